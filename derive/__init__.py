@@ -1,0 +1,1 @@
+"""Read notes, derive their duals and check their formulas."""

@@ -1,0 +1,1 @@
+"""Indexed sums on SymPy, for symbolic sizes."""

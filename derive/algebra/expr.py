@@ -1,0 +1,202 @@
+"""The SymPy nodes from which every formula is built.
+
+Every expression is a scalar; a vector is an expression with a free Index. SymPy's own Sum, Indexed and relations
+capture indices and simplify on construction, so these inert nodes stand in for them. Beside them go SymPy's Add,
+Mul, Pow, Rational, log, exp, tanh and sign.
+"""
+
+from itertools import count
+from typing import Any
+
+from sympy import Basic, Expr, Symbol, Tuple, sympify
+from sympy.core.expr import AtomicExpr
+from sympy.core.symbol import Str
+
+
+def size(name: str) -> Symbol:
+    """A symbolic size such as n. One named in digits, such as "2", is fixed at that value."""
+    return Symbol(name, positive=True, integer=True)
+
+
+class Index(AtomicExpr):
+    """An index that runs from 1 to `size`."""
+
+    __slots__ = ("name", "size")
+    is_commutative = True
+    is_integer = True
+    is_positive = True
+    is_number = False
+    name: str
+    size: Symbol
+
+    def __new__(cls, name: str, size: Symbol) -> "Index":
+        index = super().__new__(cls)
+        index.name, index.size = name, size
+        return index
+
+    def __getnewargs__(self) -> tuple[str, Symbol]:
+        return self.name, self.size
+
+    def _hashable_content(self) -> tuple[str, str]:
+        return self.name, self.size.name
+
+    def _sympystr(self, printer: Any) -> str:
+        return self.name
+
+
+_serial = count()
+
+
+def fresh(size: Symbol) -> Index:
+    """An index that occurs nowhere yet."""
+    return Index(f"#{next(_serial)}", size)
+
+
+class Real(Expr):
+    """Base of the nodes that stand for a real number."""
+
+    is_commutative = True
+    is_real = True
+    is_number = False
+
+
+class Entry(Real):
+    """One entry of a named array, with an index for each of its axes: b, w[k], x[i, k]."""
+
+    def __new__(cls, name: str | Str, *indices: Index) -> "Entry":
+        return super().__new__(cls, Str(name) if isinstance(name, str) else name, *indices)
+
+    @property
+    def name(self) -> str:
+        return self.args[0].name
+
+    @property
+    def indices(self) -> tuple[Index, ...]:
+        return self.args[1:]
+
+    def _sympystr(self, printer: Any) -> str:
+        return self.name + (f"[{', '.join(map(str, self.indices))}]" if self.indices else "")
+
+
+class Inverse(Entry):
+    """An entry of the inverse of the named matrix, which is definite."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"inv({self.name})[{', '.join(map(str, self.indices))}]"
+
+
+class Opaque(Real):
+    """An unspecified function such as f_i(x), or a derivative of it.
+
+    Arguments: its name and indices as an Entry, a Tuple of the names (Str) of the variables that it depends on,
+    and a Tuple of the Entries by which it has been differentiated.
+    """
+
+    def __new__(cls, head: Entry, of: Tuple, by: Tuple | None = None) -> "Opaque":
+        return super().__new__(cls, head, of, by or Tuple())
+
+
+class Total(Real):
+    """The sum of `body` over the whole range of each of `indices`."""
+
+    def __new__(cls, body: Expr, *indices: Index) -> Expr:
+        body = sympify(body, strict=True)
+        return super().__new__(cls, body, *indices) if indices else body
+
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def indices(self) -> tuple[Index, ...]:
+        return self.args[1:]
+
+
+class Delta(Real):
+    """Kronecker's delta of two indices."""
+
+
+class Absolute(Real):
+    """|t|."""
+
+
+class Maximum(Real):
+    """The largest of its arguments."""
+
+
+class Holds(Real):
+    """1 where its Condition holds, else 0: how a sum runs over a subset."""
+
+
+class Greatest(Real):
+    """Greatest(body, condition, index): the largest body over the indices that meet the condition.
+
+    It is undefined where none does. The least is -Greatest(-body, ...).
+    """
+
+
+class Condition(Basic):
+    """Base of the nodes that are true or false. In a hypothesis or a goal, free indices mean "for all"."""
+
+
+class Compare(Condition):
+    """Compare(left, sign, right), where the sign is "=", "!=", "<", "<=", ">" or ">="."""
+
+    def __new__(cls, left: Expr, sign: str | Str, right: Expr) -> "Compare":
+        sign = Str(sign) if isinstance(sign, str) else sign
+        return super().__new__(cls, sympify(left, strict=True), sign, sympify(right, strict=True))
+
+    @property
+    def left(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def sign(self) -> str:
+        return self.args[1].name
+
+    @property
+    def right(self) -> Expr:
+        return self.args[2]
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.left} {self.sign} {self.right}"
+
+
+class AllOf(Condition):
+    """Every argument holds. With none, it is true."""
+
+
+class AnyOf(Condition):
+    """Some argument holds. With none, it is false."""
+
+
+class Implies(Condition):
+    """Implies(premise, conclusion)."""
+
+
+class Exists(Condition):
+    """Exists(condition, index)."""
+
+
+class ForAll(Condition):
+    """ForAll(condition, index)."""
+
+
+def bound_by(node: Basic) -> tuple[Index, ...]:
+    """The indices that this very node binds."""
+    if isinstance(node, Total):
+        return node.indices
+    return (node.args[-1],) if isinstance(node, Greatest | Exists | ForAll) else ()
+
+
+def free_indices(node: Basic) -> tuple[Index, ...]:
+    """The indices that nothing binds, in order of first occurrence."""
+    if isinstance(node, Index):
+        return (node,)
+    bound = bound_by(node)
+    return tuple(dict.fromkeys(i for part in node.args for i in free_indices(part) if i not in bound))
+
+
+def names_in(node: Basic) -> set[str]:
+    """The names of the arrays that occur."""
+    return {entry.name for entry in node.atoms(Entry)}

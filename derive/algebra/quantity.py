@@ -1,0 +1,36 @@
+"""What is known of a named array: its shape, its role, and the facts declared of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from sympy import Symbol
+
+Role = Literal["data", "variable", "multiplier", "function"]
+
+
+@dataclass(frozen=True)
+class Bound:
+    value: Fraction
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str  # as in data files and JSON: "w", "xi_star", "theta_0"
+    axes: tuple[Symbol, ...] = ()
+    role: Role = "data"
+    # How the author writes it.
+    latex: str = ""  # without running indices: r"\xi^*". Empty means: spell it from the name.
+    shown: int = 0  # leading axes written as indices: 1 for x_i, 0 for w or A, 2 for P_{ij}
+    superscript: bool = False  # x^{(i)}
+    # Facts, declared of data only. They hold of every entry.
+    signs: bool = False  # -1 or +1
+    low: Bound | None = None
+    high: Bound | None = None
+    symmetric: bool = False
+    definite: Literal["", "positive", "semi"] = ""  # either implies symmetric
+
+
+Quantities = Mapping[str, Quantity]

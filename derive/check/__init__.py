@@ -1,0 +1,1 @@
+"""From claims to findings: prove, refute, repair."""

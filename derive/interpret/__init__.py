@@ -1,0 +1,1 @@
+"""Trees to meaning: symbols, shapes, problems and claims."""

@@ -1,0 +1,1 @@
+"""Files to prose and formula trees, with source spans. Knows no optimisation."""

@@ -1,0 +1,70 @@
+"""A file of notes as prose and formulas, each tied to its place in the file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of text with its own line numbers: a whole file, or one cell of a notebook."""
+
+    text: str
+    cell: int | None = None
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, from 1."""
+        return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Words between formulas, without markup. A blank line in `text` ends a paragraph, list item or slide."""
+
+    part: Part
+    start: int
+    text: str
+    heading: bool = False
+
+
+@dataclass(frozen=True)
+class Math:
+    """One formula: LaTeX without its dollars, with macros expanded and comments and quote marks gone.
+
+    `origins[k]` is the span of `part.text` that produced `text[k]`. What a macro's body produced points to
+    the whole call; what its arguments produced points to the arguments.
+    """
+
+    part: Part
+    start: int
+    end: int
+    text: str
+    origins: tuple[tuple[int, int], ...]
+    display: bool
+    # Reads the formula again with `part.text[start:end]` replaced, under the same macros: how a fix is rechecked.
+    edited: "Callable[[int, int, str], Math]" = field(compare=False, repr=False)
+    fault: str = ""  # why it could not be expanded, if so
+
+    def source_span(self, start: int, end: int) -> tuple[int, int]:
+        """The span of `part.text` behind `text[start:end]`."""
+        spans = self.origins[start:end]
+        if not spans:
+            return self.start, self.end
+        return min(first for first, _ in spans), max(last for _, last in spans)
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A `dualcheck:` comment, such as `assume $C > 0$`: its first word, the rest, and the formulas in the rest."""
+
+    part: Part
+    start: int
+    verb: str
+    text: str
+    formulas: tuple[Math, ...] = ()
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    pieces: tuple[Prose | Math | Directive, ...]
+    notices: tuple[str, ...] = ()  # what was skipped and why: an `\input` cycle, say

@@ -1,0 +1,1 @@
+"""Text, JSON, HTML, Markdown, LaTeX and plots. Computes no mathematics."""

@@ -1,0 +1,1 @@
+"""Solvers for dual problems, on arrays and callables alone."""
