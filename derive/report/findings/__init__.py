@@ -1,0 +1,1 @@
+"""Findings as terminal text, JSON, SARIF, GitHub annotations, Markdown and HTML."""
