@@ -1,0 +1,246 @@
+"""Scalar index expressions in LaTeX, with the hidden axes folded back into vectors and matrices."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
+
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, exp, log
+
+from derive.algebra.expr import (
+    Absolute,
+    AllOf,
+    Delta,
+    Entry,
+    Greatest,
+    Holds,
+    Index,
+    Inverse,
+    Maximum,
+    Opaque,
+    Total,
+    free_indices,
+)
+from derive.algebra.printing.boxes import ONES, Box, Level, fence, raised, script, side_by_side, signed_terms
+from derive.algebra.printing.chains import Chain, Link, Unfoldable, backwards, connect
+from derive.algebra.printing.letters import Alphabet, Scope
+from derive.algebra.printing.order import Order, is_least, split_term
+from derive.algebra.printing.symbols import spell, symbol
+from derive.algebra.quantity import Quantity
+
+Axes = tuple[Index, ...]
+_OPERATORS = {"log", "exp", "tanh", "sin", "cos"}  # those that LaTeX has a command for
+_CONSTANTS = {S.Infinity: r"\infty", S.Exp1: "e", S.Pi: r"\pi"}
+
+
+class Expressions:
+    """`scope` has the letters of the written indices. `axes` are the folded ones: one makes a vector, two a matrix."""
+
+    def __init__(
+        self, order: Order, alphabet: Alphabet, transpose: str, condition: Callable[[Basic, Scope], str]
+    ) -> None:
+        self._order, self._alphabet, self._transpose, self._condition = order, alphabet, transpose, condition
+
+    def box(self, node: Expr, scope: Scope, axes: Axes = ()) -> Box:
+        if node == 0:
+            return Box("0")
+        terms = []
+        for term in self._order.terms(Add.make_args(node)):
+            number, factors = split_term(term)
+            terms.append((bool(number.is_extended_negative), self._product(abs(number), factors, scope, axes)))
+        return signed_terms(terms)
+
+    def foldings(self, nodes: Sequence[Basic], indices: Sequence[Index]) -> Iterator[Axes]:
+        """The sets of `indices` worth folding, largest first. The last is empty."""
+        hidden: set[Index] = set()
+        for node in nodes:
+            for entry in node.atoms(Entry):
+                hidden.update(entry.indices[self._order.quantity(entry).shown :])
+        candidates = [index for index in indices if index in hidden]
+        # Past a handful, a subset is no more readable than plain indices, and there are too many to try.
+        lengths = range(len(candidates), -1, -1) if len(candidates) <= 5 else (len(candidates), 0)
+        for length in lengths:
+            yield from combinations(candidates, length)
+
+    def _product(self, number: Expr, factors: Sequence[Expr], scope: Scope, axes: Axes, summed: Axes = ()) -> Box:
+        if len(summed) == 1:
+            inside = [factor for factor in factors if summed[0] in free_indices(factor)]
+            if len(inside) == 1 and isinstance(inside[0], Absolute) and not set(axes) & set(free_indices(inside[0])):
+                norm = Box(self._norm(inside[0].args[0], scope, summed).text + "_1")
+                rest = self._product(number, [factor for factor in factors if factor not in inside], scope, axes)
+                return norm if rest.text == "1" else side_by_side([rest, norm])
+        network = connect(factors, axes, summed)
+        tail = sorted(self._inner_product(chain, scope) for chain in network.closed)
+        if axes:
+            tail.append(self._array(network.open, scope))
+        return self._fraction(number, network.scalars, tail, scope)
+
+    def _fraction(self, number: Expr, scalars: Sequence[Expr], tail: list[Box], scope: Scope) -> Box:
+        """Only plain symbols go above the bar: λ/2 ‖w‖², α_i/C."""
+        top, bottom = (Box(str(part)) for part in (number.as_numer_denom() if number.is_Rational else (number, 1)))
+        top = Box(_CONSTANTS.get(number, top.text))
+        divisors = [Pow(f.base, -f.exp) for f in scalars if isinstance(f, Pow) and f.exp.is_negative]
+        factors = self._sorted([f for f in scalars if not (isinstance(f, Pow) and f.exp.is_negative)], scope)
+        above = [top] * (top.text != "1")
+        below = [bottom] * (bottom.text != "1") + [box for _, box in self._sorted(divisors, scope)]
+        if not below:
+            return side_by_side(above + [box for _, box in factors] + tail)
+        whole = divisors and not tail and not any(f.has(Total, log, exp, Maximum) for f, _ in factors)
+        rest = []
+        for factor, box in factors:
+            (above if whole or self._order.is_constant(factor) else rest).append(box)
+        fraction = Box(rf"\frac{{{side_by_side(above).text}}}{{{side_by_side(below).text}}}", Level.RAISED)
+        return side_by_side([fraction, *rest, *tail])
+
+    def _sorted(self, factors: Sequence[Expr], scope: Scope) -> list[tuple[Expr, Box]]:
+        boxes = [(factor, self._factor(factor, scope, ())) for factor in factors]
+        return sorted(boxes, key=lambda pair: (self._order.factor_key(pair[0]), pair[1].text))
+
+    def _inner_product(self, chain: Chain, scope: Scope) -> Box:
+        if len(chain) == 2 and chain[0] == chain[1]:
+            return raised(self._norm(chain[0].factor, scope, chain[0].axes), "2")
+        readings = []
+        for first, *rest in (chain, backwards(chain)):
+            text = f"{self._transposed(self._link(first, scope)).text} {self._multiplied(rest, scope).text}"
+            rank = -1 if first.factor == 1 else self._order.left_key(first.factor)
+            readings.append((text.count(f"^{script(self._transpose)}"), rank, text))
+        return Box(min(readings)[-1], Level.PRODUCT)
+
+    def _array(self, chains: list[Chain], scope: Scope) -> Box:
+        first, *second = (self._multiplied(chain, scope) for chain in chains)
+        if not second:
+            return first
+        return Box(f"{first.within(Level.PRODUCT)} {self._transposed(second[0]).text}", Level.PRODUCT)
+
+    def _multiplied(self, chain: Chain, scope: Scope) -> Box:
+        boxes = [self._link(link, scope) for link in chain]
+        if len(boxes) == 1 and boxes[0].level != Level.TERMS:
+            return boxes[0]
+        return Box(" ".join(box.within(Level.PRODUCT) for box in boxes), Level.PRODUCT if boxes[1:] else Level.ATOM)
+
+    def _link(self, link: Link, scope: Scope) -> Box:
+        return ONES if link.factor == 1 else self._factor(link.factor, scope, link.axes)
+
+    def _transposed(self, box: Box) -> Box:
+        return raised(box, self._transpose)
+
+    def _norm(self, vector: Expr, scope: Scope, axes: Axes) -> Box:
+        return Box(fence(self.box(vector, scope, axes).text, r"\|", r"\|"))
+
+    def _factor(self, node: Expr, scope: Scope, axes: Axes) -> Box:
+        if isinstance(node, Add | Mul) or node.is_Number:
+            return self.box(node, scope, axes)
+        if isinstance(node, Entry):
+            return self._entry(node, scope, axes)
+        if isinstance(node, Total):
+            return self._total(node, scope, axes)
+        if isinstance(node, Opaque):
+            return self._opaque(node, scope, axes)
+        if isinstance(node, Delta) and len(axes) == 2:
+            return Box("I")
+        if axes:
+            raise Unfoldable
+        return self._scalar(node, scope)
+
+    def _entry(self, entry: Entry, scope: Scope, axes: Axes) -> Box:
+        quantity = self._order.quantity(entry)
+        cut = len(entry.indices) - len(axes)
+        written, folded = entry.indices[:cut], entry.indices[cut:]
+        if axes and (set(folded) != set(axes) or set(written) & set(axes) or not _folds(quantity, cut)):
+            raise Unfoldable
+        letters = [scope[index] for index in written]
+        if isinstance(entry, Inverse):
+            inverse = raised(symbol(quantity), "-1")
+            return Box(f"{fence(inverse.text)}_{script(' '.join(letters))}") if letters else inverse
+        box = symbol(quantity, letters)
+        return box if folded == axes or quantity.symmetric or quantity.definite else self._transposed(box)
+
+    def _total(self, total: Total, scope: Scope, axes: Axes) -> Box:
+        number, factors = split_term(total.body)
+        if number != 1:
+            return self.box(total, scope, axes)
+        for summed in self.foldings([total], total.indices):
+            with suppress(Unfoldable):
+                return self._summed(factors, [i for i in total.indices if i not in summed], scope, axes, summed)
+            if not axes and summed == total.indices:
+                for index in free_indices(total):  # one entry of a vector: (Ax)_i
+                    with suppress(Unfoldable):
+                        vector = self._product(S.One, factors, scope, (index,), summed)
+                        return Box(f"{fence(vector.text)}_{script(scope[index])}")
+        raise Unfoldable
+
+    def _summed(self, factors: list[Expr], written: list[Index], scope: Scope, axes: Axes, summed: Axes) -> Box:
+        if not written:
+            return self._product(S.One, factors, scope, axes, summed)
+        scope = self._alphabet.extended(scope, written)
+        written = sorted(written, key=scope.__getitem__)
+        limits = [rf"_{{{scope[index]}=1}}^{script(spell(index.size.name))}" for index in written]
+        subsets = [f for f in factors if isinstance(f, Holds) and not set(free_indices(f)) & set(axes + summed)]
+        if subsets:
+            limits[-1] = self._where(written[-1], AllOf(*(subset.args[0] for subset in subsets)), scope)
+        body = self._product(S.One, [factor for factor in factors if factor not in subsets], scope, axes, summed)
+        return Box("".join(rf"\sum{limit} " for limit in limits) + body.within(Level.OPEN), Level.OPEN)
+
+    def _where(self, index: Index, condition: Basic, scope: Scope) -> str:
+        if condition == AllOf():
+            return f"_{script(scope[index])}"
+        return f"_{{{scope[index]} : {self._condition(condition, scope)}}}"
+
+    def _opaque(self, node: Opaque, scope: Scope, axes: Axes) -> Box:
+        head, of, by = node.args
+        variables = ", ".join(symbol(self._order.quantity(Entry(name))).text for name in of)
+        if not by:
+            return Box(f"{self._entry(head, scope, axes).text}({variables})")
+        if set(axes) & set(head.indices):
+            raise Unfoldable
+        call = f"{self._entry(head, scope, ()).text}({variables})"
+        if not axes:
+            below = " ".join(rf"\partial {self._entry(entry, scope, ()).text}" for entry in by)
+            return Box(rf"\frac{{\partial{f'^{len(by)}' if by[1:] else ''} {call}}}{{{below}}}", Level.RAISED)
+        if len(by) > 1:
+            raise Unfoldable
+        variable = self._entry(by[0], scope, axes).text
+        return Box(rf"\nabla{'' if variable == variables else f'_{script(variable)}'} {call}", Level.PRODUCT)
+
+    def _scalar(self, node: Expr, scope: Scope) -> Box:
+        if isinstance(node, Index):
+            return Box(scope[node])
+        if isinstance(node, Symbol):
+            return Box(spell(node.name))
+        if node in _CONSTANTS:
+            return Box(_CONSTANTS[node])
+        if isinstance(node, Pow):
+            return self._power(node, scope)
+        if isinstance(node, Delta):
+            return Box(rf"\delta_{{{' '.join(scope[index] for index in node.args)}}}")
+        if isinstance(node, Holds):
+            return Box(rf"\mathbf{{1}}[{self._condition(node.args[0], scope)}]")
+        sign, extreme = (-1, r"\min") if is_least(node) else (1, r"\max")
+        if isinstance(node, Greatest):
+            body, condition, index = node.args
+            scope = self._alphabet.extended(scope, [index])
+            body_text = self.box(sign * body, scope).within(Level.OPEN)
+            return Box(f"{extreme}{self._where(index, condition, scope)} {body_text}", Level.TERMS)
+        arguments = [self.box(sign * argument, scope) for argument in node.args]
+        listed = ", ".join(argument.text for argument in arguments)
+        if isinstance(node, Absolute):
+            return Box(fence(listed, "|", "|"))
+        name = type(node).__name__
+        operator = extreme if isinstance(node, Maximum) else f"\\{name}" if name in _OPERATORS else spell(name)
+        if isinstance(node, log) and isinstance(node.args[0], Entry | Symbol):
+            return Box(f"{operator} {listed}", Level.OPEN)
+        return Box(operator + fence(listed), Level.RAISED)
+
+    def _power(self, node: Pow, scope: Scope) -> Box:
+        base = self.box(node.base, scope)
+        if node.exp != S.Half:
+            return raised(base, str(node.exp) if node.exp.is_Rational else self.box(node.exp, scope).text)
+        if isinstance(node.base, Total) and base.level == Level.RAISED and base.text.endswith(r"\|^2"):
+            return Box(base.text.removesuffix("^2"))
+        return Box(rf"\sqrt{{{base.text}}}", Level.RAISED)
+
+
+def _folds(quantity: Quantity, written: int) -> bool:
+    """May it stand with only so many indices? p_i may become p, but a family x_i has no name as a matrix."""
+    if "#" in quantity.latex:
+        return written == quantity.shown
+    return written == quantity.shown or (written == 0 and quantity.shown == len(quantity.axes))

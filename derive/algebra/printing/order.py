@@ -1,0 +1,114 @@
+"""The order in which a reader expects terms and factors."""
+
+from collections.abc import Iterable
+
+from sympy import Add, Basic, Expr, Function, Mul, Pow, S, Symbol
+
+from derive.algebra.expr import Absolute, Entry, Greatest, Maximum, Opaque, Total, free_indices, names_in
+from derive.algebra.quantity import Quantities, Quantity
+
+
+def split_term(term: Expr) -> tuple[Expr, list[Expr]]:
+    """The number in a term, drawn out of its sums too, and the other factors."""
+    number, factors = S.One, []
+    for factor in Mul.make_args(term):
+        if factor.is_Number:
+            number *= factor
+        elif isinstance(factor, Total):
+            inner, rest = split_term(factor.body)
+            number *= inner
+            factors.append(Total(Mul(*rest, evaluate=False), *factor.indices))
+        elif isinstance(factor, Mul):
+            inner, rest = split_term(factor)
+            number *= inner
+            factors += rest
+        else:
+            number *= -1 if is_least(factor) else 1
+            factors.append(factor)
+    return number, factors
+
+
+def is_least(node: Basic) -> bool:
+    """Is this a maximum of negated things, which reads better as minus a minimum?"""
+    if not isinstance(node, Greatest | Maximum):
+        return False
+    compared = node.args[:1] if isinstance(node, Greatest) else [part for part in node.args if part != 0]
+    return bool(compared) and all(_is_negative(term) for part in compared for term in Add.make_args(part))
+
+
+def _is_negative(term: Expr) -> bool:
+    return bool(split_term(term)[0].is_extended_negative)
+
+
+class Order:
+    def __init__(self, quantities: Quantities) -> None:
+        self._quantities = quantities
+        self._place = {name: place for place, name in enumerate(quantities)}
+
+    def quantity(self, entry: Entry) -> Quantity:
+        """An array that nobody declared is data with all its indices written."""
+        known = self._quantities.get(entry.name)
+        return known or Quantity(entry.name, tuple(i.size for i in entry.indices), shown=len(entry.indices))
+
+    def terms(self, terms: Iterable[Expr]) -> list[Expr]:
+        """Terms without multipliers, then multiplier by multiplier; a positive one leads if there is any."""
+        ordered = sorted(terms, key=self._term_key)
+        if len(ordered) == 2 and ordered[1].is_Number and isinstance(ordered[0], Function):
+            ordered.reverse()  # 1 + exp(t)
+        leader = next((place for place, term in enumerate(ordered) if not _is_negative(term)), 0)
+        return [ordered.pop(leader), *ordered]
+
+    def factor_key(self, factor: Expr) -> tuple[int, list[int]]:
+        """Constants, multipliers, labels, data, variables; then brackets, functions and sums."""
+        base = factor.base if isinstance(factor, Pow) else factor
+        places = sorted(self._place.get(name, len(self._place)) for name in names_in(base))
+        if isinstance(base, Entry):
+            quantity = self.quantity(base)
+            if quantity.role == "data":
+                return (0 if not base.indices else 3 if quantity.signs else 4), places
+            return (2 if quantity.role == "multiplier" else 5), places
+        if isinstance(base, Add):
+            return (1 if self.is_constant(base) else 2 if self._roles(base) == {"multiplier"} else 6), places
+        if isinstance(base, Total | Greatest):
+            return 9, places
+        return (8 if isinstance(base, Function | Opaque | Maximum) else 7 if isinstance(base, Absolute) else 1), places
+
+    def left_key(self, vector: Expr) -> int:
+        """The vector with the lesser key is the transposed one: cᵀx, λᵀx, wᵀx_i, νᵀ(Ax - b)."""
+        if not isinstance(vector, Entry):
+            return 4 if isinstance(vector, Add) else 3
+        quantity = self.quantity(vector)
+        if len(vector.indices) > 1:
+            return 5
+        return {"data": 0, "multiplier": 1}.get(quantity.role, 2)
+
+    def is_constant(self, node: Basic) -> bool:
+        """Is it made of sizes and scalar data alone?"""
+        return not node.has(Total) and not free_indices(node) and self._roles(node) <= {"data"}
+
+    def has_unknown(self, node: Basic) -> bool:
+        return not self._roles(node) <= {"data"}
+
+    def _roles(self, node: Basic) -> set[str]:
+        return {self.quantity(entry).role for entry in node.atoms(Entry)}
+
+    def _term_key(self, term: Expr) -> tuple[object, ...]:
+        places: dict[str, list[int]] = {"multiplier": [], "variable": [], "function": [], "data": []}
+        for name in names_in(term) & self._place.keys():
+            places[self._quantities[name].role].append(self._place[name])
+        return (
+            sorted(places["multiplier"], reverse=True)[:1],
+            _is_negative(term),
+            sorted(places["function"] + places["variable"]) or [len(self._place)],
+            -_degree(term),
+            sorted(places["data"]),
+        )
+
+
+def _degree(node: Basic) -> float:
+    if isinstance(node, Entry | Symbol):
+        return 1
+    if isinstance(node, Pow) and node.exp.is_Rational:
+        return _degree(node.base) * float(node.exp)
+    degrees = [_degree(part) for part in node.args]
+    return sum(degrees) if isinstance(node, Mul) else max(degrees, default=0)
