@@ -5,7 +5,7 @@ from typing import Literal
 
 from sympy import Expr
 
-from derive.algebra.expr import Compare, Entry
+from derive.algebra.expr import Compare, Condition, Entry
 from derive.duality.problem import Problem
 
 
@@ -51,6 +51,42 @@ class Strength:
 
 
 @dataclass(frozen=True)
+class Lift:
+    """A new variable that stands for a term, and equals it at the optimum."""
+
+    entry: Entry
+    term: Expr
+    constraints: tuple[Compare, ...]  # what ties it to the term in the standard form
+    reason: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """At every optimum, and at each index where all the premises hold, so do the consequences."""
+
+    premises: tuple[Compare, ...]
+    consequences: tuple[Compare, ...]
+
+
+@dataclass(frozen=True)
+class CaseTable:
+    """What complementary slackness says of one inequality. The cases cover every value of its multiplier."""
+
+    multiplier: Entry
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """A variable's optimal value, from the multipliers, the data and the variables that were recovered before it."""
+
+    entry: Entry
+    expression: Expr | None  # None: there is no formula, and the reason says what to solve
+    condition: Condition | None  # on the indices that the expression has and the entry lacks: any that meet it will do
+    reason: str
+
+
+@dataclass(frozen=True)
 class Derivation:
     problem: Problem
     # A minimisation with kinks and compound arguments lifted. It starts with the problem's own constraints, in
@@ -66,3 +102,7 @@ class Derivation:
     dual: Dual | None
     kkt: Conditions
     obstacle: str = ""  # why there is no closed form, if there is none
+    lifts: tuple[Lift, ...] = ()
+    cases: tuple[CaseTable, ...] = ()
+    recovery: tuple[Recovery, ...] = ()  # one for each variable of `standard`, in the order of computing
+    assuming: tuple[Compare, ...] = ()  # of the optimum, for `dual` to reach it: R != 0 where R occurs only squared
