@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -68,6 +69,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         options.format = implied if implied in options.formats else "text"
     if options.output == Path("-") and options.command != "demo":
         options.output = None
+    _protect_inputs(options)
     if "settings" in options:
         options.settings = dict(options.settings)
     return options
@@ -84,6 +86,15 @@ def _place_stragglers(options: argparse.Namespace, rest: list[str]) -> None:
             return
     if rest:
         raise InputError(f"unrecognized arguments: {' '.join(rest)} (see dualcheck {options.command} --help)")
+
+
+def _protect_inputs(options: argparse.Namespace) -> None:
+    if options.output is None or not os.path.isfile(options.output):
+        return
+    given = vars(options)
+    inputs = [*given.get("paths", ()), *given.get("preamble", ()), *map(given.get, ("problem", "data", "predict"))]
+    if any(path and os.path.exists(path) and os.path.samefile(path, options.output) for path in inputs):
+        raise InputError(f"-o would overwrite {options.output}, which is an input")
 
 
 def _parser() -> Parser:

@@ -3,12 +3,12 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from derive.errors import InputError
-from derive.report.plain import one_line
+from derive.report.plain import UNPRINTABLE, one_line
 
 
 def emit(result: str, destination: Path | None) -> None:
@@ -17,19 +17,31 @@ def emit(result: str, destination: Path | None) -> None:
         result += "\n"
     if destination is None:
         sys.stdout.write(result)
+    else:
+        emit_bytes(result.encode(errors="backslashreplace"), destination)
+
+
+def emit_bytes(result: bytes, destination: Path | None) -> None:
+    if destination is None:
+        sys.stdout.buffer.write(result)
         return
     try:
         destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.write_text(result, encoding="utf-8", errors="backslashreplace", newline="\n")
+        destination.write_bytes(result)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"cannot write {destination}: {error.strerror}") from error
 
 
-def emit_json(fields: dict[str, object], destination: Path | None) -> None:
+def emit_json(fields: Mapping[str, object], destination: Path | None) -> None:
     """Write a result as JSON, under the number of its schema."""
-    emit(json.dumps({"schema": 1, **fields}, ensure_ascii=False, indent=2), destination)
+    emit(json_text({"schema": 1, **fields}), destination)
+
+
+def json_text(fields: Mapping[str, object]) -> str:
+    """JSON that keeps letters readable, and escapes every character that a terminal would obey."""
+    return UNPRINTABLE.sub(lambda match: json.dumps(match[0])[1:-1], json.dumps(fields, ensure_ascii=False, indent=2))
 
 
 def complain(message: str) -> None:

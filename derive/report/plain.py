@@ -3,12 +3,12 @@
 import re
 
 # Control characters but tab and line feed, the marks that reorder text, and halves of surrogate pairs.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """The text with each character that a terminal would obey replaced by one that it shows."""
-    return _UNPRINTABLE.sub(_picture, text)
+    return UNPRINTABLE.sub(_picture, text)
 
 
 def one_line(text: str) -> str:

@@ -1,0 +1,120 @@
+"""What every format says alike: counts, places, counterexamples and the grouping of repeats."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from derive.check.finding import Counterexample, FileReport, Finding, Place, Verdict
+
+VERDICTS: tuple[Verdict, ...] = ("wrong", "warning", "unchecked", "proved", "tested", "given")
+FAULTS: tuple[Verdict, ...] = ("wrong", "warning")
+STRICT_FAULTS: tuple[Verdict, ...] = (*FAULTS, "unchecked")
+SIGNS = {"wrong": "✗", "warning": "!", "unchecked": "?", "proved": "✓", "tested": "≈", "given": "·"}
+MEANINGS = {
+    "wrong": "False, with a counterexample that was evaluated exactly, or meaningless as written.",
+    "warning": "A slip in notation that has one evident reading.",
+    "unchecked": "Could not be read or decided.",
+    "proved": "True for all sizes and all data, as read, under the assumptions shown.",
+    "tested": "Not proved, but true on every instance tried.",
+    "given": "A declaration, definition, condition or primal problem: it claims nothing.",
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    """A finding, and those that repeat or inherit its error."""
+
+    first: Finding
+    repeats: tuple[Finding, ...] = ()
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def failing(report: FileReport, *, strict: bool) -> bool:
+    """Whether a file has a wrong formula or, if `strict`, a warning or an unchecked formula."""
+    return any(finding.verdict in (STRICT_FAULTS if strict else ("wrong",)) for finding in report.findings)
+
+
+def count_verdicts(reports: Iterable[FileReport]) -> dict[Verdict, int]:
+    counts = Counter(finding.verdict for report in reports for finding in report.findings)
+    return {verdict: counts[verdict] for verdict in VERDICTS}
+
+
+def summary(reports: Sequence[FileReport]) -> str:
+    """One line that counts every verdict."""
+    counts = count_verdicts(reports)
+    parts = [plural(n, verdict) if verdict == "warning" else f"{n} {verdict}" for verdict, n in counts.items()]
+    unread = sum(report.error is not None and not report.findings for report in reports)
+    line = f"{', '.join(parts)} in {plural(len(reports) - unread, 'file')}"
+    return f"{line}; {plural(unread, 'file')} could not be checked" if unread else line
+
+
+def grouped(findings: Sequence[Finding], verdicts: Sequence[Verdict]) -> list[Group]:
+    """The findings with these verdicts, each repeat placed under the error that it goes back to."""
+    groups: list[list[Finding]] = []
+    group_at: dict[Place | tuple[int | None, int], list[Finding]] = {}
+    # Errors come first, so that a line with a warning too gathers its repeats under the error.
+    chosen = [finding for finding in findings if finding.verdict in verdicts]
+    for finding in sorted(chosen, key=lambda finding: VERDICTS.index(finding.verdict)):
+        origin = finding.follows_from if finding.verdict in STRICT_FAULTS else None
+        group = origin and (group_at.get(origin) or group_at.get((origin.cell, origin.line)))
+        if group:
+            group.append(finding)
+        else:
+            group = [finding]
+            groups.append(group)
+        group_at.setdefault(finding.place, group)
+        group_at.setdefault((finding.place.cell, finding.place.line), group)
+    groups.sort(key=lambda group: _position(group[0]))
+    return [Group(first, tuple(sorted(repeats, key=_position))) for first, *repeats in groups]
+
+
+def _position(finding: Finding) -> tuple[int, int, int]:
+    return finding.place.cell or 0, finding.place.line, finding.place.column
+
+
+def location(path: str, place: Place) -> str:
+    """`notes.md:12:3`, or `notes.ipynb:cell 4:12:3`."""
+    cell = "" if place.cell is None else f"cell {place.cell}:"
+    return f"{path}:{cell}{place.line}:{place.column}"
+
+
+def place_in_words(place: Place) -> str:
+    """`line 12`, or `cell 4, line 12`."""
+    return f"line {place.line}" if place.cell is None else f"cell {place.cell}, line {place.line}"
+
+
+def assignments(counterexample: Counterexample) -> list[str]:
+    """Each value of a counterexample, as `alpha = (1, 1/2)`."""
+    return [f"{name} = {_value(value)}" for name, value in counterexample.values.items()]
+
+
+def _value(value: Any) -> str:
+    return f"({', '.join(map(_value, value))})" if isinstance(value, list | tuple) else str(value)
+
+
+def outcome(counterexample: Counterexample) -> str:
+    return f"as written: {counterexample.written}; correct: {counterexample.correct}"
+
+
+def details(finding: Finding) -> list[tuple[str, str]]:
+    """What a finding says beyond its message and its fix, as labelled lines of plain text."""
+    lines = []
+    if finding.assuming:
+        lines.append(("assuming", "; ".join(finding.assuming)))
+    if example := finding.counterexample:
+        values = ", ".join(assignments(example))
+        lines.append(("counterexample", f"{values}\n{outcome(example)}" if values else outcome(example)))
+    if finding.follows_from:
+        lines.append(("follows from", place_in_words(finding.follows_from)))
+    return lines
+
+
+def in_full(finding: Finding) -> str:
+    """A finding as a few lines of plain text, for tools that show one message at one place."""
+    cell = "" if finding.place.cell is None else f"{place_in_words(finding.place)}: "
+    fix = [] if finding.fix is None else [("fix", finding.fix)]
+    return "\n".join([cell + finding.message, *(f"{label}: {text}" for label, text in details(finding) + fix)])

@@ -1,0 +1,118 @@
+"""The proofreading report in Markdown, as GitHub renders it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from derive.check.finding import FileReport, Finding
+from derive.report.findings.digest import (
+    FAULTS,
+    MEANINGS,
+    SIGNS,
+    Group,
+    count_verdicts,
+    details,
+    grouped,
+    place_in_words,
+    plural,
+    summary,
+)
+from derive.report.findings.excerpt import excerpt
+from derive.report.plain import one_line, printable
+
+EXCERPT_WIDTH = 100
+
+
+def findings_markdown(reports: Sequence[FileReport]) -> str:
+    """The errata of every file, and then all formulas in order."""
+    counts = count_verdicts(reports)
+    legend = [f"| {SIGNS[verdict]} {verdict} | {count} | {MEANINGS[verdict]} |" for verdict, count in counts.items()]
+    blocks = [
+        "# Proofreading report",
+        f"{summary(reports)}.",
+        "## Errata",
+        *([block for report in reports for block in _errata(report)] or ["No formula was found wrong."]),
+        "## Every formula",
+        "\n".join(["| Verdict | Count | Meaning |", "|---|--:|---|", *legend]),
+        *(block for report in reports for block in _formulas(report)),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _errata(report: FileReport) -> Iterator[str]:
+    groups = grouped(report.findings, FAULTS)
+    if groups or report.error:
+        yield f"### {_code(report.path)}"
+    if report.error:
+        yield f"**Not checked:** {_text(report.error)}"
+    for number, group in enumerate(groups, 1):
+        marker = f"{number}. "
+        yield marker + _erratum(group).replace("\n", "\n" + " " * len(marker))
+
+
+def _erratum(group: Group) -> str:
+    finding = group.first
+    lines = [f"**{place_in_words(finding.place).capitalize()}** ({finding.verdict}): {_text(finding.message)}"]
+    for member in (finding, *group.repeats):
+        said = "Written" if member is finding else f"It carries over to {place_in_words(member.place)}"
+        fix = "" if member.fix is None else f", should be {_code(member.fix)}"
+        lines.append(f"- {said}: {_code(member.source)}{fix}")
+    return "\n".join(lines)
+
+
+def _formulas(report: FileReport) -> Iterator[str]:
+    if report.error and not report.findings:
+        return
+    yield f"### {_code(report.path)}, {plural(len(report.findings), 'finding')}"
+    yield from (f"Note: {_text(notice)}" for notice in report.notices)
+    for finding in report.findings:
+        verdict = f"{SIGNS[finding.verdict]} {finding.verdict}"
+        place = place_in_words(finding.place).capitalize()
+        yield f"**{place}: {verdict}** ({_code(finding.code)}) {_text(finding.message)}".rstrip()
+        yield from _forms(finding)
+        if lines := details(finding):
+            yield "\n".join(f"- {label.capitalize()}: {_text('; '.join(text.splitlines()))}" for label, text in lines)
+
+
+def _forms(finding: Finding) -> Iterator[str]:
+    """The formula as it was read; for a fault, as written and as corrected."""
+    if finding.fix is not None:
+        if finding.written_latex and finding.fix_latex:
+            yield f"| Written | Corrected |\n|---|---|\n| {_cell(finding.written_latex)} | {_cell(finding.fix_latex)} |"
+        written, fixed = excerpt(finding, EXCERPT_WIDTH)
+        rows = [("-", row) for row in written if row.line] + [("+", row) for row in fixed]
+        lines = [f"{sign} {row.text}" + (f"\n  {row.underline}" if row.underline else "") for sign, row in rows]
+        yield _fenced("\n".join(lines), "diff")
+    elif finding.verdict in FAULTS or not finding.read_as:
+        yield _fenced(finding.source, "latex")
+    if finding.read_as:
+        yield "Read as:"
+        yield _fenced(finding.read_as, "math")
+
+
+def _text(text: str) -> str:
+    """Text that Markdown takes for nothing else, neither markup nor a link nor a mention."""
+    return re.sub(r"[\\`*_\[\]<>&|$~#@]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line(text))
+
+
+def _backticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    line = one_line(text)
+    ticks, pad = _backticks(line, 1), " " if "`" in line or not line else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = _backticks(text, 3)
+    body = printable(text.replace("\r\n", "\n").strip("\n"))
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def _cell(latex: str) -> str:
+    """Typeset inside a table, where a bar would end the cell and `&` needs an environment."""
+    line = one_line(latex).replace("`", "").replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+    if "&" in line and r"\begin" not in line:
+        line = rf"\begin{{aligned}} {line} \end{{aligned}}"
+    return rf"$`\displaystyle {line}`$"

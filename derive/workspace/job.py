@@ -1,0 +1,148 @@
+"""Check one file under its settings, and work out what its fixes make of it."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from derive.check.finding import FileReport, Finding
+from derive.check.run import check_document
+from derive.errors import InputError
+from derive.read.document import Document
+from derive.read.load import from_bytes, load
+from derive.read.rewrite import Replacement, rewrite
+from derive.workspace.discovery import STANDARD_INPUT, find_notes
+from derive.workspace.settings import Settings, SettingsFinder
+
+# Fixes that are each right can overlap or clash, so the file is checked again after each batch.
+MOST_RECHECKS = 24
+
+
+@dataclass(frozen=True)
+class Job:
+    path: str
+    settings: Settings
+    encoding: str = "utf-8-sig"
+    mend: bool = False
+    piped: bytes = b""  # the notes, where they come from standard input
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A file's bytes before and after its fixes, and the findings that remain."""
+
+    before: bytes
+    after: bytes
+    count: int
+    report: FileReport
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: FileReport
+    mend: Mend | None = None
+
+
+def plan_jobs(
+    paths: Sequence[str], *, preamble: Sequence[Path] = (), strict: bool = False, encoding: str = "utf-8-sig"
+) -> list[Job]:
+    """One job for each file, with the caller's choices added to the settings of the file's folder."""
+    for file in preamble:
+        if not file.is_file():
+            raise InputError(f"the preamble {file} is not a file")
+    finder = SettingsFinder()
+    jobs = []
+    for path in find_notes(paths, finder):
+        own = finder.for_folder(Path(path).parent)
+        jobs.append(Job(path, replace(own, preamble=(*own.preamble, *preamble), strict=own.strict or strict), encoding))
+    return jobs
+
+
+def run_job(job: Job) -> Outcome:
+    """Whatever goes wrong with this file becomes its report's error, so that other files are still checked."""
+    try:
+        report = check_file(job)
+        return Outcome(report, _mend(job, report) if job.mend else None)
+    except InputError as error:
+        return failed(job, str(error))
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        return failed(job, f"not checked, through a fault in dualcheck ({type(error).__name__}: {error})")
+
+
+def failed(job: Job, reason: str) -> Outcome:
+    named = job.path != STANDARD_INPUT and str(Path(job.path)) in reason
+    return Outcome(FileReport(job.path, error=reason if named else f"{job.path}: {reason}"))
+
+
+def check_file(job: Job) -> FileReport:
+    if job.path == STANDARD_INPUT:
+        return _check(job, _read(job, job.piped))
+    return _check(job, load(Path(job.path), encoding=job.encoding, preambles=job.settings.preamble))
+
+
+def _suffix(job: Job, data: bytes) -> str:
+    """Standard input has no name, so its content tells a notebook or LaTeX from Markdown."""
+    if job.path != STANDARD_INPUT:
+        return Path(job.path).suffix.lower()
+    text = data.decode(job.encoding, errors="replace")
+    if text.lstrip().startswith("{") and '"nbformat"' in text:
+        return ".ipynb"
+    return ".tex" if "\\begin{document}" in text and "```" not in text else ".md"
+
+
+def _read(job: Job, data: bytes) -> Document:
+    return from_bytes(data, _suffix(job, data), job.path, encoding=job.encoding, preambles=job.settings.preamble)
+
+
+def _check(job: Job, document: Document) -> FileReport:
+    report = replace(check_document(document, assume=job.settings.assume), path=job.path)
+    kept = tuple(finding for finding in report.findings if finding.code not in job.settings.ignore)
+    if ignored := len(report.findings) - len(kept):
+        notice = f"{ignored} {'finding' if ignored == 1 else 'findings'} left out by `ignore` in pyproject.toml"
+        return replace(report, findings=kept, notices=(*report.notices, notice))
+    return report
+
+
+def _mend(job: Job, report: FileReport) -> Mend | None:
+    """Apply fixes for as long as a fresh check of the whole file finds fewer wrong formulas."""
+    batches = [_replacements(report.findings)]
+    if not any(batches):
+        return None
+    before = data = job.piped if job.path == STANDARD_INPUT else Path(job.path).read_bytes()
+    notebook = _suffix(job, before) == ".ipynb"
+    count = 0
+    for _ in range(MOST_RECHECKS):
+        if not any(batches):
+            break
+        batch = batches.pop(0)
+        edited = rewrite(data, batch, notebook=notebook, encoding=job.encoding)
+        recheck = _check(job, _read(job, edited))
+        # Each fix must pay: one that only trades a fault for another is not written.
+        if recheck.error is None and _wrong(recheck) <= _wrong(report) - len(batch):
+            data, report, count = edited, recheck, count + len(batch)
+            batches = [_replacements(report.findings)]
+        elif len(batch) > 1:
+            batches[:0] = [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+    return Mend(before, data, count, report) if count else None
+
+
+def _wrong(report: FileReport) -> int:
+    return sum(finding.verdict == "wrong" for finding in report.findings)
+
+
+def _replacements(findings: Sequence[Finding]) -> list[Replacement]:
+    """The fixes of wrong formulas, in the order of the file, less any that overlaps an earlier one."""
+    offered = [
+        Replacement(f.place.cell, f.place.line, f.place.column, f.place.end_line, f.place.end_column, f.fix)
+        for f in findings
+        if f.verdict == "wrong" and f.fix is not None
+    ]
+    chosen: list[Replacement] = []
+    reached = (0, 0, 0)
+    for edit in sorted(offered, key=lambda e: (e.cell or 0, e.line, e.column, e.end_line, e.end_column)):
+        if (edit.cell or 0, edit.line, edit.column) >= reached:
+            chosen.append(edit)
+            reached = (edit.cell or 0, edit.end_line, edit.end_column)
+    return chosen
