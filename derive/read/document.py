@@ -1,7 +1,10 @@
 """A file of notes as prose and formulas, each tied to its place in the file."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -13,7 +16,21 @@ class Part:
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1."""
-        return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def offset(self, line: int, column: int) -> int:
+        """The inverse of `position`."""
+        return self._line_starts[line - 1] + column - 1
+
+    @cached_property
+    def plain(self) -> str:
+        """The text with LF line ends and the same offsets: CRLF becomes a space and LF."""
+        return self.text.replace("\r\n", " \n").replace("\r", "\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.plain))]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,268 @@
+"""LaTeX: articles, chapters, beamer slides and Rnw. Macros are expanded in prose too, since they may open formulas."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.read.document import Math, Part
+from derive.read.formats.includes import INCLUDING, VERBATIM, Includes, skip_environment
+from derive.read.formats.pieces import Piece, Pieces, make_math, with_replacement
+from derive.read.macros.expander import Expander
+from derive.read.macros.simplify import simplify
+from derive.read.macros.standard import DISPLAYS, commands
+from derive.read.macros.table import Macros
+from derive.read.macros.tokens import PARAGRAPH, Stream, Token, Unexpandable
+
+_HEADINGS = commands("part chapter section subsection subsubsection paragraph subparagraph frametitle framesubtitle")
+_BREAKS = commands("item par newpage clearpage framebreak bigskip medskip")
+# Commands whose first arguments are not words of the text, with how many.
+_SILENT = {
+    name: count
+    for count, names in enumerate(
+        (
+            "",
+            """label ref eqref cref Cref autoref pageref cite citep citet citealp includegraphics vspace hspace color
+            textcolor colorbox pagestyle thispagestyle bibliography bibliographystyle usetikzlibrary tikzset hypersetup
+            author date institute index Sexpr lstset graphicspath usetheme usecolortheme theoremstyle geometry todo
+            scalebox raisebox parbox phantom lstinputlisting column pagenumbering hyperlink hypertarget""",
+            "setlength addtolength setcounter addtocounter newtheorem resizebox fcolorbox multicolumn rule",
+            "definecolor",
+        )
+    )
+    for name in commands(names)
+}
+_LAYOUT_ARGUMENTS = {"minipage": 1, "column": 1, "tabular": 1, "tabularx": 2, "multicols": 1, "wrapfigure": 2}
+_TITLED = re.compile(r"\w*frame\w?|(?:alert|example)?block")
+_SYMBOLS = {"~": " ", "&": " ", "{": "", "}": "", "\\\\": "\n", "\\newline": "\n", "\\dots": "…", "\\ldots": "…"}
+_SYMBOLS |= {"\\ss": "ß"} | dict.fromkeys(commands("quad qquad , ; : hfill") | {"\\ "}, " ")
+_SYMBOLS |= {f"\\{sign}": sign for sign in "$%&#_{}"}
+_ACCENTS = {"\\'": "\u0301", "\\`": "\u0300", '\\"': "\u0308", "\\^": "\u0302", "\\~": "\u0303"}
+_CLOSERS = {"\\[": "\\]", "\\(": "\\)"} | {f"\\begin{{{name}}}": f"\\end{{{name}}}" for name in DISPLAYS}
+_NEVER_IN_FORMULAS = _HEADINGS | {"\\item", "\\end{document}", "\\end{frame}", "\\begin{frame}", "\\["}
+_WORDS = re.compile(r"[^\\%${}~&<]+")
+_CHUNK = re.compile(r"<<[^\n]*>>=")
+_CHUNK_END = re.compile(r"^[ \t]*@[^\n]*", re.M)
+_VERBATIM_ARGUMENT = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?(?:\{[^{}\n]*\}|([^\w\s{])[^\n]{0,500}?\1)")
+_END_OF_HEADING = "\\dualcheck@endheading"
+
+
+def read_latex(part: Part, includes: Includes) -> list[Piece]:
+    includes.master(part.plain)
+    return _Reader(part, includes, 0, len(part.text)).read()
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a formula stands, with its delimiters or the macro call that made it: enough to read it again."""
+
+    part: Part
+    start: int
+    end: int
+    number: int  # among the formulas that the same call made
+    macros: Macros
+    time: int
+
+    def edited(self, start: int, end: int, text: str) -> Math:
+        part = with_replacement(self.part, start, end, text)
+        first, last = min(start, self.start), max(end, self.end) + len(text) - (end - start)
+        pieces = _Reader(part, Includes(None, "utf-8", self.macros.as_at(self.time)), first, last).read()
+        formulas = [piece for piece in pieces if isinstance(piece, Math)]
+        if len(formulas) > self.number:
+            return formulas[self.number]
+        again = _Place(part, first, last, self.number, self.macros, self.time).edited
+        return make_math(part, (first, last), [], False, again, "the edit leaves no formula")
+
+
+class _Reader:
+    def __init__(self, part: Part, includes: Includes, start: int, end: int) -> None:
+        self.part = part
+        self.includes = includes
+        self.macros = includes.macros
+        self.stream = Stream(part.plain, self.macros.budget, start, end)
+        self.expander = Expander(self.stream, self.macros)
+        self.pieces = Pieces(part, self.macros, includes.notices)
+        self.scopes: list[int] = []  # for each open environment, how many macros had been replaced before it
+        self.formulas_at: dict[int, int] = {}
+
+    def read(self) -> list[Piece]:
+        stream = self.stream
+        while True:
+            for start, end in stream.comments:
+                comment = stream.text[start:end]
+                self.pieces.comment(end - len(comment.lstrip("%")), end)
+            stream.comments.clear()
+            if stream.at_source:
+                self.expander.begin(in_math=False)
+                if self._words_or_chunk():
+                    continue
+            token = stream.next()
+            if token is None or token.text in ("\\end{document}", "\\endinput"):
+                break
+            if stream.comments:  # they come first
+                stream.push([token])
+            elif token.text[0] != "\\" or not self._expand(token):
+                self._token(token)
+        for start, end in stream.comments:
+            self.pieces.comment(end - len(stream.text[start:end].lstrip("%")), end)
+        return self.pieces.finish()
+
+    def _expand(self, token: Token) -> bool:
+        expanded = self.expander.expand(token)
+        if self.expander.fault:
+            self.pieces.notice(token.start, self.expander.fault)
+            self.expander.fault = ""
+        return expanded
+
+    def _words_or_chunk(self) -> bool:
+        stream = self.stream
+        text, start = stream.text, stream.position
+        if words := _WORDS.match(text, start, stream.end):
+            self.pieces.words(start, words[0])
+            stream.position = words.end()
+        elif (
+            text.startswith("<<", start)
+            and text[start - 1 : start] in "\n\t "
+            and _CHUNK.match(text, start, start + 500)
+        ):
+            closing = _CHUNK_END.search(text, start, stream.end)
+            stream.position = closing.end() if closing else stream.end
+        return stream.position > start
+
+    def _token(self, token: Token) -> None:
+        name = token.text
+        if name == "$" or name in _CLOSERS or name == "\\ensuremath":
+            self._formula(token)
+        elif name in _SYMBOLS:
+            self.pieces.words(token.start, _SYMBOLS[name])
+            if name == "\\\\":
+                self.stream.optional()
+        elif name[0] != "\\":
+            self.pieces.words(token.start, name)
+        elif name in VERBATIM:
+            skip_environment(token, self.stream)
+        elif name in INCLUDING:
+            self.includes.follow(token, self.stream)
+        else:
+            with suppress(Unexpandable):
+                (self._environment if name.endswith("}") else self._command)(token)
+
+    def _command(self, token: Token) -> None:
+        name, stream = token.text, self.stream
+        if name == _END_OF_HEADING:
+            self.pieces.heading(token.start, False)
+        elif name in _ACCENTS:
+            letter = "".join(each.text for each in stream.argument())
+            self.pieces.words(token.start, unicodedata.normalize("NFC", letter + _ACCENTS[name]))
+        elif name in ("\\verb", "\\lstinline", "\\url", "\\href", "\\mintinline") and stream.at_source:
+            for _ in range(1 + (name == "\\mintinline")):
+                if code := _VERBATIM_ARGUMENT.match(stream.text, stream.position, stream.end):
+                    stream.position = code.end()
+        else:
+            self._skip_overlay()
+            if name in _BREAKS:
+                self.pieces.paragraph(token.start)
+                if name == "\\item" and (label := stream.optional()):
+                    stream.push([*label, token._replace(text=" ")])
+            elif name in _HEADINGS or name in _SILENT:
+                stream.take("*")
+                while stream.optional() is not None:
+                    pass
+                if name in _HEADINGS:
+                    self._heading(token)
+                for _ in range(_SILENT.get(name, 0)):
+                    stream.argument()
+
+    def _environment(self, token: Token) -> None:
+        side, _, name = token.text[1:-1].partition("{")
+        stream, replaced = self.stream, self.expander.replaced
+        # These only place a formula; the sentence around it goes on.
+        if name not in ("center", "subequations", "small", "footnotesize", "scriptsize", "large", "Large"):
+            self.pieces.paragraph(token.start)
+        if side == "end":
+            kept = self.scopes.pop() if self.scopes else len(replaced)
+            while len(replaced) > kept:
+                self.macros.define(*replaced.pop())
+            return
+        self.scopes.append(len(replaced))
+        self._skip_overlay()
+        option = stream.optional()
+        if _TITLED.fullmatch(name):
+            if stream.peek() == "{":
+                self._heading(token)
+        elif name in _LAYOUT_ARGUMENTS:
+            for _ in range(_LAYOUT_ARGUMENTS[name]):
+                stream.argument()
+        elif option and len(option) > 4 and not any(each.text in "=<" for each in option):  # a theorem's name
+            stream.push([*option, token._replace(text=" ")])
+
+    def _skip_overlay(self) -> None:
+        stream, mark = self.stream, self.stream.mark()
+        if stream.take("<", adjacent=True):
+            for _ in range(40):
+                token = stream.next()
+                if token and token.text == ">":
+                    return
+                if token is None or token.text[0] in "\\$":
+                    break
+        stream.restore(mark)
+
+    def _heading(self, token: Token) -> None:
+        title = self.stream.argument()
+        self.pieces.heading(token.start, True)
+        end = self.stream.last.end
+        self.stream.push([*title, Token(_END_OF_HEADING, end, end)])
+
+    def _formula(self, opening: Token) -> None:
+        stream, time = self.stream, self.macros.time
+        closer = _CLOSERS.get(opening.text, "$")
+        if opening.text == "\\ensuremath":
+            closer = "}"
+            if not stream.take("{"):
+                return
+        elif opening.text == "$" and stream.take("$", adjacent=True):
+            closer = "$$"
+        last_opening, mark = stream.last, stream.mark()
+        found = self._collect(closer, nesting=True)
+        if found is None and closer == "$":  # its braces do not match, which the grammar will say
+            stream.restore(mark)
+            found = self._collect(closer, nesting=False)
+        fault = self.expander.fault
+        self.expander.begin(in_math=False)
+        if found is None:
+            stream.restore(mark)
+            self.pieces.notice(opening.start, f"{'$$' if closer == '$$' else opening.text} is never closed")
+            return
+        tokens, closing = found
+        start, end = opening.start, max(opening.end, stream.last.end)
+        span = (start if opening.trail else last_opening.end), (end if closing.trail else closing.start)
+        if closer.startswith("\\end"):
+            tokens, span = [opening, *tokens, closing], (start, end)
+        elif span[0] > span[1]:
+            span = start, end
+        place = _Place(self.part, start, end, self.formulas_at.get(start, 0), self.macros, time)
+        display = closer not in ("$", "\\)", "}")
+        math = make_math(self.part, span, simplify(tokens, self.macros.budget), display, place.edited, fault)
+        self.formulas_at[start] = place.number + bool(math.text)
+        self.pieces.add(math)
+
+    def _collect(self, closer: str, *, nesting: bool) -> tuple[list[Token], Token] | None:
+        """The expanded tokens of a formula and the token that closes it, if one does."""
+        self.expander.begin(in_math=True)
+        tokens: list[Token] = []
+        depth, paragraph = 0, False
+        while token := self.expander.next():
+            text = token.text
+            if text == closer and (depth == 0 or not nesting or closer[0] == "\\"):
+                return tokens, token
+            if text == "$" and closer == "$$" and (self.stream.take("$", adjacent=True)):
+                return tokens, token
+            paragraph |= text == PARAGRAPH
+            if text in _NEVER_IN_FORMULAS or _CLOSERS.get(text) == closer != "\\)":
+                break
+            if paragraph and (closer in ("$", "\\)") or (closer == "$$" and text == "$" and depth == 0)):
+                break
+            depth = max(depth + (text == "{") - (text == "}"), 0)
+            tokens.append(token)
+        self.macros.budget.spend(len(tokens))
+        return None

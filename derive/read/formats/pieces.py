@@ -1,0 +1,164 @@
+"""Collects the pieces of one part of a document, in reading order."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.read.document import Directive, Math, Part, Prose
+from derive.read.limits import FORMULA_LENGTH
+from derive.read.macros.expander import expand_formula
+from derive.read.macros.simplify import simplify
+from derive.read.macros.table import Macros
+from derive.read.macros.tokens import PARAGRAPH, SPACES, Token, tokenise
+
+Piece = Prose | Math | Directive
+Lexer = Callable[[str, int, int], list[Token]]  # the tokens of text[start:end]
+TOO_LONG = f"the formula is longer than {FORMULA_LENGTH:,} characters"
+
+_DIRECTIVE = re.compile(r"\s*dualcheck\s*:\s*(\S*)\s*", re.I)
+_DIRECTIVE_FORMULA = re.compile(r"\$\$?([^$]+)\$\$?|\\\(((?:(?!\\[()]).)+)\\\)|:math:`([^`]+)`", re.S)
+
+
+def lex_tex(text: str, start: int, end: int) -> list[Token]:
+    return [Token(token.text, token.start + start, token.end + start) for token in tokenise(text[start:end])]
+
+
+def with_replacement(part: Part, start: int, end: int, text: str) -> Part:
+    return Part(part.text[:start] + text + part.text[end:], part.cell)
+
+
+def make_math(
+    part: Part,
+    span: tuple[int, int],
+    tokens: list[Token],
+    display: bool,
+    edited: Callable[[int, int, str], Math],
+    fault: str,
+) -> Math:
+    """Spells out expanded tokens, with the origin of each character."""
+    texts: list[str] = []
+    origins: list[tuple[int, int]] = []
+    after_word = False
+    for text, start, end, trail, _ in tokens:
+        if text in SPACES:
+            if not texts or texts[-1] in SPACES:
+                continue
+            text = text[0]
+        elif after_word and text[0].isalpha():
+            texts.append(" ")
+            origins.append(origins[-1])
+        texts.append(text)
+        if trail or end - start != len(text):
+            origins += [(start, end)] * len(text)
+        else:
+            origins += [(offset, offset + 1) for offset in range(start, end)]
+        after_word = text[0] == "\\" and text[-1].isalpha()
+    if texts and texts[-1] in SPACES:
+        del texts[-1], origins[-1]
+    if len(origins) > FORMULA_LENGTH:
+        fault = fault or TOO_LONG
+    start, end = span
+    source = part.text[start:end]
+    if source.strip():
+        start, end = end - len(source.lstrip()), start + len(source.rstrip())
+    spelled = "".join(texts)[:FORMULA_LENGTH]
+    return Math(part, start, end, spelled, tuple(origins[:FORMULA_LENGTH]), display, edited, fault)
+
+
+@dataclass(frozen=True)
+class _Delimited:
+    """A formula whose bounds were found before any macro was expanded."""
+
+    part: Part
+    start: int
+    end: int
+    display: bool
+    lexer: Lexer
+
+    def read(self, macros: Macros) -> Math:
+        time = macros.time
+
+        def edited(start: int, end: int, text: str) -> Math:
+            part = with_replacement(self.part, start, end, text)
+            last = max(end, self.end) + len(text) - (end - start)
+            return _Delimited(part, min(start, self.start), last, self.display, self.lexer).read(macros.as_at(time))
+
+        tokens: list[Token] = []
+        fault = TOO_LONG
+        # A block of definitions may be long and leave nothing.
+        if self.end - self.start <= 10 * FORMULA_LENGTH:
+            tokens, fault = expand_formula(self.lexer(self.part.plain, self.start, self.end), macros)
+        return make_math(
+            self.part, (self.start, self.end), simplify(tokens, macros.budget), self.display, edited, fault
+        )
+
+
+class Pieces:
+    def __init__(self, part: Part, macros: Macros, notices: list[str], tidy: Callable[[str], str] = str) -> None:
+        self.part = part
+        self.macros = macros
+        self._notices = notices
+        self._tidy = tidy  # takes the markup out of a run of words
+        self._pieces: list[Piece] = []
+        self._words: list[str] = []
+        self._start = 0
+        self._heading = False
+
+    def words(self, start: int, text: str) -> None:
+        if not self._words:
+            self._start = start
+        self._words.append(text)
+
+    def paragraph(self, start: int) -> None:
+        self.words(start, PARAGRAPH)
+
+    def heading(self, start: int, heading: bool) -> None:
+        """Starts or ends a heading, which is a paragraph of its own."""
+        if heading == self._heading:
+            return
+        if heading:
+            self.paragraph(start)
+        self._flush()
+        self._heading = heading
+        if not heading:
+            self.paragraph(start)
+
+    def formula(self, start: int, end: int, display: bool, lexer: Lexer = lex_tex) -> None:
+        self.add(_Delimited(self.part, start, end, display, lexer).read(self.macros))
+
+    def add(self, math: Math) -> None:
+        if math.text.strip("{} \n") or math.fault:
+            self._flush()
+            self._pieces.append(math)
+
+    def comment(self, start: int, end: int) -> None:
+        """Keeps the comment, given without its markers, if it is a directive."""
+        text = self.part.plain
+        if match := _DIRECTIVE.match(text, start, end):
+            formulas = tuple(
+                _Delimited(self.part, *found.span(found.lastindex or 0), False, lex_tex).read(self.macros)
+                for found in _DIRECTIVE_FORMULA.finditer(text, match.end(), end)
+            )
+            self._flush()
+            rest = " ".join(text[match.end() : end].split())
+            self._pieces.append(Directive(self.part, start, match[1].lower(), rest, formulas))
+
+    def notice(self, offset: int, message: str) -> None:
+        cell = "" if self.part.cell is None else f"cell {self.part.cell}, "
+        self._notices.append(f"{cell}line {self.part.position(offset)[0]}: {message}")
+
+    def finish(self) -> list[Piece]:
+        self._flush()
+        return self._pieces
+
+    def _flush(self) -> None:
+        text = re.sub(r"\s+", _one_space, self._tidy("".join(self._words)))
+        self._words = []
+        if self._heading:
+            text = " ".join(text.split())
+        if text:
+            self._pieces.append(Prose(self.part, self._start, text, self._heading))
+
+
+def _one_space(match: re.Match[str]) -> str:
+    return (" ", "\n", PARAGRAPH)[min(match[0].count("\n"), 2)]

@@ -1,0 +1,103 @@
+"""Takes out of an expanded formula what only arranges it on the page: kerns, boxes, operator classes, overlays."""
+
+import re
+
+from derive.read.limits import Budget
+from derive.read.macros.standard import commands
+from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell, tokenise
+
+_KERNS = commands("kern mkern hskip mskip raise lower")
+_DIMENSION = re.compile(r"[-+ ]*[\d.]+ ?(?:pt|em|ex|mu|cm|mm|in|bp|sp)")
+_BOXES = {"\\raisebox": 1, "\\scalebox": 1, "\\resizebox": 2, "\\colorbox": 1, "\\fcolorbox": 2, "\\tikzmarknode": 1}
+OVERLAYS = commands("only uncover visible invisible onslide alt temporal action alert")
+_TAKES_OVERLAY = commands("color textcolor textbf emph structure")
+_FONTS_AND_SPACING = commands("mathrm rm text textrm mbox mathsf sf operatorname mathbf bf textnormal , ; : !")
+_WATCHED = _KERNS | OVERLAYS | _TAKES_OVERLAY | {*_BOXES, "\\mathop", "\\mbox", "\\text"}
+
+
+def simplify(tokens: list[Token], budget: Budget) -> list[Token]:
+    if not any(token.text in _WATCHED for token in tokens):
+        return tokens
+    stream = Stream("", budget)
+    stream.push(tokens)
+    slide = _last_slide(tokens)
+    result = []
+    while token := stream.next():
+        mark = stream.mark()
+        try:
+            replacement = _replacement(token, stream, slide) if token.text in _WATCHED else None
+        except Unexpandable:
+            replacement = None
+        if replacement is None:
+            stream.restore(mark)
+            result.append(token)
+        else:
+            stream.push(replacement)
+    return result
+
+
+def _replacement(token: Token, stream: Stream, slide: int) -> list[Token] | None:
+    name = token.text
+    if name in _KERNS:
+        return [] if _skip_dimension(stream) else None
+    if name in OVERLAYS:
+        return _overlay(name, stream, slide)
+    if name in _TAKES_OVERLAY:
+        return [token] if stream.optional("<", ">") is not None else None
+    if name in _BOXES:
+        stream.optional()
+        for _ in range(_BOXES[name]):
+            stream.argument()
+        return [each for each in stream.argument() if each.text != "$"]
+    content = stream.argument()
+    whole = token._replace(end=max(token.end, stream.last.end), trail=(*token.trail, name))
+    if name == "\\mathop":
+        letters = [each for each in content if each.text not in _FONTS_AND_SPACING and each.text not in "{} ~\\ "]
+        word = "".join(each.text for each in letters)
+        return _wrapped("\\operatorname", letters, whole) if len(word) > 1 and word.isalpha() else content
+    inner = [each for each in content if each.text not in SPACES and each.text not in ("$", "\\boldmath")]
+    return _wrapped("\\boldsymbol", inner, whole) if any(each.text == "\\boldmath" for each in content) else None
+
+
+def _wrapped(command: str, content: list[Token], place: Token) -> list[Token]:
+    *opening, closing = (place._replace(text=each.text) for each in tokenise(command + "{}"))
+    return [*opening, *content, closing]
+
+
+def _skip_dimension(stream: Stream) -> bool:
+    text = ""
+    while len(text) < 16 and (token := stream.next()):
+        text += token.text
+        if _DIMENSION.fullmatch(text):
+            return True
+    return False
+
+
+def _overlay(name: str, stream: Stream, slide: int) -> list[Token]:
+    """What the last slide of the frame shows."""
+    specification = stream.optional("<", ">")
+    shown = specification is None or _shows(spell(specification), slide)
+    if name == "\\onslide" and stream.peek() != "{":
+        return []
+    first = stream.argument()
+    if name == "\\alt":
+        second = stream.argument()
+        return first if shown else second
+    if name == "\\temporal":
+        during, after = stream.argument(), stream.argument()
+        return during if shown else after
+    if name == "\\invisible":
+        return [] if shown else first
+    return first if shown or name != "\\only" else []
+
+
+def _last_slide(tokens: list[Token]) -> int:
+    specifications = re.findall(r"\\(?:only|alt|temporal|uncover|visible|onslide) ?<([^<>]*)>", spell(tokens))
+    return max((int(number) for each in specifications for number in re.findall(r"\d{1,4}", each)), default=0)
+
+
+def _shows(specification: str, slide: int) -> bool:
+    ranges = re.findall(r"(?=[\d-])(\d{0,4})(-?)(\d{0,4})", specification.split("|")[0])
+    return not ranges or any(
+        int(first or 0) <= slide <= int(last or (slide if dash else first)) for first, dash, last in ranges
+    )
