@@ -41,7 +41,8 @@ exit status:
   dualcheck solve my-problem.md arrays.json --format json""",
     "verify": """\
   dualcheck verify soft-margin
-  dualcheck verify my-problem.md --examples 300 --seed 7""",
+  dualcheck verify my-problem.md --examples 300 --seed 7
+  dualcheck verify soft-margin --kernel poly --set degree=2 --set coef0=1""",
     "list": "  dualcheck list",
 }
 
@@ -180,6 +181,8 @@ def _add_verify(parser: Parser) -> None:
     add = parser.add_argument
     add("--examples", type=_count, default=100, metavar="N", help="data sets to try (default: %(default)s)")
     add("--seed", type=int, default=0, metavar="N", help="the seed of the search (default: %(default)s)")
+    _add_kernel(parser)
+    _add_settings(parser)
 
 
 def _add_problem(parser: Parser) -> None:
@@ -191,7 +194,11 @@ def _add_data(parser: Parser, *, optional: bool) -> None:
     kinds = "a table with one sample a row (CSV, TSV, LIBSVM), or arrays by name (JSON, NPZ)"
     add("data", type=Path, nargs="?" if optional else None, metavar="DATA", help=kinds)
     add("--label", metavar="COLUMN", help="the table's column of labels (default: the last)")
-    add(
+    _add_settings(parser)
+
+
+def _add_settings(parser: Parser) -> None:
+    parser.add_argument(
         "--set",
         dest="settings",
         type=_setting,
