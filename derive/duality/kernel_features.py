@@ -41,9 +41,7 @@ class FeatureMap:
         )
 
 
-def feature_map(
-    dimension: int, degree: int, constant: float | Fraction = 1, gamma: float | Fraction = 1
-) -> FeatureMap:
+def feature_map(dimension: int, degree: int, constant: float | Fraction = 1, gamma: float | Fraction = 1) -> FeatureMap:
     """The map Φ with Φ(x)·Φ(x') = (gamma x·x' + constant)^degree for points with `dimension` coordinates."""
     c, scale = _exact("constant", constant), _exact("gamma", gamma)
     for name, count, most in (("dimension", dimension, MOST_COORDINATES), ("degree", degree, LARGEST_DEGREE)):

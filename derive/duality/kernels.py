@@ -8,9 +8,10 @@ from sympy import Basic, Expr, Symbol
 
 from derive.algebra.expr import Compare, Entry, Index, Total, free_indices, names_in
 from derive.algebra.normal import normal
+from derive.algebra.printing import spell
 from derive.algebra.quantity import Quantities, Quantity
 from derive.algebra.substitute import substitute
-from derive.duality.derivation import Conditions, Derivation, Dual, Equation
+from derive.duality.derivation import Case, Conditions, Derivation, Dual, Equation
 from derive.duality.problem import Constraint, Problem
 from derive.errors import InputError
 
@@ -86,13 +87,16 @@ def _unused(taken: Quantities, *wishes: str) -> str:
     return next(name for name in chain(wishes, (f"{wishes[0]}_{k}" for k in count(1))) if name not in taken)
 
 
+def _letter(samples: Quantity) -> str:
+    """How one sample is written, without its index."""
+    return (samples.latex or spell(samples.name)) if samples.shown == 1 else "x"
+
+
 def _decision(standard: Problem, samples: Quantity, constraint: Constraint) -> Decision | None:
     if [index.size for index in constraint.indices] != [samples.axes[0]]:
         return None
     (sample,) = constraint.indices
-    letter = samples.name if samples.shown == 1 else samples.name.lower()
-    latex = samples.latex if samples.shown == 1 and samples.latex else letter
-    point = Quantity(_unused(standard.symbols, f"{samples.name}_new"), samples.axes[1:], latex=latex)
+    point = Quantity(_unused(standard.symbols, f"{samples.name}_new"), samples.axes[1:], latex=_letter(samples))
     expression = normal(constraint.expression, standard.symbols)
     rows = {entry for entry in expression.atoms(Entry) if entry.name == samples.name and entry.indices[0] == sample}
     terms = sympy.Add.make_args(expression.xreplace({row: Entry(point.name, row.indices[1]) for row in rows}))
@@ -161,6 +165,9 @@ class _Rewriter:
             Compare(self.expression(r.left, place), r.sign, self.expression(r.right, place)) for r in relations
         )
 
+    def each(self, place: str, *groups: tuple[Compare, ...]) -> list[tuple[Compare, ...]]:
+        return [self.relations(group, place) for group in groups]
+
     def equations(self, equations: tuple[Equation, ...], place: str) -> tuple[Equation, ...]:
         hidden = {minimiser.entry.name for minimiser in self.minimisers}
         return tuple(
@@ -185,9 +192,11 @@ def _kernel_form(derivation: Derivation, dual: Dual, samples: Quantity) -> Kerne
     symbols = derivation.standard.symbols
     rows, features = samples.axes
     letter = _unused(symbols, "K", "G", "kappa")
-    gram = Quantity(letter, (rows, rows), shown=2, symmetric=True, definite="semi")
-    cross = Quantity(_unused(symbols, f"{letter}_new"), (rows,), shown=1)
-    own = Quantity(_unused(symbols, f"{letter}_own"))
+    k, x = {"kappa": r"\kappa"}.get(letter, letter), _letter(samples)
+    first, second = (f"{x}^{{(#{place})}}" if samples.superscript else f"{x}_#{place}" for place in (1, 2))
+    gram = Quantity(letter, (rows, rows), latex=f"{k}({first}, {second})", shown=2, symmetric=True, definite="semi")
+    cross = Quantity(_unused(symbols, f"{letter}_new"), (rows,), latex=f"{k}({first}, {x})", shown=1)
+    own = Quantity(_unused(symbols, f"{letter}_own"), latex=f"{k}({x}, {x})")
     quantities = {**symbols, gram.name: gram, cross.name: cross, own.name: own}
     products: dict[tuple[str, ...], str] = {(samples.name, samples.name): gram.name}
     decision = decision_function(derivation)
@@ -218,10 +227,20 @@ def _kernel_form(derivation: Derivation, dual: Dual, samples: Quantity) -> Kerne
         gradients=rewrite.equations(derivation.gradients, place),
         minimisers=rewrite.equations(derivation.minimisers, place),
         steps=(),
+        lifts=(),
+        cases=tuple(
+            replace(table, cases=tuple(Case(*rewrite.each(place, c.premises, c.consequences)) for c in table.cases))
+            for table in derivation.cases
+        ),
+        recovery=tuple(
+            replace(rule, expression=None if rule.expression is None else rewrite.expression(rule.expression, place))
+            for rule in derivation.recovery
+            if rule.entry.name not in hidden
+        ),
         function=derivation.function and rewrite.dual(derivation.function),
         eliminated=rewrite.equations(derivation.eliminated, place),
         dual=kernel_dual,
-        kkt=Conditions(*(rewrite.relations(part, place) for part in (kkt.primal, kkt.dual, kkt.slackness, stationarity))),
+        kkt=Conditions(*rewrite.each(place, kkt.primal, kkt.dual, kkt.slackness, stationarity)),
     )
     function = rewrite.expression(decision.expression, "the decision function") if decision else None
     return KernelForm(samples.name, hidden, gram, cross, own, rewritten, kernel_dual, function)

@@ -29,12 +29,13 @@ class Verification:
     seed: int
     examples: int  # the instances tried, shrinking aside
     tried: str  # what kind of data they were
-    statuses: Mapping[str, int]  # how many were optimal, infeasible, unbounded or inaccurate
+    statuses: Mapping[str, int]  # by the solver's status; also "refused", and "unsolved" for a problem not convex
     outcomes: tuple[Outcome, ...]
     notes: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
-        """No property failed, and the run was not empty."""
+        """No property failed, and the solver certified some optima, and more of them than it gave up on."""
         verdicts = {outcome.verdict for outcome in self.outcomes}
-        return "failed" not in verdicts and "passed" in verdicts
+        enough = "unsolved" in self.statuses or self.statuses.get("optimal", 0) > self.statuses.get("inaccurate", 0)
+        return enough and "failed" not in verdicts and "passed" in verdicts

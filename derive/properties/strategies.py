@@ -1,0 +1,179 @@
+"""Hypothesis strategies for data sets. Each draws a dict from symbols to nested lists, as a JSON data file holds.
+
+Every number is a short decimal, so ties and duplicates are exact, and a failure can be checked by hand.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import floor, prod
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+from sympy import Symbol
+
+from derive.algebra.expr import names_in
+from derive.algebra.quantity import Quantity
+from derive.duality.derivation import Derivation
+from derive.duality.dualise import dualise
+from derive.duality.kernels import decision_function
+from derive.duality.problem import Problem
+from derive.properties.planting import plant
+
+__all__ = ["instances", "non_separable", "separable"]
+
+Data = dict[str, Any]
+_Sample = tuple[list[int], int]
+
+MOST_POINTS = 12
+MOST_FEATURES = 4
+LONGEST_AXIS = 5
+_MAGNITUDES = tuple(map(Fraction, ("1", "2", "0.5", "5", "10", "1.5", "0.25", "100", "0.1")))
+_SHARES = tuple(map(Fraction, ("0.5", "0.25", "0.75", "0.1", "0.4", "0.9")))
+
+
+def _vectors(length: int, reach: int = 4) -> st.SearchStrategy[list[int]]:
+    return st.lists(st.integers(-reach, reach), min_size=length, max_size=length)
+
+
+def _labels(most: int) -> st.SearchStrategy[list[int]]:
+    """Up to `most` labels, evenly mixed or all of one class."""
+    classes = st.sampled_from([(1, -1), (1,), (-1,)])
+    return classes.flatmap(lambda pool: st.lists(st.sampled_from(pool), max_size=most))
+
+
+@st.composite
+def separable(draw: st.DrawFn, max_points: int = MOST_POINTS, max_features: int = MOST_FEATURES) -> Data:
+    """Samples `x` with labels `y` of both signs, strictly separated by a hyperplane.
+
+    They include duplicates, ties on the margin, collinear points, and one point against all the rest.
+    """
+    features = draw(st.integers(1, max_features))
+    labels = [1, -1, *draw(_labels(max_points - 2))]
+    layout = draw(st.sampled_from(["scattered", "tied", "collinear"]))
+    normal = [1, *draw(_vectors(features - 1, 1 if layout == "tied" else 2))]
+    # Two points at ±normal make this hyperplane the best one, so others at their height tie with them.
+    least = sum(t * t for t in normal) if layout == "tied" else 1
+    samples: list[_Sample] = []
+    for number, label in enumerate(labels):
+        if layout == "collinear":
+            distance = draw(st.integers(1, 4))
+            point = [label * distance * t for t in normal]
+        elif layout == "tied" and number < 2:
+            point = [label * t for t in normal]
+        else:
+            height = least + draw(st.integers(0, 1 if layout == "tied" else 5))
+            rest = draw(_vectors(features - 1))
+            point = [label * height - sum(a * b for a, b in zip(normal[1:], rest, strict=True)), *rest]
+        samples.append((point, label))
+    return draw(_dressed(samples, max_points))
+
+
+@st.composite
+def non_separable(draw: st.DrawFn, max_points: int = MOST_POINTS, max_features: int = MOST_FEATURES) -> Data:
+    """Samples `x` with labels `y` that no hyperplane separates: some points of each class have the same mean."""
+    features = draw(st.integers(1, max_features))
+    direction = draw(st.none() | _vectors(features, 2))
+    points = _vectors(features) if direction is None else st.integers(-3, 3).map(lambda s: [s * t for t in direction])
+    samples: list[_Sample] = []
+    for label in (1, -1):
+        group = draw(st.lists(points, max_size=min(2, max_points // 2 - 1)))
+        group.append([-sum(point[k] for point in group) for k in range(features)])
+        samples += [(point, label) for point in group]
+    samples += [(draw(points), label) for label in draw(_labels(max_points - len(samples)))]
+    return draw(_dressed(samples, max_points))
+
+
+@st.composite
+def _dressed(draw: st.DrawFn, samples: list[_Sample], max_points: int) -> Data:
+    """The samples with some repeated, then shuffled, moved and scaled, none of which affects separability."""
+    repeats = draw(st.lists(st.sampled_from(samples), max_size=min(2, max_points - len(samples))))
+    points, labels = zip(*draw(st.permutations(samples + repeats)), strict=True)
+    moved = np.array(points) + draw(_vectors(len(points[0]), 3))
+    return {"x": (moved / draw(st.sampled_from([1, 2, 5]))).tolist(), "y": list(labels)}
+
+
+def instances(problem: Problem, fixed: Mapping[str, Fraction] | None = None) -> st.SearchStrategy[Data]:
+    """Data that meet the problem's declarations, most with an optimum. Scalars in `fixed` keep their values."""
+    return _instances(dualise(problem), fixed or {})
+
+
+def _instances(derivation: Derivation, fixed: Mapping[str, Fraction]) -> st.SearchStrategy[Data]:
+    problem = derivation.problem
+    data = [quantity for quantity in problem.quantities if quantity.role == "data"]
+    axes = sorted({axis for quantity in problem.quantities for axis in quantity.axes}, key=str)
+    decision = decision_function(derivation)
+    classes = None
+    if decision and decision.labels and not any(a.name.isdigit() for a in problem.symbols[decision.samples].axes):
+        has_slack = any(v.axes == problem.symbols[decision.labels].axes for v in derivation.standard.variables)
+        classes = st.sampled_from([separable(), non_separable()] + [separable()] * (0 if has_slack else 2))
+
+    @st.composite
+    def drawn(draw: st.DrawFn) -> Data:
+        values = {name: np.array(value, dtype=object) for name, value in fixed.items()}
+        sizes: dict[Symbol, int] = {}
+        if decision and classes is not None:
+            sample = draw(draw(classes))
+            exact = np.vectorize(lambda t: Fraction(str(t)), otypes=[object])
+            values |= {decision.samples: exact(sample["x"]), decision.labels: exact(sample["y"])}
+            sizes |= dict(zip(problem.symbols[decision.samples].axes, np.shape(sample["x"]), strict=True))
+        for axis in axes:
+            if axis not in sizes:
+                sizes[axis] = int(axis.name) if axis.name.isdigit() else draw(st.integers(1, LONGEST_AXIS))
+        free = [quantity for quantity in data if quantity.name not in values]
+        values |= {quantity.name: draw(_array(quantity, sizes)) for quantity in free}
+
+        def positive(quantity: Quantity) -> np.ndarray:
+            return draw(_filled(st.sampled_from(_SHARES), tuple(sizes[axis] for axis in quantity.axes)))
+
+        # One instance in eight is left as drawn, so that some have no optimum.
+        if draw(st.integers(0, 7)) < 7:
+            primal = tuple(constraint.relation for constraint in problem.constraints)
+            values = plant(primal, problem.symbols, free, sizes, values, positive)
+            if derivation.dual:
+                costs = [q for q in free if not any(q.name in names_in(relation) for relation in primal)]
+                values = plant(derivation.dual.constraints, derivation.standard.symbols, costs, sizes, values, positive)
+        written = {quantity.name: _written(values[quantity.name].tolist()) for quantity in data}
+        unseen = [axis for axis in axes if not axis.name.isdigit() and all(axis not in q.axes for q in data)]
+        return written | {axis.name: sizes[axis] for axis in unseen}
+
+    return drawn()
+
+
+def _filled(entries: st.SearchStrategy[Fraction], shape: tuple[int, ...]) -> st.SearchStrategy[np.ndarray]:
+    flat = st.lists(entries, min_size=prod(shape), max_size=prod(shape))
+    return flat.map(lambda items: np.array(items, dtype=object).reshape(shape))
+
+
+def _array(quantity: Quantity, sizes: Mapping[Symbol, int]) -> st.SearchStrategy[np.ndarray]:
+    shape = tuple(sizes[axis] for axis in quantity.axes)
+    arrays = _filled(_entries(quantity), shape)
+    if quantity.definite:
+        ridge = np.eye(shape[-1], dtype=int) * (quantity.definite == "positive")
+        return arrays.map(lambda root: root @ root.swapaxes(-1, -2) + ridge)
+    if quantity.symmetric:
+        return arrays.map(lambda a: np.where(np.tri(shape[-1], dtype=bool), a, a.swapaxes(-1, -2)))
+    return arrays
+
+
+def _entries(quantity: Quantity) -> st.SearchStrategy[Fraction]:
+    low, high = quantity.low, quantity.high
+    if quantity.signs:
+        return st.sampled_from([Fraction(1), Fraction(-1)])
+    if low and high:
+        inside = [low.value + share * (high.value - low.value) for share in _SHARES]
+    elif low:
+        inside = [low.value + magnitude for magnitude in _MAGNITUDES]
+    elif high:
+        inside = [high.value - magnitude for magnitude in _MAGNITUDES]
+    else:
+        return st.integers(-6, 6).map(lambda t: Fraction(t, 2))
+    return st.sampled_from(inside + [bound.value for bound in (low, high) if bound and not bound.strict])
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_written(item) for item in value]
+    if value == floor(value):
+        return int(value)
+    return float(value) if Fraction(str(float(value))) == value else str(value)

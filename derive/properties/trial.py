@@ -1,0 +1,178 @@
+"""One instance under test, and what a property is."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Expr
+
+from derive.algebra.expr import Compare, Index, free_indices
+from derive.algebra.lambdify import vectorise
+from derive.duality.derivation import Derivation, Dual
+from derive.duality.kernels import KernelForm
+from derive.numeric.bind import Instance, bind
+from derive.numeric.kernels import Kernel, make_kernel
+from derive.numeric.result import Result
+from derive.numeric.run import solve_dual
+from derive.properties.feasible import project
+
+Values = dict[str, np.ndarray]
+
+TOLERANCE = 1e-7
+
+
+class Violation(AssertionError):
+    """A property does not hold. The message gives the numbers."""
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    statement: str
+    check: "Callable[[Trial], bool]"  # False where it says nothing of the instance; raises Violation where it fails
+    at_optimum: bool = True
+
+
+@dataclass(frozen=True)
+class KernelChoice:
+    spec: str
+    settings: Mapping[str, Any]
+    form: KernelForm
+
+
+def require(holds: ArrayLike, message: str) -> None:
+    if not np.all(holds):
+        raise Violation(message)
+
+
+def require_equal(left: ArrayLike, right: ArrayLike, what: str, scale: float = 1.0) -> None:
+    a, b = np.asarray(left, dtype=float), np.asarray(right, dtype=float)
+    largest = max(np.abs(a).max(initial=0), np.abs(b).max(initial=0))
+    if not (np.isfinite(largest) and np.all(np.abs(a - b) <= TOLERANCE * (scale + largest))):
+        raise Violation(f"{what}: {shown(a)} against {shown(b)}")
+
+
+def shown(value: ArrayLike) -> str:
+    array = np.asarray(value, dtype=float)
+    return f"({', '.join(map(shown, array))})" if array.ndim else f"{float(array) + 0.0:.8g}"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A derivation with data. All that is random in it follows from the data, so a failure repeats."""
+
+    derivation: Derivation
+    data: Mapping[str, Any] = field(repr=False)
+    choice: KernelChoice | None = None
+
+    @property
+    def formulas(self) -> Derivation:
+        """The derivation under test: the kernel form if there is a kernel."""
+        return self.choice.form.derivation if self.choice else self.derivation
+
+    @property
+    def dual(self) -> Dual:
+        assert self.formulas.dual is not None
+        return self.formulas.dual
+
+    @property
+    def sense(self) -> int:
+        """What turns the problem's objective into that of the standard form."""
+        return 1 if self.derivation.problem.sense == "min" else -1
+
+    @cached_property
+    def instance(self) -> Instance:
+        return bind(self.derivation.problem, self.data)
+
+    @cached_property
+    def kernel(self) -> Kernel:
+        assert self.choice is not None
+        return make_kernel(self.choice.spec, self.choice.settings, self.instance.values[self.choice.form.samples])
+
+    @cached_property
+    def given(self) -> Values:
+        values = dict(self.instance.values)
+        if self.choice:
+            samples = values[self.choice.form.samples]
+            values[self.choice.form.gram.name] = self.kernel.block(samples, samples)
+        return values
+
+    @cached_property
+    def result(self) -> Result:
+        if self.choice:
+            return solve_dual(self.derivation, self.data, kernel=self.choice.spec, settings=self.choice.settings)
+        return solve_dual(self.derivation, self.data)
+
+    @cached_property
+    def optimum(self) -> Values:
+        return {**self.given, **self.result.variables, **self.result.multipliers}
+
+    @cached_property
+    def scale(self) -> float:
+        """The size of the terms that cancel at the optimum."""
+
+        def largest(arrays: Iterable[np.ndarray]) -> float:
+            return max((float(np.abs(array).max(initial=0)) for array in arrays), default=0.0)
+
+        return 1 + largest(self.result.variables.values()) + largest(self.result.multipliers.values())
+
+    def random(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng(zlib.crc32(json.dumps([purpose, self.data], default=str).encode()))
+
+    def changed(self, changes: Mapping[str, ArrayLike]) -> "Trial":
+        return replace(self, data={**self.data, **{name: np.asarray(new).tolist() for name, new in changes.items()}})
+
+    def exact(self, name: str) -> np.ndarray:
+        """A given array, in fractions."""
+        return np.vectorize(lambda t: Fraction(str(t)), otypes=[object])(np.array(self.data[name], dtype=object))
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        return tuple(self.instance.sizes[axis] for axis in self.formulas.standard.symbols[name].axes)
+
+    def value(self, expression: Expr, values: Values, axes: tuple[Index, ...] | None = None) -> np.ndarray:
+        """The lambdified expression at these values; NaN outside its domain."""
+        with np.errstate(all="ignore"):
+            return np.asarray(vectorise(expression, self.formulas.standard.symbols, axes)(values))
+
+    def excess(self, relation: Compare, values: Values) -> float:
+        """By how much the relation fails, at its worst index."""
+        equal, below = self._residuals([relation])(values)
+        return float(np.concatenate([np.abs(equal), below]).max(initial=0))
+
+    def feasible(self, names: Sequence[str], relations: Sequence[Compare], purpose: str) -> Values | None:
+        """Random values of the named arrays that meet the relations, along with the data; None if none are found."""
+        shapes = [self.shape(name) for name in names]
+        ends = np.cumsum([0, *(int(np.prod(shape)) for shape in shapes)])
+        residuals = self._residuals(relations)
+
+        def named(point: np.ndarray) -> Values:
+            parts = zip(names, shapes, ends, ends[1:], strict=False)
+            return self.given | {name: point[start:end].reshape(shape) for name, shape, start, end in parts}
+
+        generator = self.random(purpose)
+        start = generator.uniform(-0.5, 2, ends[-1])
+        for room in (0.01, 0.0) if generator.random() < 0.7 else (0.0,):
+            with np.errstate(all="ignore"):
+                point = project(lambda point: residuals(named(point)), start, room)
+            if point is not None:
+                return named(point)
+        return None
+
+    def _residuals(self, relations: Sequence[Compare]) -> Callable[[Values], tuple[np.ndarray, np.ndarray]]:
+        symbols = self.formulas.standard.symbols
+        equal: list[Any] = []
+        below: list[Any] = []
+        for relation in relations:
+            excess = (relation.left - relation.right) * (-1 if relation.sign.startswith(">") else 1)
+            (equal if relation.sign == "=" else below).append(vectorise(excess, symbols, free_indices(relation)))
+
+        def stacked(functions: list[Any], values: Values) -> np.ndarray:
+            return np.concatenate([np.empty(0), *(np.ravel(function(values)) for function in functions)])
+
+        return lambda values: (stacked(equal, values), stacked(below, values))
