@@ -85,7 +85,7 @@ class Expressions:
         if not below:
             return side_by_side(above + [box for _, box in factors] + tail)
         whole = divisors and not tail and not any(f.has(Total, log, exp, Maximum) for f, _ in factors)
-        rest = []
+        rest: list[Box] = []
         for factor, box in factors:
             (above if whole or self._order.is_constant(factor) else rest).append(box)
         fraction = Box(rf"\frac{{{side_by_side(above).text}}}{{{side_by_side(below).text}}}", Level.RAISED)

@@ -18,6 +18,14 @@ _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "bar": "\u0
 _SUPERSCRIPTS = dict(zip("0123456789-+T*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ*′", strict=True))
 _FRACTIONS = {("1", "2"): "½", ("1", "4"): "¼"}
 
+# The way back, for one character at a time.
+COMMAND_OF = (
+    {sign: "\\" + command for command, sign in _COMMANDS.items() if not sign.isascii()}
+    | {raised: f"^{{{sign}}}" for sign, raised in _SUPERSCRIPTS.items() if not raised.isascii()}
+    | {lowered: f"_{sign}" for sign, lowered in zip("0123456789ijk+-", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖ₊₋", strict=True)}
+    | {"′": "'", "−": "-", "½": r"\frac12", "¼": r"\frac14", "ℝ": r"\mathbb{R}", "√": r"\surd"}
+)
+
 
 def plain(latex: str) -> str:
     latex = re.sub(r"\\sum_\{([^{}=:]+)=1\}\^(?:\{[^{}]*\}|\w)", r"\\sum_{\1}", latex)
