@@ -197,6 +197,7 @@ class Unreadable(Node):
 
     reason: str
     unbalanced: bool = False  # its brackets certainly do not match
+    fault: tuple[int, int] = field(default=(0, 0), compare=False, repr=False, kw_only=True)  # where reading failed
 
 
 # A formula is a run of items: statements (any expression or Relation), Range, Words, Link and Unreadable.

@@ -1,0 +1,100 @@
+"""What brackets and environments hold: groups, norms, inner products, sets, matrices, cases and ranges."""
+
+from typing import TYPE_CHECKING
+
+from derive.read import tree
+from derive.read.grammar.brackets import nest
+from derive.read.grammar.layout import Part, cut
+from derive.read.grammar.remarks import piecewise_rows
+from derive.read.grammar.tokens import Rejected, Token, span, split, visible
+from derive.read.tree import Node
+
+if TYPE_CHECKING:
+    from derive.read.grammar.expressions import Reader
+
+
+def read(reader: "Reader", token: Token) -> Node:
+    where, inner = span(token, token), token.args[0]
+    if token.kind == "matrix":
+        return _matrix(reader, token)
+    if token.kind == "cases":
+        rows = piecewise_rows(inner)
+        values = tuple(reader.read(value) for value, _ in rows)
+        return tree.Cases(values, tuple(_items(reader, condition) for _, condition in rows), span=where)
+    if token.text in ("|", "||"):
+        return tree.Norm(reader.read(inner), single=token.text == "|", span=where)
+    if token.text in ("floor", "ceil"):
+        return tree.Call(token.text, (reader.read(inner),), span=where)
+    if token.text == "<>":
+        return _inner_product(reader, token)
+    if token.text == "{}":
+        for place, sign in enumerate(inner):
+            if sign.kind == "mid" or sign.is_a("relation", ":") or sign.is_a("words", "s.t."):
+                conditions = tuple(item for item in _items(reader, inner[place + 1 :]) if not _is_comma(item))
+                return tree.SetOf(reader.read(inner[:place]), conditions, span=where)
+    return tree.Group(
+        tuple(item for part in split(inner, {"comma"}) for item in _listed(reader, part)), token.text, span=where
+    )
+
+
+def _listed(reader: "Reader", tokens: list[Token]) -> list[Node]:
+    """One item of a list, or several where dots stand in for the commas: `x_1 ... x_n`."""
+    tokens = visible(tokens)
+    dots = [place for place, token in enumerate(tokens) if token.kind == "dots"]
+    if len(dots) != 1 or any(token.kind in ("sign", "joint", "relation") for token in tokens):
+        return [reader.read(tokens)]
+    place = dots[0]
+    return [reader.read(part) for part in (tokens[:place], [tokens[place]], tokens[place + 1 :]) if part]
+
+
+def _is_comma(item: Node) -> bool:
+    return isinstance(item, tree.Link) and item.kind in ("comma", "gap", "row")
+
+
+def _inner_product(reader: "Reader", token: Token) -> Node:
+    parts = split(token.args[0], {"comma", "mid"})
+    if len(parts) == 2:
+        return tree.Inner(reader.read(parts[0]), reader.read(parts[1]), span=span(token, token))
+    if len(parts) == 1:
+        halves = split(parts[0], {"joint", "stop"})
+        if len(halves) == 2 and not any(other.kind == "sign" for other in parts[0]):
+            return tree.Inner(reader.read(halves[0]), reader.read(halves[1]), span=span(token, token))
+    raise Rejected("angle brackets do not hold two things", token)
+
+
+def _matrix(reader: "Reader", token: Token) -> Node:
+    rows = []
+    for row in split(nest(token.args[0]), {"row"}):
+        cells: list[list[Token]] = [[]]
+        for other in row:
+            if other.is_a("gap", "&") or other.kind == "comma":
+                cells.append([])
+            else:
+                cells[-1].append(other)
+        if visible(row):
+            rows.append(tuple(reader.read(cell) for cell in cells))
+    if not rows:
+        raise Rejected("a matrix is empty", token)
+    return tree.Matrix(tuple(rows), span=span(token, token))
+
+
+def _items(reader: "Reader", tokens: list[Token]) -> tuple[Node, ...]:
+    return tuple(item(reader, part) for part in cut(tokens))
+
+
+def item(reader: "Reader", part: Part) -> Node:
+    if isinstance(part, list):
+        return reader.child(part).whole(statement=True)
+    if part.kind == "range":
+        return index_range(reader, part)
+    kind = tree.Words if part.kind == "words" else tree.Link
+    return kind(part.text, span=span(part, part))
+
+
+def index_range(reader: "Reader", token: Token) -> Node:
+    names = [reader.read(part) for part in split(token.args[0], {"comma"})]
+    indices = tuple(name for name in names if isinstance(name, tree.Name))
+    if len(indices) < len(names):
+        raise Rejected("a quantifier binds something other than names", token)
+    first, last, within = (reader.read(part) if part else None for part in token.args[1:])
+    return tree.Range(indices, first, last, within, span=span(token, token))

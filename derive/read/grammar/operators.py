@@ -1,0 +1,203 @@
+"""Operators that stand before what they act on: sums, extrema, functions and derivatives."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.read import tree
+from derive.read.grammar import scripts
+from derive.read.grammar.brackets import nest
+from derive.read.grammar.ranges import fold_ranges
+from derive.read.grammar.tokens import (
+    NOTHING,
+    OPERAND_STARTS,
+    SCRIPTS,
+    Rejected,
+    Token,
+    after_scripts,
+    at,
+    holds,
+    is_argument_list,
+    is_extremum,
+    span,
+    split,
+    visible,
+)
+from derive.read.grammar.vocabulary import INDEX_LETTERS
+from derive.read.tree import Name, Node
+
+if TYPE_CHECKING:
+    from derive.read.grammar.expressions import Reader
+
+_ENDS_ARGUMENT = frozenset({"function", "big", "nabla", "partial"})
+_ENDS_DERIVATIVE = frozenset({"nabla", "partial"})
+_LETTERS_AS_SIGNS = {"Sigma": "sum", "Pi": "prod"}
+
+
+def prefixed(reader: "Reader") -> Node | None:
+    """The operator that comes next with its operand, or None if no operator does."""
+    token = reader.peek()
+    if token.kind == "function" or (is_extremum(token) and is_call(reader, 0)):
+        read = _function
+    elif token.kind == "big" or _is_letter_as_sign(reader):
+        read = _big
+    elif token.kind in ("nabla", "partial"):
+        read = _gradient
+    elif token.kind == "fraction" and _is_derivative(token):
+        read = _derivative_fraction
+    else:
+        return None
+    reader.descend()
+    return read(reader)
+
+
+def is_call(reader: "Reader", ahead: int) -> bool:
+    """Whether the min or max there picks among listed values."""
+    group = reader.peek(ahead + 1)
+    if reader.peek(ahead).text not in ("min", "max") or not group.is_a("group", "()", "{}", "[]"):
+        return False
+    return holds(group.args[0], "comma") and not holds(group.args[0], "relation") and not holds(group.args[0], "mid")
+
+
+def _is_letter_as_sign(reader: "Reader") -> bool:
+    r"""`\Sigma_{i=1}^n` is a sum, and so is `\Sigma_i` before something else with that index."""
+    token = reader.peek()
+    if token.kind != "letter" or token.text not in _LETTERS_AS_SIGNS or token.marks:
+        return False
+    end = after_scripts(reader.tokens, reader.position + 1)
+    below = [t for script in reader.tokens[reader.position + 1 : end] if script.kind == "sub" for t in script.args[0]]
+    if holds(below, "relation"):
+        return True
+    indexed = bool(below) and all(t.text in "ij" or t.kind == "comma" for t in below) and token.text == "Sigma"
+    return indexed and end == reader.position + 2 and at(reader.tokens, end).kind in OPERAND_STARTS
+
+
+def _take_scripts(reader: "Reader") -> tuple[list[Token], list[Token]]:
+    found: dict[str, list[Token]] = {}
+    while reader.peek().kind in SCRIPTS:
+        if reader.peek().kind in found:
+            raise reader.unexpected()
+        script = reader.take()
+        found[script.kind] = nest(script.args[0])
+    return found.get("sub", []), visible(found.get("sup", []))
+
+
+def _limits(reader: "Reader", tokens: list[Token]) -> tuple[Node, ...]:
+    found: list[Node] = []
+    run: list[Token] = []
+    for token in [*fold_ranges(tokens), NOTHING]:
+        is_words = token.kind == "words" and at(run, len(run) - 1).kind != "relation"
+        cuts = token.kind in ("comma", "row", "gap", "mid", "connective", "nothing") or token.is_a("relation", ":")
+        if not (cuts or is_words or token.kind == "range"):
+            run.append(token)
+            continue
+        if run and all(other.kind == "letter" for other in run):
+            found += scripts.indices(reader, run)
+        elif run:
+            found.append(reader.read(run))
+        run = []
+        if is_words:
+            found.append(tree.Words(token.text, span=span(token, token)))
+        elif token.kind == "range":
+            found.append(reader.read([token]))
+    return tuple(found)
+
+
+def _big(reader: "Reader") -> Node:
+    start, token = reader.position, reader.take()
+    below, above = _take_scripts(reader)
+    limits, top = _limits(reader, below), reader.read(above) if above else None
+    body = reader.terms(within_extremum=True) if is_extremum(token) else reader.signed()
+    return tree.Big(_LETTERS_AS_SIGNS.get(token.text, token.text), limits, top, body, span=reader.since(start))
+
+
+def is_postfix_extremum(reader: "Reader") -> bool:
+    return is_extremum(reader.peek()) and after_scripts(reader.tokens, reader.position + 1) == len(reader.tokens)
+
+
+def postfix_extremum(reader: "Reader", body: Node, *, whole: bool) -> Node:
+    r"""`f \to \min_w`. In `L = f \to \min_w` it goes on the first side, as in `\min_w L = f`."""
+    operator = reader.take().text
+    below, above = _take_scripts(reader)
+    top = reader.read(above) if above else None
+    return tree.Big(operator, _limits(reader, below), top, body, span=reader.since(0) if whole else body.span)
+
+
+def _function(reader: "Reader") -> Node:
+    start, token = reader.position, reader.take()
+    below, above = _take_scripts(reader)
+    name, base = token.text, [other.text for other in below]
+    if name == "log" and base in (["2"], ["10"]):
+        name += base[0]
+    elif (base and (name, base) != ("log", ["e"])) or (above and [other.kind for other in above] != ["number"]):
+        raise Rejected(f"unknown script on {name}", token)
+    if reader.peek().is_a("group", "()", "[]", "{}"):
+        arguments = tuple(reader.read(part) for part in split(reader.take().args[0], {"comma"}))
+    else:
+        arguments = (_unbracketed(reader.braced()) or reader.signed(_ENDS_ARGUMENT),)
+    call: Node = tree.Call(name, arguments, span=reader.since(start))
+    if name == "abs" and len(arguments) == 1:
+        call = tree.Norm(arguments[0], single=True, span=call.span)
+    if above:
+        call = tree.Power(call, reader.read(above), span=call.span)
+    return scripts.attach(reader, call, start)
+
+
+def _unbracketed(node: Node | None) -> Node | None:
+    return node.items[0] if isinstance(node, tree.Group) and len(node.items) == 1 else node
+
+
+def _gradient(reader: "Reader") -> Node:
+    start, token = reader.position, reader.take()
+    below, above = _take_scripts(reader)
+    if above:
+        raise Rejected("a derivative is of higher order", token)
+    by = reader.read(below) if visible(below) else None
+    call = after_scripts(reader.tokens, reader.position + 1)
+    if token.kind == "nabla" and reader.peek().kind == "letter" and is_argument_list(at(reader.tokens, call)):
+        # In `\nabla f(x)^T d` the gradient ends with the arguments.
+        if by is None or at(reader.tokens, call + 1).kind == "sup":
+            body = reader.read(reader.tokens[reader.position : call + 1])
+            reader.position = call + 1
+            return scripts.attach(reader, _derivative(body, by, reader.since(start)), start)
+    body = reader.signed(_ENDS_DERIVATIVE)
+    if token.kind == "partial" and by is None:
+        if reader.peek().kind != "slash" or reader.peek(1).kind != "partial":
+            return tree.Call("subdifferential", (body,), span=reader.since(start))
+        reader.position += 2
+        by = reader.factor()
+    return _derivative(body, by, reader.since(start))
+
+
+def _derivative(body: Node, by: Node | None, where: tuple[int, int]) -> Node:
+    r"""In `\nabla L_w` the variable hangs on the function; in `\nabla f_i` and `\nabla L_P` it does not."""
+    head = body.factors[0] if isinstance(body, tree.Product) else body
+    if by is None and isinstance(head, Name) and head.letter in ("L", "J", "Lambda") and len(head.below) == 1:
+        variable = head.below[0]
+        if isinstance(variable, Name) and variable.font != "text" and variable.letter not in {*INDEX_LETTERS, *"PDpd"}:
+            head = replace(head, below=())
+            body = replace(body, factors=(head, *body.factors[1:])) if isinstance(body, tree.Product) else head
+            by = variable
+    return tree.Derivative(body, by, span=where)
+
+
+def _is_derivative(fraction: Token) -> bool:
+    top, bottom = map(visible, fraction.args)
+    if at(top, 0).kind == "partial":
+        return True
+    sign = at(top, 0)
+    if not (sign.is_a("letter", "d", "delta") or sign.kind == "nabla") or not at(bottom, 0).is_a(sign.kind, sign.text):
+        return False
+    return at(top, 1).kind not in (*SCRIPTS, "sign") and at(bottom, 1).kind == "letter"
+
+
+def _derivative_fraction(reader: "Reader") -> Node:
+    start, token = reader.position, reader.take()
+    top, bottom = (visible(nest(part)) for part in token.args)
+    if at(top, 1).kind in SCRIPTS or holds(bottom[1:], "partial"):
+        raise Rejected("a derivative is of higher order", token)
+    if not at(bottom, 0).is_a(top[0].kind, top[0].text):
+        raise Rejected(r"a derivative lacks its second \partial", token)
+    by = reader.read(bottom[1:])
+    if len(top) == 1:
+        return tree.Derivative(reader.signed(_ENDS_DERIVATIVE), by, span=reader.since(start))
+    return scripts.attach(reader, tree.Derivative(reader.read(top[1:]), by, span=reader.since(start)), start)

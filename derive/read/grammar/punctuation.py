@@ -1,0 +1,178 @@
+"""Settle the signs that either separate statements or belong to one: words, stops, colons, arrows and spaces."""
+
+from derive.read.grammar.tokens import (
+    NOTHING,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    OPERATORS,
+    PREFIXES,
+    SCRIPTS,
+    SEPARATORS,
+    WIDE_SPACE,
+    WORD_SPACE,
+    Token,
+    after_scripts,
+    at,
+    is_extremum,
+    merged,
+)
+from derive.read.grammar.vocabulary import INEQUALITIES
+from derive.read.grammar.words import is_cue
+
+_CLAUSE_ENDS = (SEPARATORS - {"gap", "stop"}) | {"connective"}
+
+
+class _Clause:
+    """What has been seen since the last separator."""
+
+    def __init__(self) -> None:
+        self.first = self.base = NOTHING  # its first token, and its last that is not a script or a gap
+        self.signs: list[str] = []
+        self.side: list[Token] = []
+        self.optimises = False
+
+    def add(self, token: Token) -> None:
+        if token.kind == "gap":
+            return
+        if self.first is NOTHING:
+            self.first = token
+        if token.kind not in SCRIPTS:
+            self.base = token
+        if token.kind == "relation":
+            self.signs.append(token.text)
+            self.side = []
+        else:
+            self.side.append(token)
+        self.optimises |= is_extremum(token)
+
+    @property
+    def is_open(self) -> bool:
+        return self.base.kind in OPERATORS | PREFIXES
+
+
+def punctuate(tokens: list[Token]) -> list[Token]:
+    ahead = _signs_ahead(tokens)
+    output: list[Token] = []
+    clause = _Clause()
+    for position, token in enumerate(tokens):
+        previous = at(output, len(output) - 1)
+        if token.kind == "words" and previous.kind == "words" and _is_one_phrase(previous, token):
+            output[-1] = merged("words", f"{previous.text} {token.text}", previous, token)
+            continue
+        if token.kind == "words" and _is_operand(tokens, position, clause):
+            token = merged("letter", token.text, token)
+            token.font = "text"
+        elif token.kind == "stop":
+            token = _stop(tokens, position, clause, ahead[position])
+        elif token.is_a("relation", ":"):
+            token = _colon(tokens, position, clause, ahead[position])
+        elif token.is_a("relation", "to") and _is_inference(tokens, position, clause, ahead[position]):
+            token = merged("link", "implies", token)
+        elif token.kind == "connective" and (clause.signs or clause.first is NOTHING) and ahead[position]:
+            token = merged("link" if token.text == "or" else "words", token.text, token)
+        elif token.kind == "mid" and clause.signs and previous.kind == "gap":
+            token = merged("words", "|", token)
+        elif token.kind in OPERAND_STARTS and previous.kind != "gap" and _starts_anew(token, clause, ahead[position]):
+            output.append(merged("gap", "", token))
+            clause = _Clause()
+        output.append(token)
+        if token.kind in SEPARATORS - {"gap", "row"} or (
+            token.kind == "row" and not _runs_on(tokens, position, clause)
+        ):
+            clause = _Clause()
+        elif token.kind != "row":
+            clause.add(token)
+    return output
+
+
+def _runs_on(tokens: list[Token], position: int, clause: _Clause) -> bool:
+    following = _next_shown(tokens, position)
+    return clause.is_open or (following.kind in OPERATORS and not following.is_a("relation", "to"))
+
+
+def _signs_ahead(tokens: list[Token]) -> list[str]:
+    """For each token, the next relation sign after it in its clause, or ""."""
+    ahead, sign = [], ""
+    for token in reversed(tokens):
+        ahead.append(sign)
+        if token.kind in _CLAUSE_ENDS:
+            sign = ""
+        elif token.kind == "relation":
+            sign = token.text
+    return ahead[::-1]
+
+
+def _next_shown(tokens: list[Token], position: int) -> Token:
+    return next((token for token in tokens[position + 1 : position + 8] if token.kind not in ("gap", "row")), NOTHING)
+
+
+def _is_one_phrase(first: Token, second: Token) -> bool:
+    return "s.t." not in (first.text, second.text) and not first.text.endswith((")", ":"))
+
+
+def _is_operand(tokens: list[Token], position: int, clause: _Clause) -> bool:
+    """Whether words name a quantity, as in `margin = 2 / |w|`."""
+    token, following = tokens[position], at(tokens, position + 1)
+    if token.text == "s.t." or token.hint == "aside":
+        return False
+    shown = _next_shown(tokens, position)
+    if clause.is_open and not (is_extremum(clause.base) and (is_cue(token.text) or shown.kind in OPERAND_STARTS)):
+        return True
+    if is_cue(token.text) or token.text.startswith("("):
+        return False
+    if following.kind == "row":
+        return token.hint == "word" and not token.space and at(tokens, position - 1).kind in OPERAND_ENDS
+    if shown.kind == "relation" and shown.text not in (":", "to"):
+        return True
+    if following.kind in SCRIPTS or following.kind in ("joint", "slash") or following.is_a("sign", "+"):
+        return True
+    touches = at(tokens, position - 1).kind in OPERAND_ENDS and token.space < WORD_SPACE
+    called = following.is_a("group", "()", "[]") and not following.space
+    return token.hint == "word" and (touches or called)
+
+
+def _stop(tokens: list[Token], position: int, clause: _Clause, ahead: str) -> Token:
+    """A full stop between two factors is a product."""
+    token, previous, following = tokens[position], at(tokens, position - 1), at(tokens, position + 1)
+    if is_extremum(clause.base):
+        return merged("gap", "", token)
+    if previous.kind not in OPERAND_ENDS or following.kind not in OPERAND_STARTS or is_extremum(following):
+        return token
+    apart = following.space > 0 or previous.kind == "number" or (following.start > token.end == previous.end + 1)
+    return token if clause.signs and ahead and apart else merged("joint", "dot", token)
+
+
+def _colon(tokens: list[Token], position: int, clause: _Clause, ahead: str) -> Token:
+    token, following = tokens[position], _next_shown(tokens, position)
+    if is_extremum(clause.base) or clause.first is NOTHING:
+        return merged("gap", "", token)
+    ends = following is NOTHING or following.kind in SEPARATORS or at(tokens, position + 1).kind == "row"
+    if ends or is_extremum(following) or clause.signs or clause.optimises:
+        return merged("stop", ":", token)
+    return token
+
+
+def _is_inference(tokens: list[Token], position: int, clause: _Clause, ahead: str) -> bool:
+    following = _next_shown(tokens, position)
+    if is_extremum(following) and clause.first is not NOTHING:
+        after = at(tokens, after_scripts(tokens, tokens.index(following, position) + 1))
+        return after.kind in OPERAND_STARTS and after.space < WORD_SPACE
+    if clause.first is NOTHING or following is NOTHING or following.kind in SEPARATORS:
+        return True
+    if ":" in clause.signs or "to" in clause.signs:
+        return False
+    stated = bool(clause.signs) or clause.first.kind in ("nabla", "partial", "fraction")
+    return stated and (ahead not in ("", "to") or at(tokens, position + 1).kind == "row")
+
+
+def _starts_anew(token: Token, clause: _Clause, ahead: str) -> bool:
+    r"""Whether a statement starts here although little or no space comes first: `a \ge 0 \; b \ge 0`."""
+    if not ahead or clause.is_open or clause.first is NOTHING:
+        return False
+    if not clause.signs:
+        return clause.optimises and token.space >= WIDE_SPACE
+    if len(clause.side) == 1 and clause.side[0].kind == "number" and not clause.side[0].font:
+        return clause.side[0].text == "0" or token.space >= WORD_SPACE
+    lower_bound = len(clause.signs) == 1 and clause.first.kind == "number"
+    bounded = clause.signs[-1] in INEQUALITIES | {"in"} and not lower_bound and "=" not in clause.signs
+    return token.space >= (WORD_SPACE + 1 if bounded else WIDE_SPACE)

@@ -1,0 +1,64 @@
+"""A whole formula to its items. A statement that cannot be read does not take the others with it."""
+
+import re
+
+from derive.read.grammar.brackets import nest
+from derive.read.grammar.enclosures import item
+from derive.read.grammar.expressions import Context, Reader
+from derive.read.grammar.layout import Part, cut
+from derive.read.grammar.lexer import tokenise
+from derive.read.grammar.tokens import MAX_DEPTH, MAX_LENGTH, NOTHING, Rejected, Token, merged, span
+from derive.read.tree import Item, Unreadable
+
+_SUM_OVER_T = re.compile(r"(?:\\sum|∑)\s*(?:\\(?:no)?limits\s*)?_\s*\{?\s*t(?![a-z])")
+
+
+def parse(text: str) -> tuple[Item, ...]:
+    """Read one formula's LaTeX, its macros already expanded. Never raises."""
+    everything = (0, len(text))
+    if len(text) > MAX_LENGTH:
+        return (Unreadable(f"it is longer than {MAX_LENGTH:,} characters", span=everything, fault=everything),)
+    try:
+        parts = cut(tokenise(text))
+    except Rejected as rejection:
+        return (Unreadable(rejection.reason, span=everything, fault=everything),)
+    context = Context(text, t_is_index=_SUM_OVER_T.search(text) is not None)
+    return tuple(_item(part, context) for part in parts)
+
+
+def _item(part: Part, context: Context) -> Item:
+    try:
+        return item(Reader([], context), part)
+    except Rejected as rejection:
+        tokens = part if isinstance(part, list) else [part]
+        where = span(tokens[0], tokens[-1])
+        strays: list[Token] = []
+        repaired = _without_strays(tokens, strays, MAX_DEPTH)
+        if strays and all(stray.hint != "lone" for stray in strays) and _reads(repaired, context):
+            reason = f"{Reader([], context).written(strays[0])} has no partner"
+            return Unreadable(reason, True, span=where, fault=span(strays[0], strays[0]))
+        culprit = next((token for token in tokens if token.kind == "bad"), rejection.token)
+        reason = culprit.text if culprit.kind == "bad" else rejection.reason
+        return Unreadable(reason, span=where, fault=where if culprit is NOTHING else span(culprit, culprit))
+
+
+def _without_strays(tokens: list[Token], strays: list[Token], depth: int) -> list[Token]:
+    """The tokens without their unpaired brackets, at any level. Those are added to `strays`."""
+    kept = []
+    for token in tokens:
+        if token.kind == "stray" and token.text in "()[]{}":
+            strays.append(token)
+        elif token.args and depth and token.kind not in ("cases", "matrix", "range"):
+            arguments = (_without_strays(nest(argument), strays, depth - 1) for argument in token.args)
+            kept.append(merged(token.kind, token.text, token, token, *arguments))
+        else:
+            kept.append(token)
+    return kept
+
+
+def _reads(tokens: list[Token], context: Context) -> bool:
+    try:
+        Reader(tokens, context).whole(statement=True)
+    except Rejected:
+        return False
+    return True
