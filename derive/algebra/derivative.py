@@ -8,6 +8,7 @@ from derive.algebra.expr import (
     Compare,
     Delta,
     Entry,
+    Greatest,
     Holds,
     Inverse,
     Maximum,
@@ -49,6 +50,12 @@ def chain_rule(expr: Expr, entry: Entry) -> Expr:
         names = {index: fresh(index.size) for index in expr.indices if index in entry.indices}
         body = chain_rule(rename(expr.body, names), entry)
         return Total(body, *(names.get(index, index) for index in expr.indices)) if body != 0 else body
+    if isinstance(expr, Greatest):
+        # The mean over the indices that attain it.
+        index = fresh(expr.args[2].size)
+        body, condition = (rename(part, {expr.args[2]: index}) for part in expr.args[:2])
+        attains = Holds(condition) * Holds(Compare(body, "=", expr))
+        return Total(attains * chain_rule(body, entry), index) / Total(attains, index)
     return Add(
         *(
             _partial(expr, position) * chain_rule(argument, entry)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sympy import Basic, Expr, sympify
 
-from derive.algebra.expr import Entry, Index, Opaque, bound_by, free_indices
+from derive.algebra.expr import Entry, Index, Opaque, Total, bound_by, free_indices
 
 
 @lru_cache(1 << 15)
@@ -17,10 +17,12 @@ def _free(node: Basic) -> frozenset[Index]:
 
 def _rebuilt(node: Basic, change: Callable[[Basic], Basic]) -> Basic:
     args = tuple(map(change, node.args))
-    return node if args == node.args else node.func(*args)
+    if args == node.args:
+        return node
+    return args[0] if isinstance(node, Total) and args[0] == 0 else node.func(*args)
 
 
-def _rebound(binder: Basic, avoid: frozenset[Index]) -> Basic:
+def rebound(binder: Basic, avoid: frozenset[Index]) -> Basic:
     """The same node, binding none of the indices to avoid. New names depend on the node alone."""
     clashes = [index for index in bound_by(binder) if index in avoid]
     if not clashes:
@@ -44,7 +46,7 @@ def rename(node: Basic, names: Mapping[Index, Index]) -> Basic:
     relevant = {old: new for old, new in names.items() if old in free and old != new}
     if not relevant:
         return node
-    return _rebuilt(_rebound(node, frozenset(relevant.values())), lambda part: rename(part, relevant))
+    return _rebuilt(rebound(node, frozenset(relevant.values())), lambda part: rename(part, relevant))
 
 
 def substitute(node: Basic, entry: Entry, value: Expr) -> Basic:
@@ -61,6 +63,6 @@ def substitute(node: Basic, entry: Entry, value: Expr) -> Basic:
             return rename(value, dict(zip(entry.indices, part.indices, strict=True))) if same else part
         if isinstance(part, Opaque) or not part.args:
             return part
-        return _rebuilt(_rebound(part, outside), visit)
+        return _rebuilt(rebound(part, outside), visit)
 
     return visit(node)

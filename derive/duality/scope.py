@@ -1,0 +1,165 @@
+"""Questions about expressions that the declarations of one problem answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from sympy import Add, Basic, Expr, Mul, S, log
+
+from derive.algebra.derivative import depends_on, derivative
+from derive.algebra.expr import Entry, Index, Total, free_indices, names_in
+from derive.algebra.normal import is_nonnegative, is_positive, monomials
+from derive.algebra.printing import text
+from derive.algebra.quantity import Bound, Quantity
+from derive.algebra.substitute import rebound, substitute
+from derive.algebra.tidy import tidy
+from derive.duality.problem import Constraint, Problem
+
+AT_LEAST_ZERO = Bound(Fraction(0))
+
+
+class Term(NamedTuple):
+    """Total(weight * core, *bound). No variable is in the weight, and the core is no sum or multiple."""
+
+    weight: Expr
+    bound: tuple[Index, ...]
+    core: Expr
+
+    @property
+    def expression(self) -> Expr:
+        return Total(self.weight * self.core, *self.bound)
+
+
+class Elementwise(NamedTuple):
+    """scale * entry + shift, for one entry of one variable and a scale that cannot be zero."""
+
+    entry: Entry
+    scale: Expr
+    shift: Expr
+
+
+@dataclass(frozen=True)
+class Scope:
+    problem: Problem
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(quantity.name for quantity in self.problem.variables)
+
+    @cached_property
+    def multipliers(self) -> dict[str, Entry]:
+        """Each at the indices of its constraint."""
+        return {c.multiplier: Entry(c.multiplier, *c.indices) for c in self.problem.constraints if c.multiplier}
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        """The declarations, and that the multipliers of inequalities are nonnegative."""
+        signed = {c.multiplier for c in self.problem.constraints if not c.is_equality}
+        return {
+            name: replace(q, low=AT_LEAST_ZERO) if name in signed else q for name, q in self.problem.symbols.items()
+        }
+
+    @cached_property
+    def feasible(self) -> dict[str, Quantity]:
+        """The same, and the signs that constraints give to variables."""
+        signed = {entry.name for c in self.problem.constraints if (entry := self.signed_by(c))}
+        return {name: replace(q, low=AT_LEAST_ZERO) if name in signed else q for name, q in self.quantities.items()}
+
+    @cached_property
+    def expressions(self) -> tuple[Expr, ...]:
+        return self.problem.objective, *(constraint.expression for constraint in self.problem.constraints)
+
+    def entry(self, name: str) -> Entry:
+        """A variable at distinct free indices: the author's, where they can be found."""
+        written = {e for expr in self.expressions for e in expr.atoms(Entry) if e.name == name}
+        written = {entry for entry in written if len(set(entry.indices)) == len(entry.indices)}
+        axes = self.problem.symbols[name].axes
+        made = Entry(name, *(Index(f"#v{position}", size) for position, size in enumerate(axes)))
+        return min(written, key=lambda e: (any(len(i.name) > 1 for i in e.indices), str(e)), default=made)
+
+    def varies(self, node: Basic) -> bool:
+        return any(depends_on(node, name) for name in self.variables)
+
+    def sign(self, expr: Expr) -> int:
+        """1 if it is shown to be nonnegative, -1 if nonpositive, else 0."""
+        return 1 if is_nonnegative(expr, self.quantities) else -is_nonnegative(-expr, self.quantities)
+
+    def is_positive(self, expr: Expr) -> bool:
+        return is_positive(expr, self.quantities)
+
+    def is_nonzero(self, expr: Expr) -> bool:
+        return self.is_positive(expr**2) or self.is_positive(expr) or self.is_positive(-expr)
+
+    def has_multiplier(self, node: Basic) -> bool:
+        return not names_in(node).isdisjoint(self.multipliers)
+
+    def tidy(self, expr: Expr) -> Expr:
+        return tidy(expr, self.problem.symbols, self.multipliers)
+
+    def text(self, node: Basic) -> str:
+        return text(node, self.problem.symbols)
+
+    def factored(self, product: Expr) -> tuple[Expr, list[Expr]]:
+        """The constant factor, and the factors that vary."""
+        varying = [factor for factor in Mul.make_args(product) if self.varies(factor)]
+        return Mul(*(factor for factor in Mul.make_args(product) if factor not in varying)), varying
+
+    def opened(self, varying: list[Expr]) -> Expr | None:
+        """A product such as p (log p - 1) multiplied out, so that its logarithms show."""
+        for factor in varying:
+            if len(varying) > 1 and factor.is_Add and any(self.varies(part) for part in factor.atoms(log)):
+                others = Mul(*(other for other in varying if other is not factor))
+                return Add(*(others * term for term in factor.args))
+        return None
+
+    def terms(self, expr: Expr, weight: Expr = S.One, bound: tuple[Index, ...] = ()) -> Iterator[Term]:
+        """Its terms, with nothing nonlinear multiplied out."""
+        constant, varying = self.factored(expr)
+        weight, core = weight * constant, self.opened(varying) or Mul(*varying)
+        if core.is_Add:
+            for term in core.args:
+                yield from self.terms(term, weight, bound)
+        elif isinstance(core, Total):
+            core = rebound(core, frozenset((*bound, *free_indices(weight))))
+            yield from self.terms(core.body, weight, bound + core.indices)
+        else:
+            yield Term(weight, bound, core)
+
+    def degree(self, expr: Expr) -> int | None:
+        """Its degree in the variables as it is written; None if it is no polynomial."""
+        if not self.varies(expr):
+            return 0
+        if type(expr) is Entry:
+            return 1
+        if isinstance(expr, Total):
+            return self.degree(expr.body)
+        if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
+            inner = self.degree(expr.base)
+            return inner and inner * int(expr.exp)
+        if not (expr.is_Add or expr.is_Mul):
+            return None
+        degrees = [degree for part in expr.args if (degree := self.degree(part)) is not None]
+        return None if len(degrees) < len(expr.args) else (max if expr.is_Add else sum)(degrees)
+
+    def is_affine(self, expr: Expr) -> bool:
+        return self.degree(expr) in (0, 1)
+
+    def elementwise(self, expr: Expr) -> Elementwise | None:
+        if not self.is_affine(expr):
+            return None
+        terms = [term for term in monomials(expr, self.quantities) if any(map(self.varies, term.factors))]
+        entries = {factor for term in terms for factor in term.factors if self.varies(factor)}
+        if len(entries) != 1 or any(term.bound for term in terms):
+            return None
+        (entry,) = entries
+        if not isinstance(entry, Entry) or len(set(entry.indices)) < len(entry.indices):
+            return None
+        scale = derivative(expr, entry, self.quantities)
+        return Elementwise(entry, scale, substitute(expr, entry, 0)) if self.is_nonzero(scale) else None
+
+    def signed_by(self, constraint: Constraint) -> Entry | None:
+        """The variable v, if the constraint says v ≥ 0."""
+        bound = None if constraint.is_equality else self.elementwise(constraint.expression)
+        return bound.entry if bound and bound.shift == 0 and self.is_positive(-bound.scale) else None

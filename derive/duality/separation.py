@@ -1,0 +1,86 @@
+"""The Lagrangian split into a polynomial of degree two and one tabled function for each other variable."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from sympy import Add, Expr, Mul
+
+from derive.algebra.derivative import chain_rule
+from derive.algebra.expr import Entry, Index, Opaque, Total, free_indices
+from derive.algebra.normal import vanishes
+from derive.algebra.substitute import rename, substitute
+from derive.duality.functions import SQUARE, Function, recognise
+from derive.duality.scope import Scope, Term
+
+
+class NoClosedForm(Exception):
+    """The message says what stands in the way."""
+
+
+class Separable(NamedTuple):
+    """The sum over the indices of `entry` of weight * φ(scale * entry + shift)."""
+
+    entry: Entry
+    function: Function
+    weight: Expr
+    scale: Expr
+    shift: Expr
+    over: tuple[Index, ...]
+    written: Expr
+
+    @property
+    def outer(self) -> tuple[Index, ...]:
+        return tuple(index for index in self.entry.indices if index not in self.over)
+
+    @property
+    def slope(self) -> Expr:
+        """The derivative by `entry`, unexpanded. For functions of a scalar only."""
+        argument = Entry("#argument")
+        inner = chain_rule(self.function.of(argument, ()), argument)
+        return self.weight * self.scale * substitute(inner, argument, self.scale * self.entry + self.shift)
+
+
+def _separable(term: Term, scope: Scope) -> Separable | None:
+    applied = recognise(term.core, scope)
+    simple = scope.elementwise(applied.argument) if applied and applied.function != SQUARE else None
+    if not applied or not simple or set(simple.entry.indices) != {*free_indices(applied.argument), *applied.over}:
+        return None
+    entry = scope.entry(simple.entry.name)
+    names = dict(zip(simple.entry.indices, entry.indices, strict=True))
+    summed = (index for index in term.bound if index not in names or index in applied.over)
+    weight = scope.tidy(rename(Total(term.weight * applied.factor, *summed), names))
+    over = tuple(index for index in entry.indices if index in map(names.get, applied.over))
+    number, written = Mul(term.weight, term.core).as_coeff_Mul()
+    scale, shift = rename(simple.scale, names), rename(simple.shift, names)
+    return Separable(entry, applied.function, weight, scale, shift, over, number * Total(written, *term.bound))
+
+
+def _alike(first: Separable, second: Separable, scope: Scope) -> bool:
+    same = first.function == second.function and first.over == second.over
+    return same and all(vanishes(e, scope.quantities) for e in (first.scale - second.scale, first.shift - second.shift))
+
+
+def separate(lagrangian: Expr, scope: Scope) -> tuple[Expr, dict[str, Separable]]:
+    polynomial = []
+    separables: dict[str, Separable] = {}
+    for term in scope.terms(lagrangian):
+        if scope.degree(term.core) in (0, 1, 2):
+            polynomial.append(term.expression)
+            continue
+        if term.core.has(Opaque):
+            raise NoClosedForm("The functions are not specified, so the dual function stays an infimum.")
+        found = _separable(term, scope)
+        earlier = separables.get(found.entry.name) if found else None
+        if not found or (earlier and not _alike(earlier, found, scope)):
+            raise NoClosedForm(_no_rule(term, scope))
+        if earlier:
+            found = found._replace(weight=found.weight + earlier.weight, written=found.written + earlier.written)
+        separables[found.entry.name] = found
+    return Add(*polynomial), separables
+
+
+def _no_rule(term: Term, scope: Scope) -> str:
+    plain = Scope(replace(scope.problem, constraints=()))
+    unsigned = [f for f in Mul.make_args(term.weight) if not scope.has_multiplier(f) and not plain.sign(f)]
+    hint = f" The sign of its weight {scope.text(Mul(*unsigned))} is not declared." if unsigned else ""
+    return f"There is no rule for the term {scope.text(term.core)} where it stands.{hint}"
