@@ -2,13 +2,13 @@
 
 from sympy import Basic
 
-from derive.algebra.printing.letters import Letters
+from derive.algebra.printing.letters import Letters, letters_in
 from derive.algebra.printing.plain import COMMAND_OF, plain, plain_prose
 from derive.algebra.printing.statements import Printer, Statement
 from derive.algebra.printing.symbols import spell
 from derive.algebra.quantity import Quantities
 
-__all__ = ["COMMAND_OF", "Printer", "Statement", "latex", "plain", "plain_prose", "spell", "text"]
+__all__ = ["COMMAND_OF", "Printer", "Statement", "latex", "letters_in", "plain", "plain_prose", "spell", "text"]
 
 
 def latex(node: Basic, quantities: Quantities, *, letters: Letters | None = None, transpose: str = r"\top") -> str:

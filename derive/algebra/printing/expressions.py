@@ -44,7 +44,7 @@ class Expressions:
         if node == 0:
             return Box("0")
         terms = []
-        for term in self._order.terms(Add.make_args(node)):
+        for term in self._order.terms(map(self._order.upright, Add.make_args(node))):
             number, factors = split_term(term)
             terms.append((bool(number.is_extended_negative), self._product(abs(number), factors, scope, axes)))
         return signed_terms(terms)
@@ -84,7 +84,8 @@ class Expressions:
         below = [bottom] * (bottom.text != "1") + [box for _, box in self._sorted(divisors, scope)]
         if not below:
             return side_by_side(above + [box for _, box in factors] + tail)
-        whole = divisors and not tail and not any(f.has(Total, log, exp, Maximum) for f, _ in factors)
+        is_plain = not any(factor.has(Total, log, exp, Maximum) for factor, _ in factors)
+        whole = divisors and not tail and (is_plain or any(divisor.has(exp, log, Total) for divisor in divisors))
         rest: list[Box] = []
         for factor, box in factors:
             (above if whole or self._order.is_constant(factor) else rest).append(box)

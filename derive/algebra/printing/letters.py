@@ -1,7 +1,9 @@
 """Readable letters for indices."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, islice
+
+from sympy import Basic
 
 from derive.algebra.expr import Index
 from derive.algebra.printing.symbols import GREEK, spell
@@ -23,9 +25,8 @@ class Alphabet:
         claimed = {letter for letters in self._own.values() for letter in letters}
         unclaimed = (letter for letter in self._spare if letter not in claimed)
         for size in sizes:
-            if size not in self._own:
-                wanted = 2 if shown == [size] else 1
-                self._own[size] = [letter for _, letter in zip(range(wanted), unclaimed, strict=False)]
+            own = self._own.setdefault(size, [])
+            own += islice(unclaimed, max(0, (2 if shown == [size] else 1) - len(own)))
 
     def extended(self, scope: Scope, indices: Iterable[Index]) -> Scope:
         """The scope with a letter for each index: its own name where that is a free letter."""
@@ -42,6 +43,15 @@ class Alphabet:
         others = {letter for letters in self._own.values() for letter in letters}
         yield from sorted(self._spare, key=lambda letter: letter in others)
         yield from (f"i_{number}" for number in count(1))
+
+
+def letters_in(nodes: Iterable[Basic]) -> Letters:
+    """The letters that these formulas use for each size."""
+    letters: dict[str, list[str]] = {}
+    for index in sorted({index for node in nodes for index in node.atoms(Index)}, key=lambda i: (i.name, i.size.name)):
+        if _is_letter(index.name):
+            letters.setdefault(index.size.name, []).append(index.name)
+    return letters
 
 
 def _is_letter(name: str) -> bool:

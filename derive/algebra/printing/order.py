@@ -55,8 +55,30 @@ class Order:
         ordered = sorted(terms, key=self._term_key)
         if len(ordered) == 2 and ordered[1].is_Number and isinstance(ordered[0], Function):
             ordered.reverse()  # 1 + exp(t)
+        elif ordered[1:] and self._is_offset(ordered[0]) and all(map(self._is_expansion, ordered[1:])):
+            ordered.append(ordered.pop(0))  # Σ α_i y_i K(x_i, x) + b
         leader = next((place for place, term in enumerate(ordered) if not _is_negative(term)), 0)
         return [ordered.pop(leader), *ordered]
+
+    def upright(self, term: Expr) -> Expr:
+        """The term with its minus taken into a bracket that reads better so: -ξ (α - C) becomes ξ (C - α)."""
+        number, factors = split_term(term)
+        turned = self._turned(factors) if number.is_extended_negative else None
+        return term if turned is None else Mul(-number, *turned, evaluate=False)
+
+    def _turned(self, factors: list[Expr]) -> list[Expr] | None:
+        for place, factor in enumerate(factors):
+            if isinstance(factor, Add) and _is_negative(min(factor.args, key=self._term_key)):
+                return [*factors[:place], -factor, *factors[place + 1 :]]
+            if isinstance(factor, Total) and (inner := self._turned(list(Mul.make_args(factor.body)))):
+                return [*factors[:place], Total(Mul(*inner, evaluate=False), *factor.indices), *factors[place + 1 :]]
+        return None
+
+    def _is_offset(self, term: Expr) -> bool:
+        return isinstance(term, Entry) and not term.indices and self._roles(term) == {"variable"}
+
+    def _is_expansion(self, term: Expr) -> bool:
+        return term.has(Total) and self._roles(term) == {"multiplier", "data"}
 
     def factor_key(self, factor: Expr) -> tuple[int, list[int]]:
         """Constants, multipliers, labels, data, variables; then brackets, functions and sums."""

@@ -15,7 +15,7 @@ _COMMANDS = GREEK | {
 }
 _FONTS = {"text", "mathrm", "mathbf", "mathcal", "mathsf", "mathit", "boldsymbol", "bm", "operatorname", "vec"}
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "overline": "\u0304"}
-_SUPERSCRIPTS = dict(zip("0123456789-+T*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ*′", strict=True))
+_SUPERSCRIPTS = dict(zip("0123456789-+T*′()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ*′⁽⁾", strict=True))
 _FRACTIONS = {("1", "2"): "½", ("1", "4"): "¼"}
 
 # The way back, for one character at a time.
@@ -29,6 +29,7 @@ COMMAND_OF = (
 
 def plain(latex: str) -> str:
     latex = re.sub(r"\\sum_\{([^{}=:]+)=1\}\^(?:\{[^{}]*\}|\w)", r"\\sum_{\1}", latex)
+    latex = latex.replace(r"\mathbf{1}", "𝟏")
     text = _run(deque(_TOKEN.findall(latex)))
     text = re.sub(r"(?<=[(\[⟨ᵀ∂∇]) +| +(?=[)\]⟩])", "", text)
     return re.sub(" +", " ", text).strip()
@@ -83,6 +84,9 @@ def _next(tokens: deque[str]) -> str:
         return _argument(tokens).replace("R", "ℝ")
     if command in _ACCENTS:
         return _argument(tokens) + _ACCENTS[command]
+    if command == "overset":
+        above = _script("^", _argument(tokens))
+        return _argument(tokens) + above
     if command == "sqrt":
         return "√" + _grouped(_argument(tokens))
     return _COMMANDS.get(command, command)

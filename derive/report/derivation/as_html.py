@@ -1,0 +1,55 @@
+"""An outline as one offline HTML page."""
+
+from base64 import b64encode
+from html import escape
+
+from markupsafe import Markup
+
+from derive.report.derivation.outline import Block, Display, Items, Outline, Paragraph, Table, typeset
+from derive.report.mathml import mathml
+from derive.report.page import page
+from derive.report.plain import one_line
+
+_STYLE = """\
+nav ol { columns: 15rem; margin: 0; padding: 0.8rem 1rem 0.8rem 2.6rem; background: var(--tint); font-size: 0.9rem; }
+nav a { text-decoration: none; }
+section li { margin: 0.3rem 0; }
+figure { margin: 1.5rem 0; text-align: center; }
+figure img { max-width: 100%; background: #fff; }
+figcaption { color: var(--faint); font-size: 0.85rem; }
+@media print { nav { display: none; } }
+"""
+
+
+def as_html(outline: Outline) -> str:
+    title = one_line(outline.title)
+    links = "".join(f'<li><a href="#{section.key}">{section.title}</a></li>' for section in outline.sections)
+    parts = [f"<h1>{escape(title)}</h1>", f'<nav aria-label="Contents"><ol>{links}</ol></nav>']
+    for number, section in enumerate(outline.sections, 1):
+        parts += [f'<section id="{section.key}">', f"<h2>{number}. {section.title}</h2>"]
+        parts += [*map(_block, section.blocks), "</section>"]
+    return page(title, Markup("\n".join(parts)), _STYLE)
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Paragraph(text):
+            return f"<p>{_prose(text)}</p>"
+        case Display():
+            return f'<div class="scroll">{mathml(block.latex(), display=True)}</div>'
+        case Items(items, numbered):
+            tag = "ol" if numbered else "ul"
+            return f"<{tag}>{_each('li', items)}</{tag}>"
+        case Table(header, rows):
+            body = "\n".join(f"<tr>{_each('td', row)}</tr>" for row in rows)
+            return f'<div class="scroll"><table>\n<tr>{_each("th", header)}</tr>\n{body}\n</table></div>'
+    image = f'<img alt="{escape(block.title)}" src="data:image/svg+xml;base64,{b64encode(block.file("svg")).decode()}">'
+    return f"<figure>{image}\n<figcaption>{_prose(block.caption)}</figcaption></figure>"
+
+
+def _each(tag: str, texts: tuple[str, ...]) -> str:
+    return "".join(f"<{tag}>{_prose(text)}</{tag}>" for text in texts)
+
+
+def _prose(text: str) -> str:
+    return typeset(text, escape, mathml)
