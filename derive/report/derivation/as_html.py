@@ -1,15 +1,18 @@
 """An outline as one offline HTML page."""
 
+import re
 from base64 import b64encode
 from html import escape
 
 from markupsafe import Markup
 
-from derive.report.derivation.outline import Block, Display, Items, Outline, Paragraph, Table, typeset
+from derive.report.derivation.display import PHONE, Display
+from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, typeset
 from derive.report.mathml import mathml
 from derive.report.page import page
 from derive.report.plain import one_line
 
+_PUNCTUATED = re.compile("<math(?:(?!</math>).)*</math>[,.:;]")  # no line may start with the mark
 _STYLE = """\
 nav ol { columns: 15rem; margin: 0; padding: 0.8rem 1rem 0.8rem 2.6rem; background: var(--tint); font-size: 0.9rem; }
 nav a { text-decoration: none; }
@@ -17,6 +20,9 @@ section li { margin: 0.3rem 0; }
 figure { margin: 1.5rem 0; text-align: center; }
 figure img { max-width: 100%; background: #fff; }
 figcaption { color: var(--faint); font-size: 0.85rem; }
+.whole { white-space: nowrap; }
+.narrow { display: none; }
+@media screen and (max-width: 44rem) { .wide { display: none; } .narrow { display: block; } }
 @media print { nav { display: none; } }
 """
 
@@ -36,7 +42,9 @@ def _block(block: Block) -> str:
         case Paragraph(text):
             return f"<p>{_prose(text)}</p>"
         case Display():
-            return f'<div class="scroll">{mathml(block.latex(), display=True)}</div>'
+            wide, narrow = block.latex(), block.latex(PHONE)
+            forms = {"scroll": wide} if wide == narrow else {"scroll wide": wide, "scroll narrow": narrow}
+            return "\n".join(f'<div class="{kind}">{mathml(form, display=True)}</div>' for kind, form in forms.items())
         case Items(items, numbered):
             tag = "ol" if numbered else "ul"
             return f"<{tag}>{_each('li', items)}</{tag}>"
@@ -52,4 +60,4 @@ def _each(tag: str, texts: tuple[str, ...]) -> str:
 
 
 def _prose(text: str) -> str:
-    return typeset(text, escape, mathml)
+    return _PUNCTUATED.sub(r'<span class="whole">\g<0></span>', typeset(text, escape, mathml))

@@ -1,6 +1,7 @@
 """An outline for programs."""
 
-from derive.report.derivation.outline import Block, Display, Items, Outline, Paragraph, Table
+from derive.report.derivation.display import Display
+from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table
 
 
 def as_json(outline: Outline) -> dict[str, object]:

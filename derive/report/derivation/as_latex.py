@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 
 from derive.algebra.printing import COMMAND_OF, plain
-from derive.report.derivation.outline import Block, Display, Items, Outline, Paragraph, Table, Verbatim, typeset
+from derive.report.derivation.display import Display
+from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, Verbatim, typeset
 
 _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -34,6 +35,7 @@ def as_latex(outline: Outline, pictures: Mapping[str, str]) -> str:
         r"\setlength{\textwidth}{16cm} \setlength{\oddsidemargin}{0cm}",
         r"\setlength{\textheight}{23cm} \setlength{\topmargin}{-1.3cm}",
         r"\setlength{\parindent}{0pt} \setlength{\parskip}{0.5em} \setlength{\emergencystretch}{3em}",
+        r"\allowdisplaybreaks",
         *_declarations(text),
     ]
     return "\n".join([*preamble, r"\begin{document}", "", text, "", r"\end{document}", ""])
@@ -56,7 +58,7 @@ def _block(block: Block, pictures: Mapping[str, str]) -> str:
         case Paragraph(text):
             return f"\n\n{_prose(text)}"
         case Display():
-            return "\n" + (block.latex("align*") if block.rows[1:] else f"\\[\n{block.latex()}\n\\]")
+            return "\n" + (block.latex(environment="align*") if block.lines()[1:] else f"\\[\n{block.latex()}\n\\]")
         case Items(items, numbered):
             return _environment("enumerate" if numbered else "itemize", [rf"\item {_prose(item)}" for item in items])
         case Table(header, rows):

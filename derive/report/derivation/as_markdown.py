@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from derive.report.derivation.outline import Block, Display, Items, Outline, Paragraph, Table, typeset
+from derive.report.derivation.display import Display
+from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, typeset
 from derive.report.markdown import markdown_math, markdown_text
 
 

@@ -3,7 +3,8 @@
 from textwrap import fill
 
 from derive.algebra.printing import plain
-from derive.report.derivation.outline import Block, Display, Items, Outline, Paragraph, Table, typeset
+from derive.report.derivation.display import Display
+from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, typeset
 from derive.report.plain import one_line
 
 _WIDTH = 100
@@ -25,12 +26,13 @@ def _block(block: Block) -> str:
     match block:
         case Paragraph(text):
             return _wrapped(text)
-        case Display(rows):
-            lefts = [plain(row.left) for row in rows]
+        case Display():
+            lines = block.lines()
+            lefts = [plain(row.left) for row in lines]
             width = max(map(len, lefts))
             return "\n".join(
-                _INDENT + f"{left:>{width}} " * bool(width) + "  " * row.right.startswith(r"\quad") + plain(row.right)
-                for left, row in zip(lefts, rows, strict=True)
+                _INDENT + f"{left:>{width}} " * bool(width) + "  " * row.is_continuation + plain(row.right)
+                for left, row in zip(lefts, lines, strict=True)
             )
         case Items(items, numbered):
             return "\n".join(_wrapped(text, f"  ({n}) " if numbered else "  - ") for n, text in enumerate(items, 1))

@@ -1,18 +1,14 @@
 """Problems, chains and declarations laid out as displays and sentences."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sympy import Expr, Rational, Symbol
 
 from derive.algebra.expr import Condition, Entry, fresh
-from derive.algebra.printing import Printer, Statement, letters_in, plain, spell
+from derive.algebra.printing import Printer, Statement, letters_in, spell
 from derive.algebra.quantity import Bound, Quantities, Quantity
 from derive.duality.problem import Problem
-from derive.report.derivation.outline import Display, Row
-
-_LINE = 58  # about as many printed characters as fit beside the left side of an equation
-_BRACKETS = re.compile(r"\\\||[(){}\[\]|]| (?=[-+] )")
+from derive.report.derivation.display import Display, Row
 
 
 def printer_for(problem: Problem, more: Quantities | None = None) -> Printer:
@@ -34,18 +30,13 @@ def _for(ranges: str) -> str:
     return ranges and " for " + listed(f"${part}$" for part in ranges.split(r", \quad "))
 
 
-def chain(first: str, links: Sequence[tuple[str, str]], ranges: str = "") -> list[Row]:
-    """`first`, then a row for each (sign, side). A side that is too long runs on over further rows."""
-    rows = []
-    for sign, side in links:
-        opening, *continued = _lines(side)
-        rows += [Row("" if rows else first, f"{sign} {opening}"), *(Row("", rf"\quad {line}") for line in continued)]
-    rows[-1] = rows[-1]._replace(right=Statement(rows[-1].right, ranges).latex)
-    return rows
+def chain(first: str, links: Sequence[tuple[str, str]]) -> Display:
+    """`first`, then a row for each (sign, side)."""
+    return Display(tuple(Row("" if place else first, f"{sign} {side}") for place, (sign, side) in enumerate(links)))
 
 
-def equation(left: str, right: str, ranges: str = "") -> Display:
-    return Display(tuple(chain(left, [("=", right)], ranges)))
+def equation(left: str, right: str) -> Display:
+    return chain(left, [("=", right)])
 
 
 def stacked(statements: Iterable[Statement]) -> Display:
@@ -53,10 +44,8 @@ def stacked(statements: Iterable[Statement]) -> Display:
 
 
 def program(printer: Printer, sense: str, over: Iterable[str], goal: Expr, subject_to: Iterable[Condition]) -> Display:
-    opening, *continued = _lines(printer.latex(goal))
     unknowns = ", ".join(map(printer.name, over))
-    rows = [Row(f"\\{sense}" + f"_{{{unknowns}}}" * bool(unknowns) + r" \quad", opening)]
-    rows += [Row("", rf"\quad {line}") for line in continued]
+    rows = [Row(f"\\{sense}" + f"_{{{unknowns}}}" * bool(unknowns) + r" \quad", printer.latex(goal))]
     for place, statement in enumerate(printer.statements(subject_to)):
         rows.append(Row("" if place else r"\text{subject to} \quad", statement.latex))
     return Display(tuple(rows))
@@ -128,30 +117,3 @@ def _number(printer: Printer, bound: Bound) -> str:
 
 def _shape(axes: Sequence[Symbol]) -> str:
     return r" \times ".join(spell(axis.name) for axis in axes)
-
-
-def _lines(latex: str) -> list[str]:
-    lines: list[str] = []
-    for term in _terms(latex):
-        if lines and len(plain(f"{lines[-1]} {term}")) <= _LINE:
-            lines[-1] += f" {term}"
-        else:
-            lines.append(term)
-    return lines
-
-
-def _terms(latex: str) -> Iterator[str]:
-    """Cut before each sign that stands outside all brackets and bars."""
-    opened: list[str] = []
-    start = 0
-    for found in _BRACKETS.finditer(latex):
-        mark = found[0]
-        if mark == " ":
-            if not opened:
-                yield latex[start : found.start()]
-                start = found.end()
-        elif opened and (mark in ")}]" or (mark.endswith("|") and opened[-1] == mark)):
-            opened.pop()
-        else:
-            opened.append(mark)
-    yield latex[start:]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from derive.report.derivation.display import Display
 from derive.report.plain import one_line
 from derive.report.plots import Plot
 
@@ -16,24 +16,6 @@ class Verbatim(str):
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-
-
-class Row(NamedTuple):
-    """One line of a display, cut where the lines are aligned."""
-
-    left: str
-    right: str
-
-
-@dataclass(frozen=True)
-class Display:
-    rows: tuple[Row, ...]
-
-    def latex(self, environment: str = "aligned") -> str:
-        if len(self.rows) == 1:
-            return " ".join(self.rows[0]).strip()
-        lines = " \\\\\n".join(f"{left} & {right}".strip() for left, right in self.rows)
-        return f"\\begin{{{environment}}}\n{lines}\n\\end{{{environment}}}"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from derive.algebra.printing import Printer, Statement
 from derive.algebra.quantity import Bound, Quantity
 from derive.duality.derivation import Derivation, Dual, Equation, Recovery
 from derive.duality.problem import Problem
+from derive.report.derivation.display import Display, Row
 from derive.report.derivation.formulas import (
     chain,
     declarations,
@@ -19,7 +20,7 @@ from derive.report.derivation.formulas import (
     sentence,
     stacked,
 )
-from derive.report.derivation.outline import Block, Display, Items, Paragraph, Row, Section
+from derive.report.derivation.outline import Block, Items, Paragraph, Section
 
 _STRONG = "The dual then has the same optimal value as the primal, and the KKT conditions characterise the optimum."
 _WEAK = "No value of the dual exceeds the primal's minimum, but a gap may remain."
@@ -121,7 +122,7 @@ class Theory:
             return
         gradients = [self._gradient(gradient) for gradient in derivation.gradients]
         yield Paragraph("Differentiating the Lagrangian gives")
-        yield Display(tuple(row for name, (side, ranges) in gradients for row in chain(name, [("=", side)], ranges)))
+        yield Display(tuple(Row(name, f"= {value.latex}") for name, value in gradients))
         solved = {minimiser.entry.name: minimiser for minimiser in derivation.minimisers}
         rows = []
         for gradient, (name, _) in zip(derivation.gradients, gradients, strict=True):
@@ -152,7 +153,7 @@ class Theory:
         opening = "The dual function is the infimum of the Lagrangian over the primal variables."
         if links:
             yield Paragraph(f"{opening} Substituting the stationarity conditions,")
-            yield Display(tuple(chain(self._letter, links)))
+            yield chain(self._letter, links)
             yield Items(tuple(reasons), numbered=True)
         yield Paragraph("So the dual function is" if links else f"{opening} It is")
         yield equation(self._function, printer.latex(derivation.function.objective))
@@ -198,7 +199,7 @@ class Theory:
             "With the dual on the left and the primal on the right, weak duality says"
         )
         dual_side, primal_side = (f"{a} {b} {self._lagrangian}" for a, b in ((greatest, least), (least, greatest)))
-        yield Display(tuple(chain(dual_side, [(r"\le", primal_side)])))
+        yield chain(dual_side, [(r"\le", primal_side)])
 
     def _kkt(self) -> Iterator[Block]:
         derivation, printer = self._derivation, self._printer
