@@ -48,7 +48,7 @@ def value(node, at=None):
         (Total(a * Total(a, i) + a, i), Fraction(3, 4)),
         (Total(Delta(i, j) * a * Entry("a", j), i, j), Fraction(17, 4)),
         (Total(t, Index("k", size("2"))), 4),
-        (Total(Absolute(a) + Maximum(0, a) + sign(a), i), 3),
+        (Total(Absolute(a) + Maximum(Rational(0), a) + sign(a), i), 3),
         (Total(Holds(Compare(a, "!=", 0)) / a, i), Fraction(3, 2)),
         (Greatest(a, Compare(a, "<=", 0), i), 0),
         (Total(Inverse("P", i, j), i, j), Fraction(7, 4)),

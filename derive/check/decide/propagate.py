@@ -1,0 +1,136 @@
+"""One random attempt to solve a System: eliminate what is linear, guess the rest, and never go back.
+
+Unlike z3 it gives points in general position, and it can take logarithms.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+from derive.algebra.evaluate import SIGNS
+from derive.algebra.evaluate_numbers import Number, exp, log, power, sign
+from derive.check.decide.points import Menu, near_bounds
+from derive.check.decide.system import (
+    Exponential,
+    Formula,
+    Junction,
+    Polynomial,
+    Relation,
+    System,
+    both,
+    compare,
+    constant,
+    junction,
+    multiply,
+    relation,
+    replace,
+    value_of,
+)
+
+
+def propagate(system: System, order: Sequence[int], menu: Menu, random: Random) -> list[Number] | None:
+    """Unknowns early in the order are guessed, and late ones solved for."""
+    return _Attempt(system, order, menu, random).run()
+
+
+def _replaced(formula: Formula, unknown: int, value: Polynomial) -> Formula:
+    if isinstance(formula, Junction):
+        return junction(formula.every, (_replaced(part, unknown, value) for part in formula.parts))
+    if isinstance(formula, bool):
+        return formula
+    polynomial = replace(formula.polynomial, unknown, value)
+    return formula if polynomial is formula.polynomial else relation(polynomial, formula.sign)
+
+
+class _Attempt:
+    def __init__(self, system: System, order: Sequence[int], menu: Menu, random: Random) -> None:
+        self._signs, self._menu, self._random = system.signs, menu, random
+        self._open = list(order)
+        self._formula = both(*system.formulas)
+        self._exponentials = list(system.exponentials)
+        self._solved: list[tuple[int, Polynomial]] = []
+
+    def run(self) -> list[Number] | None:
+        for unknown in sorted(self._signs):
+            self._set(unknown, constant(self._random.choice((1, -1))))
+        while self._formula is not False and (self._open or self._exponentials):
+            if not (self._eliminate() or self._follow_exponential() or self._branch()):
+                self._guess(self._open[0])
+        if self._formula is False:
+            return None
+        values: list[Number] = [0] * len(self._solved)
+        for unknown, value in reversed(self._solved):
+            total: Number = 0
+            for term, number in value.items():
+                total = total + (number * values[term[0]] if term else number)
+            values[unknown] = total
+        return values
+
+    def _parts(self) -> list[Formula]:
+        formula = self._formula
+        return formula.parts if isinstance(formula, Junction) and formula.every else [formula]
+
+    def _set(self, unknown: int, value: Polynomial) -> None:
+        self._open.remove(unknown)
+        self._solved.append((unknown, value))
+        self._formula = _replaced(self._formula, unknown, value)
+        self._exponentials = [
+            Exponential(*(replace(side, unknown, value) for side in pair)) for pair in self._exponentials
+        ]
+
+    def _eliminate(self) -> bool:
+        for part in self._parts():
+            if not isinstance(part, Relation) or part.sign != "=":
+                continue
+            terms = [term for term in part.polynomial if term]
+            linear = all(len(term) == 1 for term in terms)
+            if not linear and (len(terms) > 1 or len(set(terms[0])) > 1):
+                continue
+            pivot = max(terms, key=lambda term: self._open.index(term[0]))
+            rest = {term: number for term, number in part.polynomial.items() if term != pivot}
+            value = multiply(rest, constant(-power(part.polynomial[pivot], -1)))
+            self._set(pivot[0], value if linear else constant(power(value.get((), 0), Fraction(1, len(pivot)))))
+            return True
+        return False
+
+    def _follow_exponential(self) -> bool:
+        for pair in self._exponentials:
+            value, exponent = map(value_of, pair)
+            if exponent is not None:
+                equation = compare(pair.value, "=", constant(exp(exponent)))
+            elif value is not None:
+                equation = sign(value) <= 0 or compare(pair.exponent, "=", constant(log(value)))
+            else:
+                continue
+            self._exponentials.remove(pair)
+            self._formula = both(self._formula, equation)
+            return True
+        return False
+
+    def _branch(self) -> bool:
+        parts = list(self._parts())
+        for position, part in enumerate(parts):
+            if isinstance(part, Junction):
+                parts[position] = self._random.choice(part.parts)
+                self._formula = both(*parts)
+                return True
+        return False
+
+    def _guess(self, unknown: int) -> None:
+        bounds = [
+            (part.polynomial[unknown,], part.polynomial.get((), 0), part.sign)
+            for part in self._parts()
+            if isinstance(part, Relation) and part.polynomial.keys() <= {(), (unknown,)}
+        ]
+
+        def fitting(numbers: Sequence[Any]) -> list[Any]:
+            return [x for x in numbers if all(sign(slope * x + rest) in SIGNS[way] for slope, rest, way in bounds)]
+
+        choices = fitting(self._menu)
+        if len(set(choices)) < 2:
+            ends = sorted((-rest * power(slope, -1) for slope, rest, _ in bounds), key=float)
+            between = [x for pair in pairwise(ends) for x in near_bounds(*pair)]
+            choices += fitting([*near_bounds(None, ends[0]), *between, *near_bounds(ends[-1], None)]) if ends else []
+        self._set(unknown, constant(self._random.choice(choices or self._menu)))

@@ -1,0 +1,178 @@
+"""Points that satisfy the hypotheses of a Setting. Solvers propose them, and the evaluator has the last word."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+from derive.algebra.evaluate import Undefined
+from derive.algebra.expr import AllOf, Condition
+from derive.algebra.quantity import Quantities, Quantity
+from derive.check.decide import smt
+from derive.check.decide.ground import Cell, Ground
+from derive.check.decide.logic import TRUE, all_of, everywhere, settled
+from derive.check.decide.points import (
+    PLAIN,
+    POSITIVE,
+    VARIED,
+    WIDE,
+    Menu,
+    Point,
+    arrays_in,
+    draw,
+    entries,
+    meets_facts,
+    sizes_in,
+)
+from derive.check.decide.propagate import propagate
+from derive.check.decide.setting import Setting, Unsupported
+from derive.check.decide.system import Junction, System, both
+
+DRAWS = 3  # data sets for one plan: some have no solution
+GUESSES = 4  # attempts by propagation when the data are fixed
+GUESSES_AT_DATA = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The size of the leading range (the samples, as a rule), the size of the others, and the values to draw from."""
+
+    leading: int
+    others: int
+    menu: Menu = field(compare=False)
+    seed: int  # differs between plans of the same sizes
+
+    def random(self, *purpose: object) -> Random:
+        return Random(repr((self.leading, self.others, self.seed, *purpose)))
+
+
+def _plans(*rows: tuple[Menu, str], start: int) -> tuple[Plan, ...]:
+    triples = [(*pair.split("x"), menu) for menu, sizes in rows for pair in sizes.split()]
+    return tuple(Plan(int(n), int(d), menu, seed) for seed, (n, d, menu) in enumerate(triples, start))
+
+
+QUICK = _plans((PLAIN, "2x1"), (VARIED, "2x2 3x1 3x2 4x1"), (POSITIVE, "2x3"), (VARIED, "4x2 5x2"), start=0)
+FURTHER = _plans(
+    (PLAIN, "1x1 1x2 2x1 2x2 3x1 3x1 3x2 4x1 4x2"),
+    (VARIED, "2x1 3x1 3x3 4x1 4x3 5x1 5x2 2x4"),
+    (POSITIVE, "2x1 3x2 4x2"),
+    (WIDE, "2x1 3x1 3x2 4x2"),
+    start=100,
+)
+
+
+class Sampler:
+    """Solves one set of hypotheses, and remembers the point that each plan gave."""
+
+    def __init__(self, quantities: tuple[Quantity, ...], hypotheses: tuple[Condition, ...]) -> None:
+        self.arrays = {quantity.name: quantity for quantity in quantities}
+        self.condition = all_of(*map(everywhere, hypotheses))
+        about_data = [h for h in hypotheses if all(q.role == "data" for q in arrays_in(h, self.arrays).values())]
+        self._of_data = all_of(*map(everywhere, about_data))
+        self._points: dict[Plan, Point | None] = {}
+
+    def point(self, plan: Plan) -> Point | None:
+        if plan not in self._points:
+            self._points[plan] = self.search(plan, TRUE, self.arrays)
+        return self._points[plan]
+
+    def search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
+        """A point at which `wanted` holds as well. `arrays` are those of the hypotheses and of `wanted`."""
+        sizes = sized(plan, arrays, AllOf(self.condition, wanted), {})
+        random = plan.random()
+        data = {name: q for name, q in arrays.items() if q.role == "data"}
+        # Data that only `wanted` mentions are left to the solver in every other plan, for the sake of equations.
+        fixed = {name: q for name, q in data.items() if name in self.arrays or q.definite or q.signs or plan.seed % 2}
+        for _ in range(DRAWS if wanted == TRUE else 1):
+            known = self._data(fixed, sizes, plan.menu, random)
+            if known is not None and (point := self.solve(wanted, arrays, Point(sizes, known), plan.menu, random)):
+                return point
+        if wanted != TRUE and plan.leading * plan.others > 3:
+            return None
+        # Working backwards, from a solution to data that suit it, succeeds where most data have none that is rational.
+        known = {name: draw(q, sizes, plan.menu, random) for name, q in data.items() if q.definite or q.signs}
+        return self.solve(wanted, arrays, Point(sizes, known), plan.menu, random)
+
+    def solve(self, wanted: Condition, arrays: Quantities, given: Point, menu: Menu, random: Random) -> Point | None:
+        """Complete the given values to a point at which the hypotheses and `wanted` hold."""
+        solutions = _solutions(all_of(self.condition, wanted), arrays, given, menu, random)
+        return next((point for point in solutions if self.admits(point, arrays) and point.truth(wanted)), None)
+
+    def admits(self, point: Point, arrays: Quantities) -> bool:
+        """Labels that the hypotheses mention must take both signs: a problem with one class is no fair test."""
+        try:
+            facts = all(meets_facts(quantity, point.values[name]) for name, quantity in arrays.items())
+        except Undefined:
+            return False
+        classes = all(len(set(entries(point.values[label.name]))) == 2 for label in labels_among(self.arrays))
+        return facts and classes and bool(point.truth(self.condition))
+
+    def _data(self, data: Quantities, sizes: dict[str, int], menu: Menu, random: Random) -> dict[str, Any] | None:
+        known = {name: draw(quantity, sizes, menu, random) for name, quantity in data.items()}
+        if Point(sizes, known).truth(self._of_data):
+            return known
+        tied = arrays_in(self._of_data, data)
+        rest = {name: value for name, value in known.items() if name not in tied or tied[name].definite}
+        return next((p.values for p in _solutions(self._of_data, data, Point(sizes, rest), menu, random)), None)
+
+
+def labels_among(arrays: Quantities) -> list[Quantity]:
+    return [q for q in arrays.values() if q.signs and len(q.axes) == 1 and q.role == "data"]
+
+
+@lru_cache(maxsize=256)
+def sampler_for(setting: Setting) -> Sampler:
+    """Settings that differ only in arrays that no hypothesis mentions share their points."""
+    arrays = arrays_in(AllOf(*setting.hypotheses), setting.symbols)
+    return _sampler(tuple(arrays.values()), setting.hypotheses)
+
+
+_sampler = lru_cache(maxsize=128)(Sampler)
+
+
+def sized(plan: Plan, arrays: Quantities, node: Condition, chosen: Mapping[str, int]) -> dict[str, int]:
+    """The chosen sizes, and one by the plan for each other size. The leading range carries most arrays."""
+    names = sizes_in(node).union(*(sizes_in(axis) for quantity in arrays.values() for axis in quantity.axes))
+
+    def weight(name: str) -> tuple[int, str]:
+        return -sum(1 + 9 * q.signs + len(q.axes) for q in arrays.values() if q.axes and q.axes[0].name == name), name
+
+    ranked = sorted(names, key=weight)
+    sizes = [plan.leading, plan.others, *(plan.random(name).randint(1, plan.leading) for name in ranked[2:])]
+    return dict(zip(ranked, sizes, strict=False)) | dict(chosen)
+
+
+def _solutions(condition: Condition, arrays: Quantities, given: Point, menu: Menu, random: Random) -> Iterator[Point]:
+    ground = Ground(arrays, given.sizes, given.values)
+    try:
+        ground.require(ground.formula(settled(condition, True)))
+    except (Unsupported, Undefined):
+        return
+    system = ground.system
+    if (whole := both(*system.formulas)) is False:
+        return
+    roles = {arrays[key.name].role for key in system.unknowns if isinstance(key, Cell)}
+    choices = isinstance(whole, Junction) and (not whole.every or any(isinstance(p, Junction) for p in whole.parts))
+    # With the data fixed, guessing which constraints are active is hopeless, and z3 is quick.
+    guesses = GUESSES_AT_DATA if system.exponentials or roles & {"data", "function"} else 0 if choices else GUESSES
+    for attempt in range(guesses):
+        with suppress(Unsupported, Undefined):
+            if (values := propagate(system, _order(system, arrays, attempt, random), menu, random)) is not None:
+                yield ground.point(values)
+    if not system.exponentials:
+        with suppress(Unsupported):
+            if (values := smt.solution(system)) is not None:
+                yield ground.point(values)
+
+
+def _order(system: System, arrays: Quantities, attempt: int, random: Random) -> list[int]:
+    """Multipliers are guessed first and data solved for last. Later attempts shuffle the arrays."""
+    ranks = {"multiplier": 0, "variable": 1, "function": 2, "data": 3}
+    names = sorted(arrays, key=lambda name: (ranks[arrays[name].role], -len(arrays[name].axes)))
+    if attempt % 2:
+        random.shuffle(names)
+    helpers = -1 if attempt % 4 == 2 else len(names)
+    position = {n: names.index(key.name) if isinstance(key, Cell) else helpers for key, n in system.unknowns.items()}
+    return sorted(position, key=position.__getitem__)

@@ -1,0 +1,102 @@
+"""Ask z3 about a System. Each question gets a new context and a budget of steps, so answers never vary."""
+
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+from derive.algebra.evaluate import Irrational, Number
+from derive.check.decide.setting import Unsupported
+from derive.check.decide.system import (
+    Formula,
+    Junction,
+    Polynomial,
+    System,
+    add,
+    both,
+    compare,
+    constant,
+    either,
+    relation,
+)
+
+PROOF_STEPS = 150_000
+SEARCH_STEPS = 40_000
+
+
+def impossible(system: System) -> bool:
+    """Whether no real numbers satisfy it. False may only mean that the budget ran out."""
+    return _ask(system, PROOF_STEPS)[0] == "unsat"
+
+
+def solution(system: System) -> list[Number] | None:
+    """Rational values of the unknowns, if some are found. Exponentials are known to z3 by a few laws only."""
+    import z3
+
+    answer, solver = _ask(system, SEARCH_STEPS)
+    if answer != "sat":
+        return None
+    model = solver.model()
+    values: list[Number] = [int(unknown in system.signs) for unknown in range(len(system.unknowns))]
+    for declaration in model.decls():
+        name, value = declaration.name(), model[declaration]
+        if name[0] == "s":
+            values[int(name[1:])] = 1 if z3.is_true(value) else -1
+        elif name[0] == "v":
+            if not z3.is_rational_value(value):
+                return None
+            values[int(name[1:])] = Fraction(value.as_string())
+    return values
+
+
+def _ask(system: System, steps: int) -> tuple[str, Any]:
+    import z3
+
+    lines = [
+        f"(declare-const s{unknown} Bool)" if unknown in system.signs else f"(declare-const v{unknown} Real)"
+        for unknown in range(len(system.unknowns))
+    ]
+    lines += [f"(assert {_formula(formula, system.signs)})" for formula in system.formulas + _laws(system)]
+    solver = z3.SimpleSolver(ctx=z3.Context())
+    solver.set("rlimit", steps, "ctrl_c", False)
+    solver.from_string("\n".join(lines))
+    return str(solver.check()), solver
+
+
+def _laws(system: System) -> list[Formula]:
+    """exp is increasing, passes through (0, 1) and lies above its tangent there."""
+    pairs = [(constant(1), constant(0)), *system.exponentials]
+    laws = [
+        either(relation(value, "<="), compare(value, ">=", add(exponent, constant(1))))
+        for value, exponent in system.exponentials
+    ]
+    for (first, at_first), (second, at_second) in combinations(pairs, 2):
+        orders = [both(compare(first, sign, second), compare(at_first, sign, at_second)) for sign in "<=>"]
+        laws.append(either(relation(first, "<="), relation(second, "<="), *orders))
+    return laws
+
+
+def _formula(formula: Formula, signs: set[int]) -> str:
+    if isinstance(formula, bool):
+        return str(formula).lower()
+    if isinstance(formula, Junction):
+        return f"({'and' if formula.every else 'or'} {' '.join(_formula(part, signs) for part in formula.parts)})"
+    return f"({'distinct' if formula.sign == '!=' else formula.sign} {_polynomial(formula.polynomial, signs)} 0.0)"
+
+
+def _polynomial(polynomial: Polynomial, signs: set[int]) -> str:
+    terms = []
+    for term, number in polynomial.items():
+        if isinstance(number, Irrational):
+            raise Unsupported("a coefficient is irrational")
+        text = f"(/ {abs(number.numerator)}.0 {number.denominator}.0)"
+        text = f"(- {text})" if number < 0 else text
+        if reals := [f"v{unknown}" for unknown in term if unknown not in signs]:
+            text = f"(* {text} {' '.join(reals)})"
+        # A label is a choice between two linear terms, where a product would be nonlinear.
+        if labels := [f"s{unknown}" for unknown in sorted(signs.intersection(term)) if term.count(unknown) % 2]:
+            positive = labels[0]
+            for label in labels[1:]:
+                positive = f"(= {positive} {label})"
+            text = f"(ite {positive} {text} (- {text}))"
+        terms.append(text)
+    return f"(+ 0.0 {' '.join(terms)})"

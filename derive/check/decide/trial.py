@@ -1,0 +1,115 @@
+"""One claim, tried on points that satisfy the hypotheses."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from math import prod
+
+from sympy import Basic
+
+from derive.algebra.expr import bound_by, free_indices
+from derive.algebra.quantity import Quantity
+from derive.check.decide.logic import TRUE, Claim, everywhere
+from derive.check.decide.points import VARIED, Point, arrays_in, draw, sizes_in
+from derive.check.decide.sampler import FURTHER, QUICK, Plan, sampler_for, sized
+from derive.check.decide.setting import Setting
+
+MOST_WORK = 20_000  # nodes evaluated at one point
+LARGEST_SIZE = 12
+LARGEST_SOLVED_SIZE = 6
+
+
+class Trial:
+    def __init__(self, claim: Claim, setting: Setting) -> None:
+        self.claim, self.sampler = claim, sampler_for(setting)
+        self.statement = everywhere(claim.statement)
+        self.arrays = self.sampler.arrays | arrays_in(self.statement, setting.symbols)
+
+    def fails_at(self, point: Point) -> bool:
+        return point.truth(self.statement) is False
+
+    def applies_at(self, point: Point) -> bool:
+        return bool(point.truth(self.claim.occasion))
+
+    @cached_property
+    def quick_failure(self) -> Point | None:
+        return next(filter(self.fails_at, self._points(QUICK)), None)
+
+    @cached_property
+    def applies(self) -> bool:
+        """Whether some point meets the hypotheses and the premises, and gives the conclusion a value."""
+        return any(map(self.applies_at, self._points(QUICK + FURTHER))) or any(self._occasions())
+
+    def failure(self) -> tuple[Point | None, int]:
+        """A counterexample, or else the number of distinct points at which the claim applied and held."""
+        passed = set()
+        for point in self._thorough():
+            if self.fails_at(point):
+                return point, 0
+            if self.applies_at(point):
+                passed.add(repr(point))
+        # Failures on a boundary or at a tie are too rare to draw, so the solver is asked for one.
+        searches = (self.sampler.search(plan, self.claim.failure, self.arrays) for plan in self._small(FURTHER))
+        return next((point for point in searches if point and self.fails_at(point)), None), len(passed)
+
+    def _thorough(self) -> Iterator[Point]:
+        applied = 0
+        for point in self._points(QUICK + FURTHER + self._large()):
+            applied += self.applies_at(point)
+            yield point
+        if self.claim.occasion != TRUE and applied < len(QUICK):
+            yield from self._occasions()
+
+    def _occasions(self) -> Iterator[Point]:
+        if self.claim.occasion != TRUE:
+            plans = self._small(QUICK + FURTHER)
+            yield from filter(None, (self.sampler.search(plan, self.claim.occasion, self.arrays) for plan in plans))
+
+    def _small(self, plans: Iterable[Plan]) -> list[Plan]:
+        return [plan for plan in plans if plan.leading * plan.others <= 6]
+
+    def _large(self) -> tuple[Plan, ...]:
+        """An identity in m indices of one range can hold at every size up to m and fail at the next."""
+        needed = 1 + max((_indices(self.statement, name) for name in sizes_in(self.statement)), default=0)
+        top = min(needed, LARGEST_SIZE if self.sampler.condition == TRUE else LARGEST_SOLVED_SIZE)
+        shapes = [shape for size in range(4, top + 1) for shape in ((size, 2), (2, size), (size, size))]
+        repeats = 4 if self.sampler.condition == TRUE else 1
+        return tuple(Plan(*shape, VARIED, 1000 + seed) for shape in shapes for seed in range(repeats))
+
+    def _points(self, plans: Iterable[Plan]) -> Iterator[Point]:
+        for plan in plans:
+            if (solved := self.sampler.point(plan)) is None:
+                continue
+            sizes = sized(plan, self.arrays, self.statement, solved.sizes)
+            if _work(self.statement, tuple(sizes.items())) <= MOST_WORK:
+                free = {name: q for name, q in self.arrays.items() if name not in solved.values}
+                drawn = {name: _drawn(quantity, tuple(sizes.items()), plan) for name, quantity in free.items()}
+                yield Point(sizes, solved.values | drawn)
+
+
+trial_of = lru_cache(maxsize=1024)(Trial)
+
+
+@lru_cache(maxsize=4096)
+def _drawn(quantity: Quantity, sizes: tuple[tuple[str, int], ...], plan: Plan) -> object:
+    return draw(quantity, dict(sizes), plan.menu, plan.random(quantity.name))
+
+
+def _indices(node: Basic, size: str) -> int:
+    """The most indices of this range that one term has when all is multiplied out."""
+    counts = [_indices(part, size) for part in node.args]
+    if node.is_Pow and node.exp.is_Integer:
+        return counts[0] * abs(int(node.exp))
+    own = sum(index.size.name == size for index in bound_by(node))
+    return own + (sum(counts) if node.is_Mul else max(counts, default=0))
+
+
+def _work(node: Basic, sizes: tuple[tuple[str, int], ...]) -> int:
+    extents = dict(sizes)
+    return sum(prod(extents.get(name) or int(name) for name in loop) for loop in _loops(node))
+
+
+@lru_cache(maxsize=4096)
+def _loops(node: Basic) -> tuple[tuple[str, ...], ...]:
+    """The ranges that each binder runs through. The evaluator computes it once for each value of its free indices."""
+    own = [tuple(index.size.name for index in free_indices(node) + bound_by(node))] if bound_by(node) else []
+    return (*own, *(loop for part in node.args for loop in _loops(part)))

@@ -1,0 +1,137 @@
+"""Make a counterexample small enough to check by hand: first its sizes, then its values."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from derive.algebra.evaluate import Irrational, Undefined, evaluate, extent
+from derive.algebra.expr import AllOf, Compare, Condition, Exists, ForAll, Implies, Index
+from derive.algebra.quantity import Quantity
+from derive.check.decide.logic import TRUE
+from derive.check.decide.points import (
+    PLAIN,
+    Place,
+    Point,
+    allows,
+    array,
+    entries,
+    entry_at,
+    is_symmetric,
+    places,
+    shape_of,
+)
+from derive.check.decide.sampler import labels_among
+from derive.check.decide.setting import Refuted
+from derive.check.decide.trial import Trial
+
+MOST_SOLVES = 24
+MOST_CANDIDATES = 400
+_SIMPLEST = tuple(map(Fraction, (0, 1, -1, 2)))
+
+
+def refutation(trial: Trial, point: Point) -> Refuted:
+    point = shrunk(trial, point)
+    at, left, right = _culprit(trial.statement, point, {})
+    return Refuted(point.sizes, point.values, at, left, right)
+
+
+def shrunk(trial: Trial, point: Point) -> Point:
+    return _Shrinker(trial, point).run()
+
+
+def _length(number: Any) -> int:
+    if isinstance(number, Irrational):
+        return 100 + len(str(number))
+    return 2 * abs(number.numerator) + 3 * (number.denominator - 1) + (number < 0)
+
+
+class _Shrinker:
+    def __init__(self, trial: Trial, point: Point) -> None:
+        self._trial, self._best = trial, point
+        self._solves, self._candidates = MOST_SOLVES, MOST_CANDIDATES
+        self._unknowns = {name for name, quantity in trial.sampler.arrays.items() if quantity.role != "data"}
+
+    def run(self) -> Point:
+        while any(self._accept(smaller, resolve=True) for smaller in self._deletions()):
+            pass
+        self._accept(self._best, resolve=True, afresh=True)
+        for _ in range(2):
+            for name, quantity in self._trial.arrays.items():
+                for place in places(shape_of(quantity, self._best.sizes)):
+                    resolve = name in self._trial.sampler.arrays and name not in self._unknowns
+                    any(self._accept(simpler, resolve) for simpler in self._simplifications(quantity, place))
+        return self._best
+
+    def _cost(self, point: Point) -> tuple[int, int, int]:
+        """Samples that coincide look like a trick, so they count for more than size does."""
+        tables = [point.values[q.name] for q in self._trial.sampler.arrays.values() if q.role == "data" and q.axes[1:]]
+        repeats = sum(len(rows) - len({tuple(entries(row)) for row in rows}) for rows in tables)
+        return min(repeats, 1), sum(point.sizes.values()), sum(map(_length, entries(list(point.values.values()))))
+
+    def _accept(self, candidate: Point, resolve: bool, afresh: bool = False) -> bool:
+        """Keep a candidate that is simpler and still fails, solving the hypotheses anew if its data changed."""
+        trial = self._trial
+        self._candidates -= 1
+        if self._candidates < 0 or self._cost(candidate)[:2] > self._cost(self._best)[:2]:
+            return False
+        if any(len(set(candidate.values[label.name])) < 2 for label in labels_among(trial.sampler.arrays)):
+            return False
+        found = candidate if trial.fails_at(candidate) and trial.sampler.admits(candidate, trial.arrays) else None
+        if (afresh or not found) and resolve and self._unknowns and self._solves:
+            self._solves -= 1
+            given = Point(candidate.sizes, {k: v for k, v in candidate.values.items() if k not in self._unknowns})
+            for wanted in (TRUE, trial.claim.failure)[: 1 + (self._solves > MOST_SOLVES // 2)]:
+                found = trial.sampler.solve(wanted, trial.arrays, given, PLAIN, Random(self._solves))
+                if found is None or trial.fails_at(found):
+                    break
+                found = None
+        if found is None or self._cost(found) >= self._cost(self._best):
+            return False
+        self._best = found
+        return True
+
+    def _deletions(self) -> Iterator[Point]:
+        point = self._best
+        for name, count in point.sizes.items():
+            for gone in reversed(range(count if count > 1 else 0)):
+                values = {key: _without(point.values[key], q.axes, name, gone) for key, q in self._trial.arrays.items()}
+                yield Point(point.sizes | {name: count - 1}, values)
+
+    def _simplifications(self, quantity: Quantity, place: Place) -> Iterator[Point]:
+        point = self._best
+        old, shape = point.values[quantity.name], shape_of(quantity, point.sizes)
+        changed = {place, place[::-1]} if is_symmetric(quantity) else {place}
+        for number in _SIMPLEST:
+            if _length(number) < _length(entry_at(old, place)) and allows(quantity, number):
+                cells = {p: number if p in changed else entry_at(old, p) for p in places(shape)}
+                yield Point(point.sizes, point.values | {quantity.name: array(shape, cells.__getitem__)})
+
+
+def _without(values: Any, axes: tuple[Any, ...], size: str, gone: int) -> Any:
+    if not axes:
+        return values
+    kept = [part for position, part in enumerate(values) if (axes[0].name, position) != (size, gone)]
+    return [_without(part, axes[1:], size, gone) for part in kept]
+
+
+def _culprit(condition: Condition, point: Point, at: dict[Index, int]) -> tuple[dict[Index, int], str, str]:
+    """Where a false condition fails, and the sides of a comparison that is false there."""
+    if isinstance(condition, Compare):
+        left, right = (str(evaluate(side, point.sizes, point.values, at)) for side in (condition.left, condition.right))
+        return at, left, right
+    if isinstance(condition, ForAll | Exists):
+        body, index = condition.args
+        cases = [(body, at | {index: position}) for position in range(extent(index.size, point.sizes))]
+    else:
+        cases = [(part, at) for part in (condition.args[1:] if isinstance(condition, Implies) else condition.args)]
+    if isinstance(condition, ForAll | AllOf):
+        cases = [case for case in cases if _is_false(*case, point)]
+    return _culprit(cases[0][0], point, cases[0][1]) if cases else (at, "false", "true")
+
+
+def _is_false(condition: Condition, at: dict[Index, int], point: Point) -> bool:
+    try:
+        return not evaluate(condition, point.sizes, point.values, at)
+    except Undefined:
+        return False
