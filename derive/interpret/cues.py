@@ -1,0 +1,75 @@
+"""The words that hint at a formula's role. Formulas decide; these only break ties, so other languages still work."""
+
+import re
+from functools import lru_cache
+
+_CUES = {
+    "minimise": r"\bminimi[sz](e|es|ing|ation|er)\b|\bminimum of|\bmin\b|minimier|minimizar|минимиз|最小化|极小化|최소화",
+    "maximise": r"\bmaximi[sz](e|es|ing|ation|er)\b|\bmaximum of|\bmax\b|maximier|maximizar|максимиз|最大化|极大化|최대화",
+    "is minimal": r"^\W*(is|be|becomes|are) (minimal|minimi[sz]ed|a minimum|as small as)",
+    "is maximal": r"^\W*(is|be|becomes|are) (maximal|maximi[sz]ed|a maximum|as large as)",
+    "subject to": r"\bs\. ?t\b|^\W*st\W*$|\bsubj|such that|so that|given that|constraints?\b|requir|provided|satisfying"
+    r"|sous (les? )?contrainte|\bs\. ?[ac]\.|sujet[oa]|sujeit[oa]|nebenbed|u\.d\.n|при услови|при ограничени|约束|满足|使得|제약",
+    "with respect to": r"respect to|w\.?r\.?t|\bover\b",
+    "aside": r"\b(where|with|given|here|for|wobei|mit|où|avec|donde|onde)\b|где|其中|여기서|ここで",
+    "if": r"\b(if|when|whenever|suppose|assuming|case|wenn|falls|si)\b|если|когда|如果|若|当",
+    "only if": r"\bonly (if|when|for)\b",
+    "iff": r"\biff\b|if and only if",
+    "then": r"\b(then|implies|imply|dann|alors|entonces)\b|\bто\b|则|那么",
+    "restricts": r"\b(if|when|whenever|where|with|for|which|whose|case|such that|satisf\w+|provided|unless|i\.e|s\.t"
+    r"|wenn|falls|für|mit|si|pour)\b|если|для|где|其中",
+    "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
+    "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
+    "denied": r"\b(not|no longer|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would)\b|n't",
+    "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼",
+    "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題",
+    "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
+    "weak": r"\bweak",
+    "support vector": r"supp(ort(ing)?|\.)[ -]vec|опорн|支持向量|서포트|サポートベクト",
+    "on the margin": r"\b(free|unbounded|non-?bound\w*|margins?|boundary|strictly|edge|exactly)\b",
+    "any": r"\b(any|every|each|arbitrary|all)\b",
+    "hard margin": r"\bhard\b|(?<!non-)(?<!not )\bseparable|硬间隔",
+    "equivalent": r"equivalent|rewrit|reformulat|эквивалент|等价",
+    "ones": r"\bones\b|all 1",
+}
+
+
+@lru_cache(maxsize=8192)
+def says(text: str, cue: str) -> bool:
+    return re.search(_CUES[cue], text, re.IGNORECASE) is not None
+
+
+def last_said(text: str, *cues: str) -> str:
+    """Which of the cues comes last in the text, if any."""
+    found = [(match.start(), cue) for cue in cues for match in re.finditer(_CUES[cue], text, re.IGNORECASE)]
+    return max(found)[1] if found else ""
+
+
+def without(text: str, cue: str) -> str:
+    return re.sub(_CUES[cue], "", text, flags=re.IGNORECASE)
+
+
+_FILLER = re.compile(
+    r"\b(and|also|for|all|each|every|any|we|have|holds?|the|is|i+|und|et|y|и|n|where|with)\b|[\W\d_]|和|且|以及",
+    re.IGNORECASE,
+)
+
+
+def only_joins(text: str) -> bool:
+    """Whether the text merely strings two formulas together: "and", "ii) for all j we have"."""
+    return len(_FILLER.sub("", text)) <= 1
+
+
+# Letters that are easily written for one another.
+LOOKALIKES = (
+    {"a", "alpha"},
+    {"epsilon", "varepsilon"},
+    {"xi", "zeta", "epsilon", "varepsilon"},
+    {"theta", "vartheta"},
+    {"u", "mu"},
+    {"v", "nu"},
+    {"w", "omega"},
+    {"p", "rho"},
+    {"l", "ell"},
+    {"r", "gamma"},
+)

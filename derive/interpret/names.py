@@ -1,0 +1,155 @@
+"""Symbols' names, and the small questions about trees that every stage asks."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+OPTIMUM_MARKS = ("star", "hat", "bar", "tilde")
+_OPTIMUM_WORDS = {"opt", "o", "min", "best", "star"}
+_ACCENTS = {"hat": r"\hat", "bar": r"\bar", "tilde": r"\tilde"}
+_RAISED = {"star": "*", "plus": "+", "minus": "-", "prime": r"\prime"}
+
+
+def index_letter(node: Node) -> str | None:
+    """The index that the node spells, such as "i" or "n'"."""
+    if not isinstance(node, Name) or node.below or node.above or node.font == "text":
+        return None
+    if not (node.letter == "ell" or (len(node.letter) == 1 and node.letter.islower())):
+        return None
+    return node.letter + "'" * len(node.marks) if set(node.marks) <= {"prime"} else None
+
+
+def _suffix(node: Node) -> str:
+    if isinstance(node, tree.Number):
+        return str(node.value)
+    return key(node) if isinstance(node, Name) else "?"
+
+
+def indices(name: Name) -> tuple[str, ...]:
+    return tuple(letter for node in name.above + name.below if (letter := index_letter(node)))
+
+
+def key(name: Name) -> str:
+    """The symbol's name without its running indices: "xi_star", "theta_0"."""
+    fixed = [_suffix(node) for node in name.above + name.below if not index_letter(node)]
+    return "_".join([name.letter, *fixed, *name.marks])
+
+
+def whole_key(name: Name) -> str:
+    """The name where its subscripts are no indices, as in N_s."""
+    return "_".join([name.letter, *map(_suffix, name.above + name.below), *name.marks])
+
+
+def unmarked(name: Name) -> Iterator[Name]:
+    """The symbols of which this one could be the optimal value."""
+    for mark in OPTIMUM_MARKS:
+        if mark in name.marks:
+            marks = list(name.marks)
+            marks.remove(mark)
+            yield replace(name, marks=tuple(marks))
+    for side in ("below", "above"):
+        nodes = getattr(name, side)
+        kept = tuple(n for n in nodes if not (isinstance(n, Name) and n.letter in _OPTIMUM_WORDS))
+        if kept != nodes:
+            yield replace(name, below=kept) if side == "below" else replace(name, above=kept)
+
+
+def spelling(name: Name) -> str:
+    """LaTeX for the symbol without its running indices."""
+    text = name.letter
+    if len(text) > 1:
+        text = rf"\mathrm{{{text}}}" if name.font == "text" else "\\" + text
+    for mark in name.marks:
+        if mark in _ACCENTS:
+            text = f"{_ACCENTS[mark]}{{{text}}}"
+    fixed = [spelling(n) if isinstance(n, Name) else _suffix(n) for n in name.below if not index_letter(n)]
+    raised = "".join(_RAISED.get(mark, "") for mark in name.marks)
+    for sign, script in (("_", "".join(fixed)), ("^", raised)):
+        if script:
+            text += sign + (script if len(script) == 1 else f"{{{script}}}")
+    return text
+
+
+def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The tree with `change` applied to every node, leaves first."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, Node):
+            return rebuilt(value, change)
+        return tuple(map(visit, value)) if isinstance(value, tuple) else value
+
+    parts = {f.name: visit(getattr(node, f.name)) for f in fields(node) if f.name != "span"}
+    return change(replace(node, **parts))
+
+
+def with_raised_indices(node: Node) -> Node:
+    """Reads x^i as an indexed x."""
+
+    def change(part: Node) -> Node:
+        if isinstance(part, tree.Power) and isinstance(part.base, Name) and part.base.letter != "e":
+            raised = index_letter(part.exponent) in ("i", "j") and part.base.font != "bb"
+            if raised and not part.base.above:
+                return replace(part.base, above=(part.exponent,), span=part.span)
+        return part
+
+    return rebuilt(node, change) if any(change(part) is not part for part in tree.walk(node)) else node
+
+
+def symbols(node: Node) -> Iterator[Name]:
+    """The Names that stand for values: not indices, the limits of sums, or sets."""
+    if isinstance(node, Name):
+        if node.font != "bb":
+            yield node
+    elif isinstance(node, tree.Big):
+        yield from symbols(node.body)
+    elif isinstance(node, tree.Subscript):
+        yield from symbols(node.base)
+    elif not isinstance(node, tree.Range):
+        for child in tree.children(node):
+            yield from symbols(child)
+
+
+def bare(node: Node) -> Node:
+    """The node without the round or square brackets around it."""
+    while isinstance(node, tree.Group) and len(node.items) == 1 and node.brackets in ("()", "[]"):
+        node = node.items[0]
+    return node
+
+
+def listed(node: Node) -> tuple[Node, ...]:
+    return node.items if isinstance(node, tree.Listing) else (node,)
+
+
+def is_dots(node: Node | None) -> bool:
+    return isinstance(node, tree.Special) and node.kind == "dots"
+
+
+def number(node: Node | None) -> Any:
+    """The value of a plain, perhaps signed, number; otherwise None."""
+    if isinstance(node, tree.Signed) and node.sign != "±" and isinstance(node.term, tree.Number):
+        return -node.term.value if node.sign == "-" else node.term.value
+    return node.value if isinstance(node, tree.Number) else None
+
+
+def head(node: Node | None) -> tuple[Name, tuple[Name, ...] | None] | None:
+    """A name and its arguments, for `L`, `L(w, b)` and the like; None for anything else."""
+    if isinstance(node, Name):
+        return node, None
+    if isinstance(node, tree.Product) and len(node.factors) == 2 and node.joints == ("",):
+        name, group = node.factors
+        if isinstance(name, Name) and isinstance(group, tree.Group) and group.brackets == "()":
+            items = [_argument(item) for item in group.items if not is_dots(item)]
+            if all(isinstance(item, Name) for item in items):
+                return name, tuple(item for item in items if isinstance(item, Name))
+    return None
+
+
+def _argument(node: Node) -> Node:
+    """The name behind w*(α) or {α_i} in a list of arguments."""
+    if isinstance(node, tree.Group) and node.brackets == "{}" and len(node.items) == 1:
+        return node.items[0]
+    inner = head(node)
+    return inner[0] if inner and inner[0].marks else node

@@ -1,0 +1,95 @@
+"""Infers how many axes each undeclared symbol has: the cheapest assignment under which the formulas make sense."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TypeVar
+
+from derive.interpret import names
+from derive.interpret.scope import Context
+from derive.interpret.tensor import UnknownSymbol, Unlowerable
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+_MOST_ATTEMPTS = 250
+_USUALLY_NUMBERS = {"C", "lambda", "gamma", "nu", "epsilon", "varepsilon", "rho", "tau", "t", "T", "R"}
+Found = TypeVar("Found")
+
+
+def _hints(node: Node) -> Iterator[tuple[Name, int]]:
+    """Names with the least number of unwritten axes that their surroundings suggest."""
+    for part in tree.walk(node):
+        if isinstance(part, Name) and part.font == "bold":
+            yield part, 1
+        around = [part.left, part.right] if isinstance(part, tree.Inner) else []
+        around += [part.base] if isinstance(part, tree.Transpose) else []
+        around += [part.body] if isinstance(part, tree.Norm) and not part.single else []
+        yield from ((name, 1) for name in around if isinstance(name, Name))
+        if isinstance(part, tree.Product):
+            for left, right in zip(part.factors, part.factors[1:], strict=False):
+                base = left.base if isinstance(left, tree.Transpose) else left
+                if isinstance(right, Name) and isinstance(left, tree.Transpose):
+                    yield right, 1
+                if _is_capital(base) and isinstance(right, Name) and not names.indices(right):
+                    yield from ((base, 2), (right, 1))  # type: ignore[misc]
+
+
+def _is_capital(node: Node) -> bool:
+    return isinstance(node, Name) and node.letter[0].isupper() and not names.indices(node) and node.letter != "C"
+
+
+def rank_costs(
+    nodes: Iterable[Node], wanted: Callable[[Name], bool], declared: Mapping[str, tuple[int, int]], scalars: set[str]
+) -> dict[str, dict[int, float]]:
+    """For each wanted symbol, what each rank costs. `declared` gives the indices shown and the axes left."""
+    nodes = list(nodes)
+    shown: dict[str, int] = {}
+    for name in (name for node in nodes for name in names.symbols(node) if wanted(name)):
+        shown[names.key(name)] = max(shown.get(names.key(name), 0), len(names.indices(name)))
+    hinted = dict.fromkeys(shown, 0)
+    for name, axes in (hint for node in nodes for hint in _hints(node)):
+        if (key := names.key(name)) in shown:
+            hinted[key] = max(hinted[key], min(axes + len(names.indices(name)), max(2, shown[key])))
+    costs = {}
+    for key, least in shown.items():
+        step = 2.0 if key in _USUALLY_NUMBERS or key in scalars else 0.5
+        liked = max(least, hinted[key])
+        own = {r: step * (r - liked) if r >= liked else 2.0 for r in range(least, max(2, least + (least == 2)) + 1)}
+        if key in declared:
+            indices, axes = declared[key]
+            stated = {indices + axes} | ({least + axes} if not indices else set())
+            own = {r: cost / 4 if r in stated else cost + 4 for r, cost in own.items()}
+        costs[key] = own
+    return costs
+
+
+def cheapest(
+    costs: Mapping[str, Mapping[int, float]], attempt: Callable[[dict[str, int]], tuple[Context, Found]]
+) -> tuple[Context, Found]:
+    """Tries assignments from the likeliest on. Raises the likeliest one's fault where none makes sense."""
+    keys = list(costs)
+    options = [sorted(costs[key].items(), key=lambda option: option[1]) for key in keys]
+    start = (0,) * len(keys)
+    queue, seen = [(sum(option[0][1] for option in options), start)], {start}
+    best: tuple[float, Context, Found] | None = None
+    fault: Unlowerable | None = None
+    for _ in range(_MOST_ATTEMPTS):
+        if not queue or (best and queue[0][0] >= best[0]):
+            break
+        prior, choice = heapq.heappop(queue)
+        try:
+            ctx, found = attempt({key: options[k][choice[k]][0] for k, key in enumerate(keys)})
+            total = prior + sum(slip.cost for slip in ctx.slips)
+            if best is None or total < best[0]:
+                best = total, ctx, found
+        except Unlowerable as error:
+            fault = fault or error
+            if best is None and (type(error) is Unlowerable or isinstance(error, UnknownSymbol)) and len(seen) > 40:
+                break
+        for k in range(len(keys)):
+            step = (*choice[:k], choice[k] + 1, *choice[k + 1 :])
+            if step[k] < len(options[k]) and step not in seen:
+                seen.add(step)
+                heapq.heappush(queue, (prior + options[k][step[k]][1] - options[k][choice[k]][1], step))
+    if best is None:
+        raise fault or Unlowerable("no shapes fit it")
+    return best[1], best[2]

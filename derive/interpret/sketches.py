@@ -1,0 +1,170 @@
+"""Finds where the notes state an optimisation problem, from layout and cue words alone."""
+
+from dataclasses import dataclass
+
+from derive.interpret import names
+from derive.interpret.cues import last_said, only_joins, says, without
+from derive.interpret.declarations import is_membership
+from derive.interpret.definitions import EQUALS, unwrapped
+from derive.interpret.statements import Flow, Statement
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+_LEAST = ("min", "inf", "argmin")
+_COMPARISONS = {"<", "<=", ">", ">=", "succ", "prec"}
+_LONGEST_LEAD = 160  # characters between two parts of one problem
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A problem as written, primal or dual."""
+
+    statement: Statement
+    sense: str  # "min", "max", or "" where the notes do not say
+    objective: Node
+    variables: tuple[Name, ...]
+    domain: tuple[tuple[Statement, Node], ...]  # relations under the min, or in "find α ∈ ... such that"
+    constraints: tuple[Statement, ...]
+    by_words: bool = False  # the sense comes from the prose
+
+    @property
+    def relations(self) -> tuple[tuple[Statement, Node], ...]:
+        return (*self.domain, *((statement, statement.node) for statement in self.constraints))
+
+
+def sense_of(big: tree.Big) -> str:
+    return "min" if big.operator in _LEAST else "max"
+
+
+def variables_under(below: tuple[Node, ...]) -> tuple[Name, ...]:
+    found: list[Node] = []
+    for item in below:
+        if isinstance(item, tree.Relation):
+            middle = item.sides[1 if names.number(item.sides[0]) is not None else 0]
+            item = middle or item
+        found += item.items if isinstance(item, tree.Listing | tree.Group) else [item]
+    found = [node.base if isinstance(node, tree.Power) else node for node in found]
+    # In "α_1, ..., α_n" the first stands for the same family as the last.
+    return tuple(n for n, after in zip(found, [*found[1:], None], strict=False) if _is_listed(n, after))  # type: ignore[misc]
+
+
+def _is_listed(node: Node, following: Node | None) -> bool:
+    return isinstance(node, Name) and not names.is_dots(following)
+
+
+def _sides(node: Node) -> list[Node]:
+    if not isinstance(node, tree.Relation):
+        return [node]
+    return [side for side in node.sides if side is not None] if set(node.signs) <= {*EQUALS, "in"} else []
+
+
+def _last_formula(sides: list[Node]) -> Node:
+    """The last side of a chain that is more than a name."""
+    bodies = [unwrapped(side)[1] or side for side in sides]
+    return next((body for body in reversed(bodies) if not names.head(body)), bodies[-1])
+
+
+def _objective(statement: Statement) -> Sketch | None:
+    sides = _sides(statement.node)
+    if not sides or statement.is_mention or isinstance(statement.node, tree.Unreadable):
+        return None
+    wrapped = [k for k, side in enumerate(sides) if unwrapped(side)[0]]
+    if wrapped:
+        wrappers = unwrapped(sides[wrapped[-1]])[0]
+        if len(wrappers) > 1:
+            return None
+        below = wrappers[0].below
+        domain = tuple((statement, item) for item in below if isinstance(item, tree.Relation))
+        objective = _last_formula(sides[wrapped[-1] :])
+        return Sketch(statement, sense_of(wrappers[0]), objective, variables_under(below), domain, ())
+    if is_membership(statement.node) or (len(sides) > 1 and not names.head(sides[0])):
+        return None
+    said = last_said(statement.clause[-120:], "minimise", "maximise", "subject to")
+    if says(statement.tail, "is minimal") or says(statement.tail, "is maximal"):
+        said = "minimise" if says(statement.tail, "is minimal") else "maximise"
+    if said in ("minimise", "maximise"):
+        return Sketch(statement, said[:3], _last_formula(sides), (), (), (), by_words=True)
+    if said != "subject to" and says(statement.tail[:40], "subject to") and names.number(sides[-1]) is None:
+        return (
+            Sketch(statement, "", _last_formula(sides), (), (), (), by_words=True) if statement.math.display else None
+        )
+    return None
+
+
+def _could_constrain(statement: Statement) -> bool:
+    node = statement.node
+    if isinstance(node, tree.Unreadable):
+        return True
+    if not isinstance(node, tree.Relation) or node.sides[0] is None or statement.link in ("implies", "iff"):
+        return False
+    return not any(unwrapped(side)[0] for side in node.sides)
+
+
+def _continues(last: Statement, statement: Statement, started: bool) -> bool:
+    lead = without(without(statement.lead, "is minimal"), "is maximal").strip()
+    if statement.math is last.math:
+        return True
+    if len(lead) > _LONGEST_LEAD or statement.section != last.section:
+        return False
+    compares = isinstance(statement.node, tree.Relation) and bool(_COMPARISONS & set(statement.node.signs))
+    if statement.sentence != last.sentence:
+        opens = says(statement.clause[:30], "subject to") and len(lead) < 60
+        return (opens and not started) or (only_joins(lead) and (compares or not started or not last.math.display))
+    if says(lead, "subject to") or only_joins(lead):
+        return True
+    return (says(lead, "aside") and compares) or (not lead.isascii() and len(lead) < 25 and compares)
+
+
+def _constraints(flow: Flow, objective: Statement) -> tuple[Statement, ...]:
+    found: list[Statement] = []
+    last = objective
+    for statement in flow.statements[objective.number + 1 : objective.number + 80]:
+        if statement.is_mention:
+            continue
+        if not _could_constrain(statement) or not _continues(last, statement, bool(found)):
+            break
+        found.append(statement)
+        last = statement
+    return tuple(found)
+
+
+def _announced(flow: Flow, statement: Statement) -> list[Statement]:
+    """The declarations in "find w ∈ R^d and b ∈ R such that", before an objective in prose."""
+    found: list[Statement] = []
+    if says(statement.lead[-60:], "subject to") or says(statement.lead[-60:], "minimise"):
+        for earlier in reversed(flow.around(statement, 4, 0)[:-1]):
+            if not is_membership(earlier.node):
+                break
+            found.insert(0, earlier)
+            if not only_joins(earlier.lead):
+                return found if "find" in earlier.lead[-30:].lower() else []
+    return []
+
+
+def _named_after(flow: Flow, statement: Statement) -> tuple[Name, ...]:
+    """The variables in "with respect to w and b"."""
+    found: list[Name] = []
+    for other in flow.statements[max(0, statement.number - 5) : statement.number + 6]:
+        if other.is_mention and other.sentence == statement.sentence:
+            cued = says(other.lead[-20:], "with respect to")
+            if cued or (found and only_joins(other.lead.rpartition("§")[2])):
+                found += names.symbols(other.node)
+    return tuple(found)
+
+
+def find_sketches(flow: Flow) -> list[Sketch]:
+    sketches: list[Sketch] = []
+    taken: set[Statement] = set()
+    for statement in flow.statements:
+        found = None if statement in taken else _objective(statement)
+        if found is None:
+            continue
+        constraints = _constraints(flow, statement)
+        taken.update(constraints)
+        variables, domain = found.variables, found.domain
+        if found.by_words:
+            domain = tuple((earlier, earlier.node) for earlier in _announced(flow, statement))
+            variables = variables_under(tuple(node for _, node in domain))
+        variables = variables or _named_after(flow, statement)
+        sketches.append(Sketch(statement, found.sense, found.objective, variables, domain, constraints, found.by_words))
+    return sketches
