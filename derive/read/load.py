@@ -20,10 +20,14 @@ SUFFIXES = (*_LATEX, ".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt", ".rst",
 _NOTICES = 20
 
 
-def load(path: Path, *, encoding: str = "utf-8-sig", preambles: Iterable[Path] = ()) -> Document:
-    """Reads a file by its suffix; one that is not in SUFFIXES is read as Markdown."""
+def load(
+    path: Path, *, encoding: str = "utf-8-sig", preambles: Iterable[Path] = (), content: bytes | None = None
+) -> Document:
+    """Reads a file by its suffix; an unknown one means Markdown. `content` stands in for its bytes."""
     suffix = path.suffix.lower()
-    text = decode(read_bytes(path, _limit(suffix)), encoding, str(path))
+    data = read_bytes(path, _limit(suffix)) if content is None else content
+    check_size(len(data), _limit(suffix), str(path))
+    text = decode(data, encoding, str(path))
     return _read(text, suffix, str(path), path, encoding, preambles)
 
 

@@ -46,10 +46,7 @@ def with_decimal_points(cells: np.ndarray, delimiter: str, place: Callable[[int,
         either = None if comma or point else _EITHER.search(joined)
         if either and delimiter != ";":
             raise InputError(f"{at(either)} may have a decimal comma or a thousands separator; write it without commas")
-        if comma or either:
-            joined = _ungrouped(joined, ".").replace(",", ".")
-        else:
-            joined = _ungrouped(joined, ",")
+        joined = _ungrouped(joined, ".").replace(",", ".") if comma or either else _ungrouped(joined, ",")
     if joined == original:
         return cells
     return np.array(joined.split(_SEPARATOR)[1:-1], dtype=object).reshape(cells.shape)

@@ -69,6 +69,9 @@ def _rows(text: str, delimiter: str, path: str) -> list[_Row]:
         text = re.sub(r"(?m)[^\S\n]+", " ", text).replace(" \n", "\n").removesuffix(" ")
     if text.count(delimiter) > ENTRIES:
         raise InputError(f"{path}: it has more than the limit of {ENTRIES:,} cells")
+    if '"' not in text and delimiter != " ":  # splitting is faster than the csv module
+        lines = enumerate(text.split("\n"), 1)
+        return [_Row(line, each.split(delimiter)) for line, each in lines if each.strip(delimiter + " \t\u00a0")]
     rows, line = [], 1
     try:
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -91,6 +94,7 @@ def _layout(rows: list[_Row]) -> tuple[_Row | None, list[_Row], list[str]]:
     width = max(Counter(sample).items(), key=lambda item: (item[1], item[0]))[0]
     first = next(k for k, row in enumerate(rows) if row.filled >= width and row.has_number)
     headers = [k for k in range(first) if not rows[k].has_number and _may_head(rows[k], width)]
+    header: _Row | None
     if headers:
         header, start = rows[headers[-1]], headers[-1] + 1
     elif _is_numbered_header(rows[first : first + 3]):

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ FILE_BYTES = 200_000_000
 ENTRIES = 20_000_000
 _DIGITS = 400
 
-_NUMBER = re.compile(r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?|\d++/0*+[1-9]\d*+)", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?|\d++/0*+[1-9]\d*+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def parse_number(text: str) -> Fraction:
     spelled = text.strip().replace("−", "-")
     if len(spelled) > _DIGITS or not _NUMBER.fullmatch(spelled):
         raise InputError(f"{shown(text)} is not a finite number such as 0.1, 1e-4 or 1/3")
-    value = Fraction(spelled)
+    value = Fraction(spelled) if "/" in spelled else Fraction(*Decimal(spelled).as_integer_ratio())
     if value.numerator.bit_length() - value.denominator.bit_length() > 1022:
         raise InputError(f"{shown(text)} is too large for floating point")
     return value

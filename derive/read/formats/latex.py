@@ -88,10 +88,7 @@ class _Reader:
     def read(self) -> list[Piece]:
         stream = self.stream
         while True:
-            for start, end in stream.comments:
-                comment = stream.text[start:end]
-                self.pieces.comment(end - len(comment.lstrip("%")), end)
-            stream.comments.clear()
+            self._comments()
             if stream.at_source:
                 self.expander.begin(in_math=False)
                 if self._words_or_chunk():
@@ -99,13 +96,16 @@ class _Reader:
             token = stream.next()
             if token is None or token.text in ("\\end{document}", "\\endinput"):
                 break
-            if stream.comments:  # they come first
-                stream.push([token])
-            elif token.text[0] != "\\" or not self._expand(token):
+            self._comments()
+            if token.text[0] != "\\" or not self._expand(token):
                 self._token(token)
-        for start, end in stream.comments:
-            self.pieces.comment(end - len(stream.text[start:end].lstrip("%")), end)
+        self._comments()
         return self.pieces.finish()
+
+    def _comments(self) -> None:
+        for start, end in self.stream.comments:
+            self.pieces.comment(end - len(self.stream.text[start:end].lstrip("%")), end)
+        self.stream.comments.clear()
 
     def _expand(self, token: Token) -> bool:
         expanded = self.expander.expand(token)
@@ -184,6 +184,8 @@ class _Reader:
             while len(replaced) > kept:
                 self.macros.define(*replaced.pop())
             return
+        if name == "document" and not self.scopes:
+            self.pieces.forget_text()
         self.scopes.append(len(replaced))
         self._skip_overlay()
         option = stream.optional()

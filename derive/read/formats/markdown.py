@@ -47,8 +47,11 @@ _INLINE = re.compile(
 _ENVIRONMENT = re.compile(r"\\(begin|end) *\{([A-Za-z]+\*?)\}")
 # Up to the next dollar of the same paragraph. Dollars inside `\text{...}` belong to the formula.
 _INLINE_CONTENT = re.compile(
-    r"(?:\\(?:text[a-z]*|mbox|hbox|tag) ?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}|\\[^\n]|[^$\n`]|\n(?![ \t>]*+(?:\n|#+ |```)))*+"
+    r"(?:\\(?:text[a-z]*|mbox|hbox|tag) ?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
+    r"|\\[^\n]|[^$\n`]|\n(?![ \t>]*+(?:\n|#+ |```)))*+"
 )
+# Authors indent displays, and the sentences between them, without meaning code.
+_INDENTED_MATH = re.compile(r"\$\$|\\begin|\\\[|[^\n]*?\$[^$\n\\]*+\\[A-Za-z]{2}[^$\n]*+\$")
 _BLANK_LINE = r"\n[ \t>]*+\n"
 _BLOCK_TAGS = frozenset({"p", "li", "tr", "div", "hr", "section", "blockquote", "summary", "figcaption"})
 
@@ -138,7 +141,7 @@ class _Reader:
         return (
             self.indented_code
             and not (self.in_list or self.containers or self.quotes)
-            and not self.text.startswith(("$$", "\\begin", "\\["), position)
+            and not _INDENTED_MATH.match(self.text, position)
         )
 
     def _fence(self, match: re.Match[str]) -> int:
@@ -206,7 +209,8 @@ class _Reader:
             return False
         paragraphs = re.split(_BLANK_LINE, self.text[start:end])
         return any(
-            re.match(r"\s*(?:#+ |```)", each) or (word_count(each) >= 3 and ("$" in each or "\\" not in each))
+            re.match(r"\s*(?:#+ |```)", each)
+            or (word_count(each) >= 3 and ("$" in each or not re.search(r"[\\=]", each)))
             for each in paragraphs
         ) or not has_signs(self.text[start:end])
 

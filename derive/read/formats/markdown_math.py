@@ -9,6 +9,7 @@ _ESCAPE = re.compile(
     r"(?P<slashes>\\+)|(?P<entity>&(?:lt|gt|amp|nbsp|le|ge|ast|minus|vert|emsp|ensp|quot|#\d{1,6}|#x[\da-fA-F]{1,5});)"
     r"|(?P<markup><br ?/?>|</?(?:p|center|div|span)>|\{%-? *(?:end)?raw *-?%\})|(?P<line>\s*\n)"
 )
+_PLAIN = re.compile(r"[^\S\n]+|.[^\\&<{\s]*")
 _QUOTE = re.compile(r"[ \t]*>")
 _SINGLE_COMMAND = re.compile(r"(?<!\\)\\[A-Za-z]")
 _DOUBLED_COMMAND = re.compile(r"(?<!\\)\\\\[A-Za-z]{2}")
@@ -79,9 +80,6 @@ def _unescape(source: str, quotes: int) -> tuple[str, list[tuple[int, int]]]:
             elif own:
                 put("\\", end)
     return "".join(texts), spans
-
-
-_PLAIN = re.compile(r"[^\S\n]+|.[^\\&<{\s]*")
 
 
 def _doubled_symbols(source: str) -> set[str]:

@@ -36,14 +36,14 @@ def is_between_dollars_by_chance(content: str, following: str) -> bool:
     """Whether two dollars are prices, or the ends of different formulas, and not the ends of one."""
     if not content.strip():
         return True
-    if has_signs(content) and "\\" in content:
-        return False
+    words, signs = word_count(content), has_signs(content)
     loose_end = content[-1].isspace() or content[-1] in "(-–/"
-    if content[0].isdigit() and following.isdigit() and (loose_end or not has_signs(content)):
+    opens_another = following == "\\" or (following.isascii() and following.isalnum())
+    if content[0].isdigit() and "\\" not in content:
+        if following.isdigit() and (loose_end or not signs):
+            return True
+        if loose_end and words >= (3 if signs else 1):
+            return True
+    if loose_end and opens_another and words >= (4 if signs else 1):
         return True
-    words = word_count(content)
-    if loose_end and not content[0].isspace():
-        return words >= (3 if has_signs(content) else 1) and (content[0].isdigit() or bool(following.strip()))
-    if has_signs(content):
-        return False
-    return words >= 3 and (content[0].isspace() or content[0].isdigit() or following.isalnum())
+    return not signs and words >= 3 and (content[0].isspace() or content[0].isdigit() or loose_end or opens_another)

@@ -147,6 +147,11 @@ class Pieces:
         cell = "" if self.part.cell is None else f"cell {self.part.cell}, "
         self._notices.append(f"{cell}line {self.part.position(offset)[0]}: {message}")
 
+    def forget_text(self) -> None:
+        """Keeps only the directives: what came before was a preamble."""
+        self._words = []
+        self._pieces = [piece for piece in self._pieces if isinstance(piece, Directive)]
+
     def finish(self) -> list[Piece]:
         self._flush()
         return self._pieces
@@ -155,7 +160,7 @@ class Pieces:
         text = re.sub(r"\s+", _one_space, self._tidy("".join(self._words)))
         self._words = []
         if self._heading:
-            text = " ".join(text.split())
+            text = re.sub(r"\s+", " ", text)
         if text:
             self._pieces.append(Prose(self.part, self._start, text, self._heading))
 

@@ -86,7 +86,7 @@ class _Reader:
             if (match["role"] or self.default_role) == ":math:" and not text.startswith("_", end):
                 self.pieces.formula(start, closing.start(), False)
             else:
-                self.pieces.words(start, content.partition("<")[0])
+                self.pieces.words(start, content.partition("<")[0].rstrip())
         return end
 
     def _line(self, start: int) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from derive.read.macros.definitions import is_for_solutions
 from derive.read.macros.standard import commands
 from derive.read.macros.table import Macros
-from derive.read.macros.tokens import SPACES, Stream, Token, spell
+from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell
 
 NO_VALUE = "-NoValue-"
 TRUE, FALSE = "\\BooleanTrue", "\\BooleanFalse"
@@ -87,11 +87,11 @@ class Conditionals:
 
     def _skip_branch(self) -> None:
         stream, depth = self._stream, 0
-        comments = len(stream.comments)
+        start, comments = stream.position, len(stream.comments)
         while token := stream.next():
             if token.text == "\\newif":
                 stream.next_visible()
-            elif opens_conditional(token.text):
+            elif opens_conditional(self._value(token) if token.text.startswith("\\if") else ""):
                 depth += 1
             elif token.text == "\\else" and depth == 0:
                 break
@@ -100,6 +100,10 @@ class Conditionals:
                     self._open -= 1
                     break
                 depth -= 1
+        else:
+            self._open -= 1
+            stream.budget.spend(stream.position - start)
+            raise Unexpandable("a closing \\fi is missing")
         del stream.comments[comments:]
 
 

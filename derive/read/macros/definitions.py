@@ -1,5 +1,6 @@
 r"""Reads `\newcommand` and its kin. Each reader starts after the defining command and gives names with macros."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
@@ -10,6 +11,7 @@ Definitions = Iterator[tuple[str, Macro]]
 PLAIN = Parameter("plain")
 STAR = Parameter("flag", ("*",))
 BRACKETS = ("[", "]")
+_STYLED_SYMBOL = re.compile(r"\\(?:math(?:bb|cal|bf|ds|scr)|bm|boldsymbol)[ {]+(?:\w|\\[A-Za-z]+)\}?")
 
 
 def make_macro(parameters: Sequence[Parameter], tokens: Sequence[Token], skipped: int = 0) -> Macro:
@@ -103,7 +105,9 @@ def _copy(stream: Stream, macros: Macros) -> Definitions:
 
 
 def _operator(stream: Stream, macros: Macros) -> Definitions:
-    yield _name(stream), make_macro((), [*tokenise("\\operatorname{"), *stream.argument(), *tokenise("}")])
+    name, body = _name(stream), stream.argument()
+    is_symbol = _STYLED_SYMBOL.fullmatch(spell(body))  # a common way to name a set or a vector
+    yield name, make_macro((), body if is_symbol else [*tokenise("\\operatorname{"), *body, *tokenise("}")])
 
 
 def _paired(stream: Stream, macros: Macros) -> Definitions:

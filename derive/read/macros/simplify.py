@@ -11,7 +11,8 @@ _DIMENSION = re.compile(r"[-+ ]*[\d.]+ ?(?:pt|em|ex|mu|cm|mm|in|bp|sp)")
 _BOXES = {"\\raisebox": 1, "\\scalebox": 1, "\\resizebox": 2, "\\colorbox": 1, "\\fcolorbox": 2, "\\tikzmarknode": 1}
 OVERLAYS = commands("only uncover visible invisible onslide alt temporal action alert")
 _TAKES_OVERLAY = commands("color textcolor textbf emph structure")
-_FONTS_AND_SPACING = commands("mathrm rm text textrm mbox mathsf sf operatorname mathbf bf textnormal , ; : !")
+_FONTS = commands("mathrm rm text textrm mbox mathsf sf operatorname mathbf bf textnormal !") | {"{", "}"}
+_GAPS = commands(", ; :") | SPACES | {"~", "\\ "}
 _WATCHED = _KERNS | OVERLAYS | _TAKES_OVERLAY | {*_BOXES, "\\mathop", "\\mbox", "\\text"}
 
 
@@ -52,11 +53,17 @@ def _replacement(token: Token, stream: Stream, slide: int) -> list[Token] | None
     content = stream.argument()
     whole = token._replace(end=max(token.end, stream.last.end), trail=(*token.trail, name))
     if name == "\\mathop":
-        letters = [each for each in content if each.text not in _FONTS_AND_SPACING and each.text not in "{} ~\\ "]
-        word = "".join(each.text for each in letters)
-        return _wrapped("\\operatorname", letters, whole) if len(word) > 1 and word.isalpha() else content
+        return _operator(content, whole)
     inner = [each for each in content if each.text not in SPACES and each.text not in ("$", "\\boldmath")]
     return _wrapped("\\boldsymbol", inner, whole) if any(each.text == "\\boldmath" for each in content) else None
+
+
+def _operator(content: list[Token], place: Token) -> list[Token]:
+    letters = [t._replace(text=" ") if t.text in _GAPS else t for t in content if t.text not in _FONTS]
+    if re.fullmatch(r"[A-Za-z][A-Za-z. ]+", spell(letters)):
+        first = next(k for k, letter in enumerate(letters) if letter.text != " ")
+        return _wrapped("\\operatorname", letters[first:], place)
+    return _wrapped("", content, place) if content and content[0].text in ("\\rm", "\\bf", "\\sf") else content
 
 
 def _wrapped(command: str, content: list[Token], place: Token) -> list[Token]:

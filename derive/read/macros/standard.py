@@ -25,8 +25,8 @@ INNER_ENVIRONMENTS = frozenset(
 _LAYOUT = commands(
     r"""left right middle frac dfrac tfrac sqrt sum prod limits nolimits text mbox mathrm mathbf mathbb mathcal
     boldsymbol operatorname underbrace overbrace quad qquad label tag ref eqref cite item par emph textbf textit
-    part chapter section subsection subsubsection paragraph frametitle caption footnote input include ensuremath
-    begin end color textcolor boxed only \ [ ] ( ) , ; ! { } | else fi iftrue iffalse"""
+    chapter section subsection subsubsection paragraph frametitle caption footnote input include ensuremath
+    begin end color textcolor boxed only \ , ; ! { } | else fi iftrue iffalse"""
 ) | {
     f"\\{side}{{{name}}}"
     for side in ("begin", "end")
@@ -69,11 +69,14 @@ _PACKAGES = r"""
     for mark in ("", "*", "!")
 )
 
-_SPACING = r"""
+_IN_FORMULAS = r"""
 \def\ensuremath#1{#1} \def\lefteqn#1{#1} \def\mathchoice#1#2#3#4{#1} \def\aftergroup#1{} \def\bgroup{} \def\egroup{}
 \def\mathopen#1{#1} \def\mathclose#1{#1} \def\mathrel#1{#1} \def\mathbin#1{#1} \def\mathord#1{#1}
 \def\mathinner#1{#1} \def\mathpunct#1{#1} \def\delimsize{} \def\nonscript{} \def\allowbreak{} \def\hbox{\mbox}
 \NewDocumentCommand\marginnote{o m o}{} \let\marginpar\marginnote \newcommand\footnote[2][]{} \def\checkoddpage{}
+\def\part{\partial} \def\infin{\infty} \def\isin{\in} \def\exist{\exists} \def\sdot{\cdot} \def\plusmn{\pm}
+\def\lang{\langle} \def\rang{\rangle} \def\rarr{\rightarrow} \def\larr{\leftarrow} \def\Rarr{\Rightarrow}
+\def\rArr{\Rightarrow} \def\Lrarr{\Leftrightarrow} \def\lrArr{\Leftrightarrow} \def\bold{\mathbf} \def\Bbb{\mathbb}
 \def\mleft{\left} \def\mright{\right} \newcommand\pause[1][]{}
 """
 
@@ -90,7 +93,7 @@ def may_define(name: str, macro: Macro) -> bool:
 @cache
 def defaults(in_math: bool) -> dict[str, Macro]:
     """The macros of common packages, for names that the document leaves undefined."""
-    stream = Stream(_PACKAGES + (_SPACING if in_math else ""), Budget())
+    stream = Stream(_PACKAGES + (_IN_FORMULAS if in_math else ""), Budget())
     macros = Macros(stream.budget)
     found = {}
     while token := stream.next():
