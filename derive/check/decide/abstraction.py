@@ -110,6 +110,7 @@ class Abstraction(Encoder):
         body, condition, index = node.args
         best = {index: self.name(index.size)}
         attained = rename(AllOf(taken(condition, True), Compare(node, "=", body)), best)
+        self.value(rename(body, best))  # so that its sums are known before the laws of sums are chosen
         excused = [taken(condition, False), taken(defined(Compare(body, "=", 0)), False)]
         if not is_partial(condition):
             self.assume(AnyOf(*excused, AllOf(attained, Compare(node, ">=", body))), index)

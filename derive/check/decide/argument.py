@@ -1,11 +1,12 @@
 """The methods of proof, cheapest first. Each shows that a claim cannot fail, at any size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Mul, Symbol, Tuple
+from sympy import Basic, Function, Mul, Pow, Tuple, preorder_traversal
 
 from derive.algebra.expr import (
     Absolute,
@@ -14,6 +15,7 @@ from derive.algebra.expr import (
     Condition,
     Entry,
     Exists,
+    Greatest,
     Holds,
     Index,
     Maximum,
@@ -22,12 +24,10 @@ from derive.algebra.expr import (
 )
 from derive.algebra.normal import TooLarge, normal, vanishes
 from derive.algebra.quantity import Quantities
-from derive.check.decide import smt
-from derive.check.decide.abstraction import Abstraction
+from derive.check.decide.contradiction import BY_EACH_SUM, BY_THE_GOAL, is_impossible
 from derive.check.decide.logic import (
     Claim,
     all_of,
-    conjuncts,
     defined,
     is_guarded,
     is_partial,
@@ -35,14 +35,13 @@ from derive.check.decide.logic import (
     somewhere,
     taken,
 )
-from derive.check.decide.multiples import cleared, multiples, reduces_to_zero
+from derive.check.decide.multiples import cleared, reduces_to_zero
 from derive.check.decide.sampler import labels_among, sampler_for
 from derive.check.decide.setting import Setting, Unsupported
-from derive.check.decide.sum_laws import as_single_sums, bound_by_extremes, bound_inner_products
 from derive.check.decide.theory import Theory, theory_of, tidied
 from derive.check.decide.trial import trial_of
 
-MOST_SUMS = 6
+MOST_ARGUMENTS = 6
 
 
 class Argument(NamedTuple):
@@ -61,26 +60,34 @@ def _arguments(claim: Claim, setting: Setting) -> Iterator[Argument]:
         yield Argument("algebra")
     general = tuple(premise for premise in claim.premises if not free_indices(premise))
     theory = theory_of(Setting(setting.quantities, setting.hypotheses + general) if general else setting)
-    premises = tuple(premise for premise in claim.premises if premise not in general)
-    plain = _simplified(Tuple(claim.conclusion, *premises), setting)
-    conclusion, *premises = theory.rewritten(plain).args
+    plain = _simplified(Tuple(claim.conclusion, *(p for p in claim.premises if p not in general)), setting)
+    conclusion, *premises = _unified(theory.rewritten(plain), theory).args
     if _is_identity(conclusion, theory.quantities):
         yield Argument("substitution")
-    denial = settled(conclusion, False)
+    difference, denial = None, settled(conclusion, False)
     if isinstance(conclusion, Compare) and conclusion.sign == "=" and not is_guarded(conclusion):
         difference = cleared(conclusion.left - conclusion.right, theory.quantities)
-        if not premises and reduces_to_zero(difference, theory):
-            yield Argument("row reduction")
         denial = all_of(defined(conclusion), Compare(difference, "!=", 0))
     failure = somewhere(tidied(all_of(*(settled(premise, True) for premise in premises), denial)))
-    for laws in (_no_laws, _laws_of_the_goal, _laws_of_each_sum):
-        if _impossible(failure, theory, laws):
-            yield Argument("cases" if laws is _no_laws else "cases and bounds on sums")
+    # Row reduction is slow to give up, so it goes first only where there are no cases to tell apart.
+    has_cases = isinstance(failure, Exists) or failure.has(Holds, Greatest, Maximum, Absolute)
+    if difference is not None and not has_cases and reduces_to_zero(difference, theory):
+        yield Argument("row reduction")
+    if is_impossible(failure, theory, ()):
+        yield Argument("cases")
+    if is_impossible(failure, theory, (BY_EACH_SUM if failure.has(Greatest) else BY_THE_GOAL)[0]):
+        yield Argument("bounds on sums")
+    if trial_of(claim, setting).plain_failure:
+        return
+    if difference is not None and has_cases and reduces_to_zero(difference, theory):
+        yield Argument("row reduction")
+    if any(is_impossible(failure, theory, laws) for laws in BY_THE_GOAL + BY_EACH_SUM):
+        yield Argument("bounds on sums")
     if labels := labels_among(sampler_for(setting).arrays):
         entries = [Entry(label.name, Index("@label", label.axes[0])) for label in labels]
         present = [Exists(Compare(entry, "=", sign), *entry.indices) for entry in entries for sign in (1, -1)]
-        if _impossible(AllOf(failure, *present), theory, _laws_of_each_sum):
-            yield Argument("cases and bounds on sums", both_labels=True)
+        if any(is_impossible(AllOf(failure, *present), theory, laws) for laws in BY_EACH_SUM):
+            yield Argument("bounds on sums", both_labels=True)
 
 
 def _is_identity(condition: Condition, quantities: Quantities) -> bool:
@@ -88,6 +95,17 @@ def _is_identity(condition: Condition, quantities: Quantities) -> bool:
         return False
     difference = condition.left - condition.right
     return normal(difference, quantities) == 0 if is_guarded(condition) else vanishes(difference, quantities)
+
+
+def _unified(node: Basic, theory: Theory) -> Basic:
+    """Spell alike the arguments of roots and other functions that the equations make equal."""
+    calls = [part for part in preorder_traversal(node) if isinstance(part, Function | Pow | Absolute)]
+    arguments = [call.args[0] for call in calls if not (call.is_Pow and call.exp.is_Integer and call.exp > 0)]
+    arguments = [part for part in dict.fromkeys(arguments) if part.has(Total) and not is_partial(part)]
+    for first, second in combinations(arguments[:MOST_ARGUMENTS], 2):
+        if set(free_indices(first)) == set(free_indices(second)) and reduces_to_zero(first - second, theory):
+            node = node.xreplace({second: first})
+    return node
 
 
 def _simplified(node: Basic, setting: Setting) -> Basic:
@@ -118,67 +136,4 @@ def _is_lemma(statement: Basic, setting: Setting) -> bool:
     if trial_of(claim, setting).quick_failure:
         return False
     theory = theory_of(setting)
-    return _impossible(theory.rewritten(claim.failure), theory, _no_laws)
-
-
-Laws = Callable[[Abstraction, Theory], bool]  # tells the abstraction more, and says whether there was any more
-
-
-@lru_cache(maxsize=1024)
-def _impossible(failure: Condition, theory: Theory, laws: Laws) -> bool:
-    abstraction = Abstraction(theory.quantities)
-    try:
-        abstraction.require(abstraction.formula(failure))
-        if not laws(abstraction, theory):
-            return False
-        for fact in theory.facts:
-            for part in conjuncts(settled(fact, True)):
-                abstraction.assume(part, *free_indices(part))
-        return smt.impossible(abstraction.finish())
-    except (TooLarge, Unsupported):
-        return False
-
-
-def _no_laws(abstraction: Abstraction, theory: Theory) -> bool:
-    return True
-
-
-def _laws_of_the_goal(abstraction: Abstraction, theory: Theory) -> bool:
-    """Each comparison is read as one sum, and is related to the multiples of the facts that share its terms."""
-    differences = list(dict.fromkeys(c.left - c.right for c in abstraction.comparisons if c.has(Total)))
-    for difference in differences[:MOST_SUMS]:
-        for summand, index in as_single_sums(difference, theory.quantities):
-            bound_by_extremes(abstraction, summand, index, _is_counted(difference, index.size, theory))
-    _relate(abstraction, theory)
-    return bool(differences)
-
-
-def _laws_of_each_sum(abstraction: Abstraction, theory: Theory) -> bool:
-    """Each sum of the goal, and of the facts that have no free index, is bounded by its own terms."""
-    general = [fact for fact in theory.facts if isinstance(fact, Compare) and not free_indices(fact)]
-    for fact in general:
-        abstraction.value(fact.left - fact.right)
-    goal = Tuple(*abstraction.comparisons)
-    sums = list(abstraction.sums)
-    for total in sums[-MOST_SUMS:]:
-        summand, index = max(as_single_sums(total, theory.quantities), key=lambda s: _facts_over(s[1].size, theory))
-        bound_by_extremes(abstraction, summand, index, _is_counted(goal, index.size, theory))
-    _relate(abstraction, theory)
-    return bool(sums)
-
-
-def _relate(abstraction: Abstraction, theory: Theory) -> None:
-    sums = [total for total in abstraction.sums if not is_partial(total)]
-    for total in sums[:MOST_SUMS]:
-        for comparison, _ in multiples(total, theory, ("=", ">=")):
-            abstraction.assume(comparison)
-    bound_inner_products(abstraction, sums)
-
-
-def _facts_over(size: Symbol, theory: Theory) -> int:
-    return sum(index.size == size for fact in theory.facts for index in free_indices(fact))
-
-
-def _is_counted(goal: Expr, size: Symbol, theory: Theory) -> bool:
-    """Whether the number of terms can matter. If not, leaving it out keeps the question linear."""
-    return size.name.isdigit() or Tuple(goal, *theory.facts).has(size)
+    return is_impossible(theory.rewritten(claim.failure), theory, ())

@@ -57,7 +57,7 @@ def reduces_to_zero(expr: Expr, theory: Theory) -> bool:
     """Whether the expression is a combination of multiples of the equations among the facts."""
     target = row_of(expr, theory.quantities)
     basis: list[tuple[Term, Row]] = []
-    for _, row in multiples(expr, theory, ("=",)):
+    for _, row in multiples(expr, theory, ("=",), ROUNDS):
         for pivot, earlier in basis:
             row = _eliminated(row, pivot, earlier)
         if row:
@@ -75,11 +75,11 @@ def _eliminated(row: Row, pivot: Term, by: Row) -> Row:
     return {term: number for term in row | by if (number := row.get(term, 0) - ratio * by.get(term, 0))}
 
 
-def multiples(expr: Expr, theory: Theory, signs: tuple[str, ...]) -> Iterator[tuple[Compare, Row]]:
+def multiples(expr: Expr, theory: Theory, signs: tuple[str, ...], rounds: int) -> Iterator[tuple[Compare, Row]]:
     """True comparisons with zero, nearest first. They hold wherever the expression's own terms are defined."""
     frontier = list(row_of(expr, theory.quantities))
     seen, found = set(frontier), set()
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         terms, frontier = frontier, []
         for comparison, row in (pair for term in terms for sign in signs for pair in _through(term, theory, sign)):
             if (key := (comparison.sign, frozenset(row.items()))) in found:

@@ -9,7 +9,7 @@ from sympy import Basic
 from derive.algebra.expr import bound_by, free_indices
 from derive.algebra.quantity import Quantity
 from derive.check.decide.logic import TRUE, Claim, everywhere
-from derive.check.decide.points import VARIED, Point, arrays_in, draw, sizes_in
+from derive.check.decide.points import PLAIN, VARIED, Point, arrays_in, draw, sizes_in
 from derive.check.decide.sampler import FURTHER, QUICK, Plan, sampler_for, sized
 from derive.check.decide.setting import Setting
 
@@ -33,6 +33,11 @@ class Trial:
     @cached_property
     def quick_failure(self) -> Point | None:
         return next(filter(self.fails_at, self._points(QUICK)), None)
+
+    @cached_property
+    def plain_failure(self) -> Point | None:
+        """A failure at small whole numbers, where ties are common."""
+        return next(filter(self.fails_at, self._points(plan for plan in FURTHER if plan.menu is PLAIN)), None)
 
     @cached_property
     def applies(self) -> bool:
