@@ -86,7 +86,8 @@ class _Pairing:
         return used
 
     def _holds_a_dot(self) -> bool:
-        return bool(self.stack) and [t.kind for t in self.output[self.stack[-1].start :][:2]] in (["joint"], ["stop"])
+        only = self.stack and self.stack[-1].start == len(self.output) - 1
+        return bool(only) and self.output[-1].kind in ("joint", "stop")
 
     def other(self, token: Token) -> None:
         if token.kind == "relation" or token.is_a("words", "s.t."):
@@ -148,7 +149,8 @@ def _mark_angles(tokens: list[Token], start: int, *, enclosed: bool) -> None:
     parts = split(level, {"comma"})
     previous, following = at(tokens, start - 1), at(tokens, end + 1)
     if previous.kind in OPERAND_ENDS or previous.kind in BLANKS:
-        if len(parts) != 2 or any(map(is_number, parts)) or following.kind == "number":
+        dotted = len(parts) == 1 and any(other.is_a("joint", "dot") for other in level)
+        if not (len(parts) == 2 or dotted) or any(map(is_number, parts)) or following.kind == "number":
             return
         ambiguous = following.kind in OPERAND_STARTS or following.is_a("sign", "-") or following.kind == "gap"
         if ambiguous and not enclosed and not _within_equation(tokens, start, end):

@@ -8,9 +8,12 @@ from derive.read.grammar import words
 from derive.read.grammar.grids import flatten
 from derive.read.grammar.tokens import (
     GAP_SPACE,
+    MAX_DEPTH,
     OPERATORS,
     PREFIXES,
+    TOO_DEEP,
     WORD_SPACE,
+    Rejected,
     Token,
     after_scripts,
     at,
@@ -37,7 +40,7 @@ _LENGTH = re.compile(r"\s*(-?)\s*(\d{0,6}\.?\d{0,6})\s*(pt|em|ex|mm|cm|in|mu|px)
 _POINTS = {"pt": 1, "px": 1, "em": 10, "ex": 4.3, "mm": 2.8, "cm": 28, "in": 72, "mu": 0.55}
 _EMBEDDED = re.compile(r"\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
 _DEGREE = re.compile(r"\s*\[([^\[\]{}]{1,20})\]")
-_DEFINING = re.compile(r"def|Delta|triangle|Def|:|△")
+_DEFINING = re.compile(r"(?i:def[a-z.]*)|\\(?:Delta|triangle|vartriangle|bigtriangleup)|[△Δ]")
 _ACCENTS_ABOVE = {r"\sim": "tilde", r"\wedge": "hat", r"\to": "bold", r"\rightarrow": "bold", "*": "star", "-": "bar"}
 _ACCENTS_ABOVE[r"\rightharpoonup"] = "bold"
 _MATRICES = ("pmatrix", "bmatrix", "Bmatrix", "psmallmatrix", "bsmallmatrix")
@@ -243,10 +246,14 @@ def _stacked(lexer: "Lexer", command: str, start: int) -> None:
         base = last_base(lexer.tokens[max(0, count - 1) :])
         if base.kind in ("big", "arg", "nabla", "forall"):
             lexer.emit(script, "", start, note)
-        elif base.is_a("relation", "=") and _DEFINING.search(written):
+        elif base.is_a("relation", "=") and _is_defining(written):
             base.text = ":="
         elif base.kind == "letter" and script == "sup" and written in _ACCENTS_ABOVE:
             put_accent(base, _ACCENTS_ABOVE[written])
+
+
+def _is_defining(note: str) -> bool:
+    return any(_DEFINING.fullmatch(text) for text in (note, words.plain_text(note).strip()))
 
 
 def _long_arrow(lexer: "Lexer", command: str, start: int) -> None:
@@ -282,6 +289,8 @@ def _sized(lexer: "Lexer", command: str, start: int) -> None:
             if bracket.is_a("relation", "<", ">"):
                 bracket.kind = "open" if bracket.text == "<" else "close"
     if side == "left":
+        if len(lexer.lefts) > MAX_DEPTH:
+            raise Rejected(TOO_DEEP)
         lexer.lefts.append((lexer.tokens, len(lexer.tokens), bracket))
     elif side == "right" and lexer.lefts:
         run, count, opener = lexer.lefts.pop()

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from derive.read import tree
 from derive.read.grammar.brackets import nest
-from derive.read.grammar.layout import Part, cut
+from derive.read.grammar.layout import cut
 from derive.read.grammar.remarks import piecewise_rows
-from derive.read.grammar.tokens import Rejected, Token, span, split, visible
+from derive.read.grammar.tokens import Part, Rejected, Token, span, split, visible
 from derive.read.tree import Node
 
 if TYPE_CHECKING:
@@ -28,10 +28,12 @@ def read(reader: "Reader", token: Token) -> Node:
     if token.text == "<>":
         return _inner_product(reader, token)
     if token.text == "{}":
-        for place, sign in enumerate(inner):
-            if sign.kind == "mid" or sign.is_a("relation", ":") or sign.is_a("words", "s.t."):
-                conditions = tuple(item for item in _items(reader, inner[place + 1 :]) if not _is_comma(item))
-                return tree.SetOf(reader.read(inner[:place]), conditions, span=where)
+        bars = [place for place, sign in enumerate(inner) if sign.kind == "mid"]
+        colons = [place for place, sign in enumerate(inner) if sign.text in (":", "s.t.")]
+        if bars or colons:
+            place = (bars or colons)[0]
+            conditions = tuple(item for item in _items(reader, inner[place + 1 :]) if not _is_comma(item))
+            return tree.SetOf(reader.read(inner[:place]), conditions, span=where)
     return tree.Group(
         tuple(item for part in split(inner, {"comma"}) for item in _listed(reader, part)), token.text, span=where
     )

@@ -10,6 +10,7 @@ from derive.read.grammar.tokens import (
     MAX_DEPTH,
     NOTHING,
     OPERAND_STARTS,
+    SCRIPTS,
     TOO_DEEP,
     Rejected,
     Token,
@@ -86,8 +87,6 @@ class Reader:
     def whole(self, *, statement: bool = False) -> Node:
         if self.peek().kind == "range" and len(self.tokens) == 1:
             return enclosures.index_range(self, self.take())
-        if len(self.tokens) == 1 and (self.peek().is_a("joint", "dot", "bullet") or self.peek().kind == "stop"):
-            return tree.Special("placeholder", span=span(self.peek(), self.peek()))
         node = self._relation(statement)
         if self.peek() is not NOTHING:
             raise self.unexpected()
@@ -95,7 +94,7 @@ class Reader:
 
     def _relation(self, statement: bool) -> Node:
         sides: list[Node | None] = [None if statement and self.peek().kind == "relation" else self._side()]
-        signs = []
+        signs: list[str] = []
         while self.peek().kind == "relation" or (self.peek().kind == "mid" and not statement):
             token = self.take()
             if token.text == "to" and sides[0] and operators.is_postfix_extremum(self):
@@ -109,11 +108,20 @@ class Reader:
 
     def _side(self) -> Node:
         start = self.position
-        items = [self.terms()]
+        items = [self._sets()]
         while self.peek().kind == "comma":
             self.take()
-            items.append(self.terms())
+            items.append(self._sets())
         return items[0] if len(items) == 1 else tree.Listing(tuple(items), span=self.since(start))
+
+    def _sets(self) -> Node:
+        start, depth = self.position, self.depth
+        node = self.terms()
+        while self.peek().kind == "set":
+            self.descend()
+            node = tree.Call(self.take().text, (node, self.terms()), span=self.since(start))
+        self.depth = depth
+        return node
 
     def terms(self, *, within_extremum: bool = False) -> Node:
         start = self.position
@@ -136,7 +144,8 @@ class Reader:
 
     def _product(self, stops: frozenset[str]) -> Node:
         start, depth = self.position, self.depth
-        factors, joints = [self.factor()], []
+        factors = [self.factor()]
+        joints: list[str] = []
 
         def so_far() -> Node:
             if len(factors) == 1:
@@ -207,11 +216,16 @@ class Reader:
 
     def factor(self) -> Node:
         start, depth, token = self.position, self.depth, self.peek()
+        if (token.is_a("joint", "dot", "bullet") or token.kind == "stop") and self._is_placeholder():
+            return tree.Special("placeholder", span=span(token, self.take()))
         if token.kind not in _FACTOR_STARTS or (token.kind == "words" and is_cue(token.text)):
             raise self.unexpected()
         node = operators.prefixed(self) or scripts.attach(self, self._atom(), start)
         self.depth = depth
         return node
+
+    def _is_placeholder(self) -> bool:
+        return self.position == 0 and self.peek(1).kind in ("nothing", "mid")
 
     def _atom(self) -> Node:
         token = self.take()
@@ -222,7 +236,7 @@ class Reader:
             case "words":
                 return tree.Name(token.text, "text", span=where)
             case "number":
-                alone = token.scope.first is token and (token.scope.styled or token.scope.last is token)
+                alone = token.scope.first is token and (token.scope.last is token or self.peek().kind in SCRIPTS)
                 bold = token.font in ("bold", "bb") and token.text in ("0", "1") and (alone or not token.scope.styled)
                 return tree.Number(Fraction(token.text), bold, span=where)
             case "dots" | "special":

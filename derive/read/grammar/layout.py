@@ -1,5 +1,6 @@
 """Cut a formula into statements, joining those that run over several rows."""
 
+import re
 from dataclasses import dataclass, field
 
 from derive.read.grammar.brackets import nest
@@ -12,6 +13,7 @@ from derive.read.grammar.tokens import (
     OPERATORS,
     PREFIXES,
     SEPARATORS,
+    Part,
     Token,
     after_scripts,
     at,
@@ -25,7 +27,7 @@ from derive.read.grammar.tokens import (
 )
 from derive.read.grammar.vocabulary import INEQUALITIES
 
-Part = list[Token] | Token  # a statement, or the words, link or range between two
+_CONDITION = re.compile(r"(?:if|when|otherwise|else)\b")
 _STRENGTH = {"gap": 0, "comma": 1, "row": 2}
 
 
@@ -34,6 +36,7 @@ class _Statement:
     tokens: list[Token] = field(default_factory=list)
     relates: bool = False
     optimises: bool = False
+    conditional: bool = False  # an "if" follows, so the next row may be another branch
     side: int = 0  # where its last side starts
 
     def extend(self, tokens: list[Token]) -> None:
@@ -47,9 +50,19 @@ class _Statement:
                 self.relates, self.side = True, len(self.tokens)
 
     @property
+    def is_complete(self) -> bool:
+        return self.relates or self.optimises
+
+    @property
+    def ends_in_number(self) -> bool:
+        return self.relates and is_number(self.tokens[self.side : self.side + 3])
+
+    @property
     def is_open(self) -> bool:
         base = last_base(self.tokens[-4:])
         if is_extremum(base) and any(token.is_a("relation", "to") for token in self.tokens[-4:]):
+            return False
+        if [token.text for token in self.tokens[-2:]] == ["-", "inf"]:
             return False
         return base.kind in OPERATORS | PREFIXES or _is_derivative_sign(base)
 
@@ -64,7 +77,7 @@ def cut(tokens: list[Token]) -> list[Part]:
 
 
 def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
-    """Each run of separators with the tokens after it. Gaps that touch a relation sign do not count."""
+    """Each run of separators with the tokens after it. Gaps and commas before a relation sign do not count."""
     pieces: list[tuple[list[Token], list[Token]]] = [([], [])]
     for token in tokens:
         separators, body = pieces[-1]
@@ -72,13 +85,17 @@ def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
             if body:
                 pieces.append(([], []))
             pieces[-1][0].append(token)
-        elif token.kind == "relation" and not body and len(pieces) > 1 and all(s.kind == "gap" for s in separators):
+        elif token.kind == "relation" and not body and len(pieces) > 1 and _is_padding(separators):
             pieces.pop()
             pieces[-1][1].append(aligned := merged("relation", token.text, token))
             aligned.hint = "aligned"
         else:
             body.append(token)
     return pieces
+
+
+def _is_padding(separators: list[Token]) -> bool:
+    return all(token.kind in ("gap", "comma") and token.text != "remark" for token in separators)
 
 
 def _join(pieces: list[tuple[list[Token], list[Token]]]) -> list[Part]:
@@ -91,14 +108,15 @@ def _join(pieces: list[tuple[list[Token], list[Token]]]) -> list[Part]:
             row_has_statement = False
         if "link" in kinds or any(separator.is_a("words", "s.t.") for separator in separators):
             anchor, row_has_statement = None, False
+        if anchor and any(separator.kind == "words" and _CONDITION.match(separator.text) for separator in separators):
+            anchor.conditional = True
         if not body:
             parts += separators
             continue
         following = at(pieces[place + 1][1], 0) if place + 1 < len(pieces) else NOTHING
         blank = kinds <= {"gap", "row"} and not any(separator.text in ("brace", "remark") for separator in separators)
-        if last and blank and (last.is_open or (last is anchor and _continues(last, separators, body, following))):
-            last.extend(body)
-        elif last and blank and "row" not in kinds and _continues(last, separators, body, following):
+        adjacent = last is anchor or "row" not in kinds
+        if last and blank and (last.is_open or (adjacent and _continues(last, separators, body, following))):
             last.extend(body)
         elif anchor and _resumes(anchor, separators, body):
             anchor.extend(body)
@@ -108,7 +126,8 @@ def _join(pieces: list[tuple[list[Token], list[Token]]]) -> list[Part]:
             last = _Statement()
             last.extend(body)
             parts += [*separators, last.tokens]
-            if not row_has_statement or (kinds <= {"comma", "gap"} and "comma" in kinds):
+            listed = "comma" in kinds and kinds <= {"comma", "gap"} and any(t.is_a("relation", "=") for t in body)
+            if listed or not (row_has_statement and anchor and anchor.is_complete):
                 anchor = last
         row_has_statement = True
     return parts
@@ -121,38 +140,46 @@ def _resumes(anchor: _Statement, separators: list[Token], body: list[Token]) -> 
         return False
     if body[0].kind == "relation" or anchor.is_open:
         return True
-    return body[0].kind in OPERATORS and not holds(body, "relation") and (anchor.relates or anchor.optimises)
+    goes_on = body[0].kind in OPERATORS and not holds(body, "relation")
+    return goes_on and anchor.is_complete and not anchor.conditional
 
 
 def _continues(left: _Statement, separators: list[Token], right: list[Token], following: Token) -> bool:
     """Whether `right` goes on with `left`, when only space or a row break lies between them."""
     first, relates = right[0], holds(right, "relation")
-    complete = left.relates or left.optimises
-    if first.kind in OPERATORS:
-        return not (first.is_a("sign", "-") and relates and complete) or _is_chain_step(left, right)
-    if first.kind in ("sub", "sup", "mid") or (first.kind == "stray" and first.hint == "close"):
+    if first.kind == "sign" and relates and left.is_complete:
+        return not left.ends_in_number and (first.text == "+" or _is_chain_step(left, right))
+    if first.kind in OPERATORS | {"sub", "sup", "mid"} or (first.kind == "stray" and first.hint == "close"):
         return True
     if is_extremum(first):
         return False
     in_row = not holds(separators, "row")
-    if not complete:
+    if not left.is_complete:
         touching = all(separator.hint == "touching" for separator in separators)
-        return touching or (in_row and holds(left.tokens[-40:], "big"))
-    if relates or is_number(left.tokens[left.side : left.side + 3]):
+        return touching or (in_row and (holds(left.tokens[-40:], "big") or _is_bracketed_sum(first)))
+    if relates or left.ends_in_number:
         return False
-    if first.kind == "big" or (first.is_a("group", "()", "[]", "{}") and holds(first.args[0], "sign")):
-        return following.kind != "relation" or first.kind == "group"
+    if _is_bracketed_sum(first):
+        return True
     last_term = split(left.tokens[max(left.side, len(left.tokens) - 40) :], {"sign"})[-1]
     summing = any(token.is_a("big", "sum") for token in last_term)
-    if in_row and first.kind != "group" and not is_name(right):
+    if first.kind == "group" or (following.kind == "relation" and not in_row):
+        return False
+    if first.kind == "big":
+        return True
+    if in_row and not is_name(right):
         return summing or holds(right, "sign") or left.optimises
-    return summing and first.kind != "group" and following.kind != "relation" and (not in_row or len(right) > 1)
+    return summing and len(right) > 1
+
+
+def _is_bracketed_sum(token: Token) -> bool:
+    return token.is_a("group", "()", "[]", "{}") and holds(token.args[0], "sign")
 
 
 def _is_chain_step(left: _Statement, right: list[Token]) -> bool:
     """Whether a row such as `- b = c` ends a long side and takes the next step, or is an equation of its own."""
     place = next(place for place, token in enumerate(right) if token.kind == "relation")
-    if right[place].text in INEQUALITIES or is_number(left.tokens[left.side : left.side + 3]):
+    if right[place].text in INEQUALITIES:
         return False
     if place == len(right) - 1:
         return True

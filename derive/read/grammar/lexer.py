@@ -9,7 +9,7 @@ from derive.read.grammar.tokens import WORD_SPACE, Token, at, merged
 from derive.read.grammar.vocabulary import NUMBER_SETS, SPACES, SYMBOLS
 
 _BLANK = re.compile(r"[^\S\u2003\u3000]*")
-_LEXEME = re.compile(r"\\[a-zA-Z]+|\\.|&(?:lt|gt|amp|nbsp);|<=>|==>|:=|=:|==|!=|<=|>=|=>|->|.", re.DOTALL)
+_LEXEME = re.compile(r"\\[a-zA-Z]+|\\.|&(?:lt|gt|amp|nbsp);|<=>|==>|:=|=:|==|!=|<=|>=|=>|->|<<|>>|.", re.DOTALL)
 _ONE_SIGN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
 _NUMBER = re.compile(r"[0-9]+(?:(?:\.|\{[,.]\})[0-9]+)?|(?<![\w.})])\.[0-9]+")
 _LETTERS = re.compile(r"[a-zA-Z]+")
@@ -18,6 +18,8 @@ _ROW_END = re.compile(r"\*?(?:\s*\[\s*-?[\d.]*\s*(?:pt|em|ex|mm|cm|in|\\[a-z]+(?
 _DOUBLED = re.compile(r"[{}|]")
 _FOREIGN = re.compile(r"[^\W\d_]+(?: +[^\W\d\x00-\x7f\u0370-\u03ff]+)*")
 _VECTOR = re.compile(r"(?!min|max|\\min|\\max|\\inf|\\math|\\R|[ℝℕ])(?:[^\W\d_]|[01]|\\[a-zA-Z]+)")
+_TWO_INDICES = re.compile(r"_\{[a-z]{2}\}")
+_FAKED_REALS = re.compile(r"I(?:\\!)+ ?R")
 _MAX_DIGITS = 60
 
 
@@ -119,10 +121,12 @@ class Lexer(Source):
                 self.emit("bad", f"a number has more than {_MAX_DIGITS} digits", start)
             else:
                 self.symbol("number", re.sub(r"\{.\}", ".", found[0]), start)
+        elif self.take(_FAKED_REALS):
+            self.emit("letter", "R", start).font = "bb"
         elif self.take(words.BARE_SUBJECT_TO):
             self.emit("words", "s.t.", start)
         elif found := self.take(_LETTERS):
-            if words.is_bare_word(found[0]):
+            if words.is_bare_word(found[0]) and not _TWO_INDICES.match(self.text, max(0, start - 2)):
                 self.say(found[0], start)
             else:
                 for self.position, letter in enumerate(found[0], start + 1):

@@ -1,9 +1,8 @@
 r"""Put back the commas that lie within one statement, as in `\xi_i, \xi_i^* \ge 0`."""
 
-from derive.read.grammar.tokens import Token, at, holds, is_extremum, is_name, is_number, merged, split
+from derive.read.grammar.tokens import Part, Token, at, holds, is_extremum, is_name, is_number, merged, split
 from derive.read.grammar.vocabulary import INDEX_LETTERS
 
-Part = list[Token] | Token
 _DIRECTIONS = {"<": "up", "<=": "up", ">": "down", ">=": "down"}
 
 
@@ -75,7 +74,7 @@ def _is_alike(item: list[Token], subject: list[Token]) -> bool:
     if item[0].kind == "dots":
         return len(item) == 1
     if is_name(subject):
-        return is_name(item) and (_is_index(item) or not _is_index(subject))
+        return is_name(item) and (len(item) == 1 or not _is_index(subject))
     return not is_name(item) and not holds(item, "sign") and item[0].kind == subject[0].kind != "number"
 
 
@@ -89,13 +88,13 @@ def _shares_bounds(left: list[Token], between: list[list[Token]], right: list[To
     if len(sides) != 2:
         return False
     bound, subject = sides
-    if not right and between and is_number(subject):
+    if not right and between and is_number(subject) and left[len(bound)].text == "=":
         return all(is_number(item) or item[0].kind == "dots" for item in between)
     direction = _DIRECTIONS.get(left[len(bound)].text)
     if not direction or not is_name(subject) or not all(_is_alike(item, subject) for item in between):
         return False
     if not right:
-        return bool(between) and is_number(bound)
+        return bool(between) and is_number(bound) and not any(map(_is_index, between))
     other, *rest = split(right, {"relation"})
     if len(rest) != 1 or not is_name(other) or _DIRECTIONS.get(right[len(other)].text) != direction:
         return False

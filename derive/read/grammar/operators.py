@@ -36,6 +36,8 @@ _LETTERS_AS_SIGNS = {"Sigma": "sum", "Pi": "prod"}
 def prefixed(reader: "Reader") -> Node | None:
     """The operator that comes next with its operand, or None if no operator does."""
     token = reader.peek()
+    if token.is_a("big", "inf") and reader.peek(1) is NOTHING and reader.peek(-1).kind == "sign":  # for `\infty`
+        return tree.Special("infinity", span=span(token, reader.take()))
     if token.kind == "function" or (is_extremum(token) and is_call(reader, 0)):
         read = _function
     elif token.kind == "big" or _is_letter_as_sign(reader):
@@ -153,12 +155,12 @@ def _gradient(reader: "Reader") -> Node:
         raise Rejected("a derivative is of higher order", token)
     by = reader.read(below) if visible(below) else None
     call = after_scripts(reader.tokens, reader.position + 1)
-    if token.kind == "nabla" and reader.peek().kind == "letter" and is_argument_list(at(reader.tokens, call)):
+    called = token.kind == "nabla" and reader.peek().kind == "letter" and is_argument_list(at(reader.tokens, call))
+    if called and (by is None or at(reader.tokens, call + 1).kind == "sup"):
         # In `\nabla f(x)^T d` the gradient ends with the arguments.
-        if by is None or at(reader.tokens, call + 1).kind == "sup":
-            body = reader.read(reader.tokens[reader.position : call + 1])
-            reader.position = call + 1
-            return scripts.attach(reader, _derivative(body, by, reader.since(start)), start)
+        body = reader.read(reader.tokens[reader.position : call + 1])
+        reader.position = call + 1
+        return scripts.attach(reader, _derivative(body, by, reader.since(start)), start)
     body = reader.signed(_ENDS_DERIVATIVE)
     if token.kind == "partial" and by is None:
         if reader.peek().kind != "slash" or reader.peek(1).kind != "partial":

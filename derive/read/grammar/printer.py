@@ -14,9 +14,10 @@ _JOINTS["elementwise"] = r" \odot "
 _LINKS = {"implies": r"\Rightarrow", "iff": r"\Leftrightarrow", "or": r"\text{ or }", "exists": r"\exists"}
 _LINKS |= {"row": r"\\", "comma": ",", "gap": r"\quad"}
 _SPECIALS = {"dots": r"\dots", "infinity": r"\infty", "placeholder": r"\cdot"}
+_SET_SIGNS = {"union": r" \cup ", "intersection": r" \cap ", "difference": r" \setminus "}
 _RAISED_MARKS = {"plus": "+", "minus": "-", "prime": r"\prime", "star": "*"}
 _BUILT_IN = ("log", "exp", "max", "min", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "dim")
-_ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | {sign: " " for sign in "\\^~"}
+_ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | dict.fromkeys("\\^~", " ")
 
 
 def unparse(node: Node) -> str:
@@ -179,6 +180,8 @@ def _call(call: tree.Call) -> str:
         return r"\binom" + "".join(f"{{{unparse(argument)}}}" for argument in call.arguments)
     if name in ("floor", "ceil"):
         return rf"\l{name} {inner} \r{name}"
+    if name in _SET_SIGNS:
+        return _SET_SIGNS[name].join(map(unparse, call.arguments))
     if name == "subdifferential":
         return rf"\partial {inner}"
     if name in ("log2", "log10"):

@@ -1,6 +1,7 @@
 """Settle the signs that either separate statements or belong to one: words, stops, colons, arrows and spaces."""
 
 from derive.read.grammar.tokens import (
+    BLANKS,
     NOTHING,
     OPERAND_ENDS,
     OPERAND_STARTS,
@@ -14,9 +15,10 @@ from derive.read.grammar.tokens import (
     after_scripts,
     at,
     is_extremum,
+    is_name,
     merged,
 )
-from derive.read.grammar.vocabulary import INEQUALITIES
+from derive.read.grammar.vocabulary import INDEX_LETTERS, INEQUALITIES
 from derive.read.grammar.words import is_cue
 
 _CLAUSE_ENDS = (SEPARATORS - {"gap", "stop"}) | {"connective"}
@@ -26,14 +28,12 @@ class _Clause:
     """What has been seen since the last separator."""
 
     def __init__(self) -> None:
-        self.first = self.base = NOTHING  # its first token, and its last that is not a script or a gap
+        self.first = self.base = NOTHING  # its first token, and its last that is not a script
         self.signs: list[str] = []
         self.side: list[Token] = []
         self.optimises = False
 
     def add(self, token: Token) -> None:
-        if token.kind == "gap":
-            return
         if self.first is NOTHING:
             self.first = token
         if token.kind not in SCRIPTS:
@@ -56,12 +56,11 @@ def punctuate(tokens: list[Token]) -> list[Token]:
     clause = _Clause()
     for position, token in enumerate(tokens):
         previous = at(output, len(output) - 1)
-        if token.kind == "words" and previous.kind == "words" and _is_one_phrase(previous, token):
-            output[-1] = merged("words", f"{previous.text} {token.text}", previous, token)
-            continue
         if token.kind == "words" and _is_operand(tokens, position, clause):
             token = merged("letter", token.text, token)
             token.font = "text"
+        elif token.kind == "comma" and _is_decimal_comma(tokens, position, clause, ahead):
+            token = merged("bad", "a comma may be a decimal point", token)
         elif token.kind == "stop":
             token = _stop(tokens, position, clause, ahead[position])
         elif token.is_a("relation", ":"):
@@ -70,24 +69,34 @@ def punctuate(tokens: list[Token]) -> list[Token]:
             token = merged("link", "implies", token)
         elif token.kind == "connective" and (clause.signs or clause.first is NOTHING) and ahead[position]:
             token = merged("link" if token.text == "or" else "words", token.text, token)
-        elif token.kind == "mid" and clause.signs and previous.kind == "gap":
+        elif clause.signs and _opens_margin_note(tokens, position):
             token = merged("words", "|", token)
-        elif token.kind in OPERAND_STARTS and previous.kind != "gap" and _starts_anew(token, clause, ahead[position]):
+        elif previous.kind != "gap" and _starts_anew(tokens, position, clause, ahead[position]):
             output.append(merged("gap", "", token))
             clause = _Clause()
         output.append(token)
-        if token.kind in SEPARATORS - {"gap", "row"} or (
-            token.kind == "row" and not _runs_on(tokens, position, clause)
-        ):
-            clause = _Clause()
-        elif token.kind != "row":
+        if token.kind not in SEPARATORS:
             clause.add(token)
+        elif token.kind not in BLANKS or not _runs_on(tokens, position, clause):
+            clause = _Clause()
     return output
 
 
 def _runs_on(tokens: list[Token], position: int, clause: _Clause) -> bool:
+    """Whether the clause goes on after this gap or row break."""
     following = _next_shown(tokens, position)
+    if tokens[position].kind == "gap" and (following.kind in ("connective", "mid") or following.text == "to"):
+        return True
     return clause.is_open or (following.kind in OPERATORS and not following.is_a("relation", "to"))
+
+
+def _opens_margin_note(tokens: list[Token], position: int) -> bool:
+    r"""A bar or an arrow that sets a note beside an equation: `2x = 4 \quad | \cdot 3`."""
+    previous, token, following = (at(tokens, position + step) for step in (-1, 0, 1))
+    if token.kind == "mid":
+        return previous.kind == "gap" or following.kind in ("joint", "sign") or following.is_a("relation", ":")
+    spaced = previous.kind == "gap" and at(tokens, position - 2).kind != "row"
+    return token.is_a("relation", "gets") and (spaced or following.kind == "words")
 
 
 def _signs_ahead(tokens: list[Token]) -> list[str]:
@@ -106,18 +115,16 @@ def _next_shown(tokens: list[Token], position: int) -> Token:
     return next((token for token in tokens[position + 1 : position + 8] if token.kind not in ("gap", "row")), NOTHING)
 
 
-def _is_one_phrase(first: Token, second: Token) -> bool:
-    return "s.t." not in (first.text, second.text) and not first.text.endswith((")", ":"))
-
-
 def _is_operand(tokens: list[Token], position: int, clause: _Clause) -> bool:
     """Whether words name a quantity, as in `margin = 2 / |w|`."""
     token, following = tokens[position], at(tokens, position + 1)
     if token.text == "s.t." or token.hint == "aside":
         return False
     shown = _next_shown(tokens, position)
-    if clause.is_open and not (is_extremum(clause.base) and (is_cue(token.text) or shown.kind in OPERAND_STARTS)):
-        return True
+    called = token.hint == "word" and following.is_a("group", "()", "[]") and not following.space
+    if clause.is_open:
+        leads = is_cue(token.text) or (shown.kind in OPERAND_STARTS and not called)
+        return not (is_extremum(clause.base) and leads)
     if is_cue(token.text) or token.text.startswith("("):
         return False
     if following.kind == "row":
@@ -127,8 +134,16 @@ def _is_operand(tokens: list[Token], position: int, clause: _Clause) -> bool:
     if following.kind in SCRIPTS or following.kind in ("joint", "slash") or following.is_a("sign", "+"):
         return True
     touches = at(tokens, position - 1).kind in OPERAND_ENDS and token.space < WORD_SPACE
-    called = following.is_a("group", "()", "[]") and not following.space
-    return token.hint == "word" and (touches or called)
+    return called or (touches and token.hint == "word")
+
+
+def _is_decimal_comma(tokens: list[Token], position: int, clause: _Clause, ahead: list[str]) -> bool:
+    """`L = 0,5 w^2` is not the two statements `L = 0` and `5 w^2`."""
+    before, digits, after = (at(tokens, position + step) for step in (-1, 1, 2))
+    if not before.is_a("number", "0") or digits.kind != "number" or digits.start != before.end + 1:
+        return False
+    goes_on = after.kind in OPERAND_STARTS | {"joint"}
+    return goes_on and not (len(clause.side) == 1 and clause.signs and ahead[position + 1])
 
 
 def _stop(tokens: list[Token], position: int, clause: _Clause, ahead: str) -> Token:
@@ -165,13 +180,22 @@ def _is_inference(tokens: list[Token], position: int, clause: _Clause, ahead: st
     return stated and (ahead not in ("", "to") or at(tokens, position + 1).kind == "row")
 
 
-def _starts_anew(token: Token, clause: _Clause, ahead: str) -> bool:
+def _starts_anew(tokens: list[Token], position: int, clause: _Clause, ahead: str) -> bool:
     r"""Whether a statement starts here although little or no space comes first: `a \ge 0 \; b \ge 0`."""
-    if not ahead or clause.is_open or clause.first is NOTHING:
+    token, following = tokens[position], at(tokens, position + 1)
+    if token.kind not in OPERAND_STARTS or clause.is_open or clause.first is NOTHING:
         return False
+    after_number = len(clause.side) == 1 and clause.side[0].kind == "number" and not clause.side[0].font
+    if not ahead:  # only a multiplier in brackets, beside its constraint
+        noted = (
+            token.is_a("group", "()", "[]") and is_name(token.args[0]) and following.kind in SEPARATORS | {"nothing"}
+        )
+        return noted and bool(clause.signs) and token.space >= (WORD_SPACE if after_number else WIDE_SPACE)
     if not clause.signs:
         return clause.optimises and token.space >= WIDE_SPACE
-    if len(clause.side) == 1 and clause.side[0].kind == "number" and not clause.side[0].font:
+    if token.kind == "letter" and token.text in INDEX_LETTERS and following.is_a("relation", "in", "notin", "!="):
+        return True
+    if after_number:
         return clause.side[0].text == "0" or token.space >= WORD_SPACE
     lower_bound = len(clause.signs) == 1 and clause.first.kind == "number"
     bounded = clause.signs[-1] in INEQUALITIES | {"in"} and not lower_bound and "=" not in clause.signs

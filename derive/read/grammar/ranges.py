@@ -20,6 +20,7 @@ from derive.read.grammar.vocabulary import INDEX_LETTERS, SIZE_LETTERS
 from derive.read.grammar.words import ends_in_quantifier
 
 Run = tuple[list[Token], list[Token], int]  # first value, last value, and the position after them
+Found = tuple[Token, int] | None  # the folded phrase, and the position after it
 _MAX_INDICES = 8
 
 
@@ -27,41 +28,32 @@ def fold_ranges(tokens: list[Token]) -> list[Token]:
     output: list[Token] = []
     position = 0
     while position < len(tokens):
-        token, previous = tokens[position], at(output, len(output) - 1)
-        found, end = [token], position + 1
-        if token.kind == "forall":
-            found, end = _quantified(tokens, position + 1, token) or (
-                [merged("words", "for all", token)],
-                position + 1,
-            )
-        elif token.kind in ("letter", "number") and _may_start(previous, token):
-            spoken = previous.kind == "words" and ends_in_quantifier(previous.text)
-            fresh = previous.kind not in OPERAND_ENDS
-            found, end = (_quantified(tokens, position, token) if spoken else _range(tokens, position, fresh)) or (
-                found,
-                end,
-            )
-        elif token.is_a("group", "()", "[]") and _may_start(previous, token) and len(token.args[0]) < 40:
-            inner = visible(token.args[0])
-            if at(inner, 0).kind != "group" and at(inner := fold_ranges(_flat(inner)), 0).kind == "range":
-                only = len(inner) == 1
-                found = [merged("range", inner[0].text, token, token, *inner[0].args)] if only else found
-        output += found
-        position = end
+        token = tokens[position]
+        folded, position = _phrase(tokens, position, at(output, len(output) - 1)) or (token, position + 1)
+        output.append(merged("words", "for all", token) if folded.kind == "forall" else folded)
     return output
 
 
-def _flat(tokens: list[Token]) -> list[Token]:
-    """The tokens, unless they cannot be a range: this keeps the search out of deeply nested brackets."""
-    return tokens if any(token.kind in ("relation", "forall") for token in tokens) and _is_shallow(tokens) else []
+def _phrase(tokens: list[Token], position: int, previous: Token) -> Found:
+    token = tokens[position]
+    if token.kind == "forall":
+        return _quantified(tokens, position + 1, token)
+    if not (previous is NOTHING or previous.kind in SEPARATORS | OPERAND_ENDS or previous.is_a("relation", ":")):
+        return None
+    if token.kind in ("letter", "number"):
+        if previous.kind == "words" and ends_in_quantifier(previous.text):
+            return _quantified(tokens, position, token)
+        return _range(tokens, position, previous.kind not in OPERAND_ENDS)
+    if token.is_a("group", "()", "[]"):
+        inner = visible(token.args[0])
+        found = _phrase(inner, 0, NOTHING) if at(inner, 0).kind in ("letter", "number", "forall") else None
+        if found and found[1] == len(inner):
+            return _stretched(found[0], token, token), position + 1
+    return None
 
 
-def _is_shallow(tokens: list[Token]) -> bool:
-    return not any(inner.kind == "group" for token in tokens if token.kind == "group" for inner in token.args[0])
-
-
-def _may_start(previous: Token, token: Token) -> bool:
-    return previous is NOTHING or previous.kind in SEPARATORS | OPERAND_ENDS or previous.is_a("relation", ":")
+def _stretched(folded: Token, first: Token, last: Token) -> Token:
+    return merged(folded.kind, folded.text, first, last, *folded.args)
 
 
 def _is_index(token: Token) -> bool:
@@ -84,7 +76,7 @@ def _indices(tokens: list[Token], position: int, *, several: bool) -> int:
     return end
 
 
-def _range(tokens: list[Token], start: int, fresh: bool) -> tuple[list[Token], int] | None:
+def _range(tokens: list[Token], start: int, fresh: bool) -> Found:
     """`i = 1, ..., n`, `i in [n]` or `1 <= i <= n`. One that is not `fresh` follows a statement with no separator."""
     first = tokens[start]
     if first.kind == "number":
@@ -98,8 +90,8 @@ def _range(tokens: list[Token], start: int, fresh: bool) -> tuple[list[Token], i
     if not run:
         return None
     if run[0] and run[0][0].kind == "bad":
-        return [merged("bad", run[0][0].text, first, tokens[run[2] - 1])], run[2]
-    return [merged("range", "", first, tokens[run[2] - 1], tokens[start:end], run[0], run[1], [])], run[2]
+        return merged("bad", run[0][0].text, first, tokens[run[2] - 1]), run[2]
+    return merged("range", "", first, tokens[run[2] - 1], tokens[start:end], run[0], run[1], []), run[2]
 
 
 def _skip_gaps(tokens: list[Token], position: int) -> int:
@@ -127,7 +119,8 @@ def _run(tokens: list[Token], start: int, index: bool) -> Run | None:
     first = tokens[start:position]
     if not first or (first[0].kind != "number" and not index) or first[0].kind == "group":
         return None
-    if at(tokens, position).is_a("relation", ":") or (first[0].hint == "overlined" and position < len(tokens)):
+    sign = at(tokens, position)
+    if sign.is_a("relation", ":") or first[0].hint == "overlined" or (index and sign.text in ("to", "sim")):
         end = _bound(tokens, position + 1)
         simple = end > position + 1 and at(tokens, end).kind not in OPERAND_STARTS | {"relation"}
         return (first, tokens[position + 1 : end], end) if simple and first[0].kind == "number" else None
@@ -146,6 +139,10 @@ def _run(tokens: list[Token], start: int, index: bool) -> Run | None:
         dots += 1
     last = _skip_gaps(tokens, dots + 1 + (at(tokens, dots + 1).kind == "comma"))
     end = _bound(tokens, last)
+    final = at(tokens, end + 1)
+    one_more = end > last + 2 and at(tokens, end).kind == "comma" and final.is_a("letter", tokens[last].text)
+    if one_more and at(tokens, end + 2).kind in SEPARATORS | {"nothing"}:  # `n - 1, n`
+        last, end = end + 1, end + 2
     if not steady:
         first = [merged("bad", "a range does not count in steps of one", first[0])]
     return (first, tokens[last:end], end) if end > last else (first, [], dots + 1)
@@ -163,11 +160,19 @@ def _set(tokens: list[Token], position: int, index: bool) -> Run | None:
     if not group.is_a("group", "{}", "[]", "()") or at(tokens, position + 1).kind in ("sub", "sup"):
         return None
     inner = visible(group.args[0])
+    if len(inner) == 1 and inner[0].is_a("group", "[]"):
+        inner = visible(inner[0].args[0])
     run = _run(inner, 0, index and at(inner, 0).text != "0")
     if run and run[2] == len(inner):
         return run[0], run[1], position + 1
     parts = split(inner, {"comma"})
-    if group.text == "[]" and len(parts) == 1 and inner and _bound(inner, 0) == len(inner):
+    if (
+        group.text == "[]"
+        and at(tokens, position - 1).text == "in"
+        and len(parts) == 1
+        and inner
+        and _bound(inner, 0) == len(inner)
+    ):
         return [merged("number", "1", group)], inner, position + 1
     if index and len(parts) == 2 and _is_start(parts[0]) and _is_size(parts[1]) and group.text == "[]":
         return parts[0], parts[1], position + 1
@@ -184,8 +189,11 @@ def _is_size(tokens: list[Token]) -> bool:
     return sized and _bound(tokens, 0) == len(tokens)
 
 
-def _between(tokens: list[Token], start: int) -> tuple[list[Token], int] | None:
-    if not _is_start([tokens[start]]) or not at(tokens, start + 1).is_a("relation", "<="):
+def _between(tokens: list[Token], start: int) -> Found:
+    first = tokens[start]
+    if first.text == "0" and at(tokens, start + 1).is_a("relation", "<") and at(tokens, start + 2).text in ("i", "j"):
+        first = merged("number", "1", first)
+    elif not _is_start([first]) or not at(tokens, start + 1).is_a("relation", "<="):
         return None
     if not _is_index(at(tokens, start + 2)):
         return None
@@ -198,24 +206,21 @@ def _between(tokens: list[Token], start: int) -> tuple[list[Token], int] | None:
         return None
     if tokens[sign].text == "<":
         last = [*last, merged("sign", "-", last[-1]), merged("number", "1", last[-1])]
-    return [
-        merged("range", "", tokens[start], tokens[end - 1], tokens[start + 2 : sign], [tokens[start]], last, [])
-    ], end
+    return merged("range", "", tokens[start], tokens[end - 1], tokens[start + 2 : sign], [first], last, []), end
 
 
-def _quantified(tokens: list[Token], start: int, sign: Token) -> tuple[list[Token], int] | None:
+def _quantified(tokens: list[Token], start: int, sign: Token) -> Found:
     """What follows a `for all`. A condition on the indices stays behind, as a statement of its own."""
     if at(tokens, start).kind == "sub":
         inner = visible(nest(tokens[start].args[0]))
         found = _quantified(inner, 0, sign) if at(inner, 0).kind != "sub" else None
         if not found or found[1] != len(inner):
             return None
-        return [merged("range", "", sign, tokens[start], *found[0][0].args)], start + 1
+        return _stretched(found[0], sign, tokens[start]), start + 1
     start = _skip_gaps(tokens, start)
     first = at(tokens, start)
     if first.kind in ("letter", "number") and (found := _range(tokens, start, True)):
-        folded = found[0][0]
-        return [merged(folded.kind, folded.text, sign, folded, *folded.args)], found[1]
+        return _stretched(found[0], sign, found[0]), found[1]
     if first.is_a("group", "()"):
         names, end = visible(first.args[0]), start + 1
     elif first.kind == "letter":
@@ -224,13 +229,13 @@ def _quantified(tokens: list[Token], start: int, sign: Token) -> tuple[list[Toke
     else:
         return None
     following = at(tokens, end)
-    if following.is_a("relation", "in") and (after := _bound(tokens, end + 1)) > end + 1:
-        if at(tokens, after).kind not in ("bad", "joint"):
-            return [merged("range", "", sign, tokens[after - 1], names, [], [], tokens[end + 1 : after])], after
+    after = _bound(tokens, end + 1)
+    if following.is_a("relation", "in") and after > end + 1 and at(tokens, after).kind not in ("bad", "joint", "set"):
+        return merged("range", "", sign, tokens[after - 1], names, [], [], tokens[end + 1 : after]), after
     conditioned = following.kind == "relation" and following.text != ":"
     if sign is first and not conditioned and following is not NOTHING and following.kind not in SEPARATORS:
         return None
-    return [merged("range", "", sign, tokens[end - 1], names, [], [], [])], start if conditioned else end
+    return merged("range", "", sign, tokens[end - 1], names, [], [], []), start if conditioned else end
 
 
 def _bound_names(tokens: list[Token], start: int) -> int:

@@ -6,10 +6,10 @@ from derive.read.grammar.brackets import nest
 from derive.read.grammar.tokens import (
     BLANKS,
     NOTHING,
-    OPERAND_ENDS,
     OPERATORS,
     PREFIXES,
     SEPARATORS,
+    WORD_SPACE,
     Token,
     at,
     holds,
@@ -40,7 +40,8 @@ def piecewise_rows(body: list[Token]) -> list[tuple[list[Token], list[Token]]]:
 def _ends_value(row: list[Token], place: int) -> bool:
     token = row[place]
     if token.kind == "gap" and token.text != "&":
-        return at(row, place + 1).kind not in OPERATORS and last_base(row[:place]).kind not in OPERATORS | PREFIXES
+        before = last_base(row[max(0, place - 4) : place])
+        return at(row, place + 1).kind not in OPERATORS and before.kind not in OPERATORS | PREFIXES
     return token.kind in SEPARATORS or token.kind == "forall" or token.is_a("relation", ":")
 
 
@@ -74,16 +75,45 @@ def drop_labels(tokens: list[Token]) -> list[Token]:
     output: list[Token] = []
     position = 0
     while position < len(tokens):
-        token = tokens[position]
+        token, following = tokens[position], at(tokens, position + 1)
         position += 1
         previous = last_base([other for other in output[-8:] if other.kind != "gap"])
-        if previous.kind in ("nothing", "row") and _is_item_number(token, tokens, position):
+        starts_row = previous.kind in ("nothing", "row")
+        if starts_row and _is_item_number(token, tokens, position):
             position += 1
-        elif token.is_a("group", "()", "[]") and previous.kind not in OPERATORS | PREFIXES:
-            _place_group(token, output, at(tokens, position), alone=len(tokens) == 1)
+        elif starts_row and token.is_a("joint", "bullet") and (following.space > 0 or following.kind == "gap"):
+            continue
+        elif starts_row and token.is_a("letter", "P", "D") and _heads_problem(tokens, position):
+            output.append(merged("words", f"({token.text})", token))
+        elif token.is_a("group", "()", "[]") and (previous.kind not in OPERATORS | PREFIXES or _is_leader(output)):
+            _place_group(token, output, following, alone=len(tokens) == 1)
+        elif token.kind == "words" and output and _is_one_phrase(output[-1], token):
+            output[-1] = merged("words", f"{output[-1].text} {token.text}", output[-1], token)
+        elif token.kind == "dots" and following.kind in ("nothing", "row") and _is_leader([*output[-1:], token]):
+            _drop_leader(output)
         else:
             output.append(token)
     return output
+
+
+def _heads_problem(tokens: list[Token], position: int) -> bool:
+    following = [token for token in tokens[position : position + 5] if not token.is_a("relation", ":")]
+    return is_extremum(at(visible(following), 0)) and at(tokens, position).kind in ("gap", "relation")
+
+
+def _is_one_phrase(first: Token, second: Token) -> bool:
+    short = first.kind == "words" and len(first.text) < 200
+    return short and "s.t." not in (first.text, second.text) and not first.text.endswith((")", ":"))
+
+
+def _is_leader(tokens: list[Token]) -> bool:
+    """Whether the tokens end in a line of dots or dashes, such as leads to an equation's number."""
+    return len(tokens) > 1 and all(token.kind == "dots" or token.is_a("sign", "-") for token in tokens[-2:])
+
+
+def _drop_leader(output: list[Token]) -> None:
+    while output and (output[-1].kind == "dots" or output[-1].is_a("sign", "-")):
+        output.pop()
 
 
 def _is_item_number(token: Token, tokens: list[Token], position: int) -> bool:
@@ -98,25 +128,25 @@ def _is_item_number(token: Token, tokens: list[Token], position: int) -> bool:
 def _place_group(group: Token, output: list[Token], following: Token, *, alone: bool) -> None:
     previous = at(output, len(output) - 1)
     inner = visible(group.args[0])
-    opens = previous is NOTHING or previous.kind in SEPARATORS
+    called = previous.kind == "words" and previous.hint == "word" and not group.space and not is_cue(previous.text)
+    opens = previous is NOTHING or (previous.kind in SEPARATORS and not called)
     closes = following is NOTHING or following.kind in SEPARATORS or following.is_a("relation", ":")
-    trails = closes and (
-        group.space > 0 or previous.kind == "dots" or (previous.kind == "number" and not previous.font)
-    )
-    leads = opens and (closes or is_extremum(following) or (following.space > 0 and following.kind not in OPERATORS))
+    led = previous.kind == "dots" or _is_leader(output) or previous.is_a("number", "0")
+    trails = closes and (group.space >= WORD_SPACE or led)
+    spaced = following.space >= WORD_SPACE and following.kind not in OPERATORS
+    leads = opens and (closes or spaced or is_extremum(following))
     written = "".join(token.text + "".join(t.text for arg in token.args for t in arg[:2]) for token in inner[:8])
     numbered = _NUMBERING.fullmatch(written) and (opens or not written.isalpha() or written.startswith("star"))
     if group.text == "()" and numbered and (leads or trails) and not alone:
-        while output and output[-1].kind == "dots":
-            output.pop()
+        _drop_leader(output)
         output.append(merged("gap", "", group))
     elif group.text == "()" and leads and _TITLE.fullmatch(written):
         output.append(merged("words", f"({written})", group))
     elif inner and all(token.kind == "words" for token in inner) and (leads or trails or _is_prose(inner)):
         output.append(merged("words", "(" + " ".join(token.text for token in inner) + ")", group))
-    elif ((opens and closes) or trails) and _is_remark(inner):
-        output += [merged("gap", "remark", group), *group.args[0], merged("gap", "", group)]
-    elif closes and previous.kind in OPERAND_ENDS and at(inner, 0).kind == "words" and is_cue(inner[0].text):
+    elif closes and _is_remark(
+        inner, apart=opens or group.space > 0 or (previous.kind == "number" and not previous.font)
+    ):
         output += [merged("gap", "remark", group), *group.args[0], merged("gap", "", group)]
     else:
         output.append(group)
@@ -126,8 +156,9 @@ def _is_prose(tokens: list[Token]) -> bool:
     return len(tokens) > 1 or " " in tokens[0].text or not tokens[0].text.isascii()
 
 
-def _is_remark(tokens: list[Token]) -> bool:
-    return any(
-        token.kind in ("relation", "forall", "link") or (token.kind == "words" and token.hint != "word")
-        for token in tokens
-    ) or (at(tokens, 0).kind == "words" and is_cue(tokens[0].text))
+def _is_remark(tokens: list[Token], *, apart: bool) -> bool:
+    """Whether brackets hold a statement. Unless they stand `apart`, that may be an argument: `I(y = 1)`."""
+    if at(tokens, 0).kind == "words" and is_cue(tokens[0].text):
+        return True
+    kinds = {token.kind for token in tokens if token.hint != "word"}
+    return apart and not kinds.isdisjoint({"relation", "forall", "link", "words"})

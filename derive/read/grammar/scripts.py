@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.read import tree
@@ -121,6 +122,8 @@ def _lower(reader: "Reader", base: Node, content: list[Token], where: tuple[int,
             texts = [token.text for token in content[1].args[0]] if content[1].args else texts[1:]
         order = texts[0] if texts in (["1"], ["2"], ["infinity"]) else reader.context.text[first:last]
         return replace(base, order=order, span=where)
+    if isinstance(base, tree.Inner) and (content[0].font in ("cal", "bb") or texts in (["H"], ["F"], ["2"])):
+        return replace(base, span=where)  # it only names the space
     if isinstance(base, tree.Number) and base.value in (0, 1) and len(content) == 1 and content[0].kind == "letter":
         return tree.Number(base.value, True, span=where)
     return tree.Subscript(base, indices(reader, content), span=where)
@@ -132,7 +135,7 @@ def _word(tokens: list[Token]) -> str:
         return tokens[0].text
     if len(tokens) < 2 or any(token.kind != "letter" or len(token.text) > 1 or token.marks for token in tokens):
         return ""
-    if any(left.end != right.start for left, right in zip(tokens, tokens[1:], strict=False)):
+    if any(left.end != right.start for left, right in pairwise(tokens)):
         return ""
     word = "".join(token.text for token in tokens)
     if len(word) == 2:
@@ -185,15 +188,16 @@ def _is_transpose(reader: "Reader", base: Node, token: Token) -> bool:
 
 def _decorate(reader: "Reader", name: Name, content: list[Token], where: tuple[int, int]) -> tuple[Name, list[Token]]:
     """Move the marks and bracketed indices at the front of a superscript onto the name."""
-    exponential = name.letter == "e" and not name.font and not name.below
-    if name.font != "bb" and not exponential and (word := _word(content)):
-        return replace(
-            name, above=(*name.above, Name(word, "text", span=span(content[0], content[-1]))), span=where
-        ), []
+    indexed = (
+        len(content) == 1 and content[0].kind == "group" and [t.text for t in content[0].args[0]] in (["i"], ["j"])
+    )
+    exponential = name.letter == "e" and not name.font and not name.below and not indexed
+    if name.font != "bb" and not exponential and all(map(_word, split(content, {"comma"}))):
+        return replace(name, above=name.above + indices(reader, content), span=where), []
     if len(content) == 2 and _is_transpose(reader, name, content[0]) and content[1].is_a("joint", "star"):
         content = content[::-1]
     position = 0
-    while position < len(content) and at(content, position + 1).kind not in ("sub",):
+    while position < len(content) and at(content, position + 1).kind != "sub":
         token, rest = content[position], content[position + 1 :]
         mark = _MARKS.get((token.kind, token.text))
         if mark and (token.kind != "sign" or all(_follows_sign_mark(other, token) for other in rest)):

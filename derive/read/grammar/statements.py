@@ -5,9 +5,9 @@ import re
 from derive.read.grammar.brackets import nest
 from derive.read.grammar.enclosures import item
 from derive.read.grammar.expressions import Context, Reader
-from derive.read.grammar.layout import Part, cut
+from derive.read.grammar.layout import cut
 from derive.read.grammar.lexer import tokenise
-from derive.read.grammar.tokens import MAX_DEPTH, MAX_LENGTH, NOTHING, Rejected, Token, merged, span
+from derive.read.grammar.tokens import MAX_DEPTH, MAX_LENGTH, NOTHING, SCRIPTS, Part, Rejected, Token, merged, span
 from derive.read.tree import Item, Unreadable
 
 _SUM_OVER_T = re.compile(r"(?:\\sum|∑)\s*(?:\\(?:no)?limits\s*)?_\s*\{?\s*t(?![a-z])")
@@ -49,8 +49,9 @@ def _without_strays(tokens: list[Token], strays: list[Token], depth: int) -> lis
         if token.kind == "stray" and token.text in "()[]{}":
             strays.append(token)
         elif token.args and depth and token.kind not in ("cases", "matrix", "range"):
-            arguments = (_without_strays(nest(argument), strays, depth - 1) for argument in token.args)
-            kept.append(merged(token.kind, token.text, token, token, *arguments))
+            arguments = [_without_strays(nest(argument), strays, depth - 1) for argument in token.args]
+            if token.kind not in SCRIPTS or arguments[0] or not token.args[0]:  # `\xi_)` has swallowed its bracket
+                kept.append(merged(token.kind, token.text, token, token, *arguments))
         else:
             kept.append(token)
     return kept

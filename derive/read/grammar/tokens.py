@@ -16,7 +16,7 @@ ATOMS = frozenset({"letter", "number", "group", "brace", "fraction", "root", "bi
 PREFIXES = frozenset({"big", "function", "nabla", "partial"})
 OPERAND_STARTS = ATOMS | PREFIXES
 OPERAND_ENDS = ATOMS | SCRIPTS | {"close", "dots"}
-OPERATORS = frozenset({"sign", "joint", "slash", "relation"})
+OPERATORS = frozenset({"sign", "joint", "slash", "relation", "set"})
 BLANKS = frozenset({"gap", "row"})
 SEPARATORS = BLANKS | {"comma", "stop", "words", "link", "range"}
 
@@ -59,6 +59,7 @@ class Token:
         return self.kind == kind and self.text in texts
 
 
+Part = list[Token] | Token  # a statement, or the words, link or range between two
 NOTHING = Token("nothing", "", 0, 0, Scope(None, 0))
 
 

@@ -31,8 +31,8 @@ RELATIONS = _table(
     ("approx", r"\approx \simeq \cong \approxeq ≈ ≃ ≅"),
     ("propto", r"\propto ∝"),
     ("sim", r"\sim ∼"),
-    ("ll", r"\ll ≪"),
-    ("gg", r"\gg ≫"),
+    ("ll", r"\ll << ≪"),
+    ("gg", r"\gg >> ≫"),
     ("perp", r"\perp \bot ⊥ ⟂"),
     ("to", r"\to \rightarrow \longrightarrow \rarr \leadsto \rightsquigarrow -> → ⟶"),
     ("mapsto", r"\mapsto \longmapsto ↦"),
@@ -76,6 +76,7 @@ _SIGNS = {
         ("star", r"* \* \ast \star ∗ ⋆ ★"),
         ("elementwise", r"\odot \circ ⊙ ∘"),
     ),
+    "set": _table(("union", r"\cup ∪"), ("intersection", r"\cap ∩"), ("difference", r"\setminus \backslash ∖")),
     "slash": _table(("/", r"/ \slash \div ÷ ∕")),
     "comma": _table((",", ", 、"), (";", ";")),
     "stop": _table((".", ". 。")),
@@ -127,7 +128,7 @@ ACCENTS = _table(
 )
 SPACES = {r"\,": 3, r"\thinspace": 3, r"\:": 4, r"\>": 4, r"\medspace": 4, r"\;": 5, r"\thickspace": 5, r"\!": -3}
 SPACES |= {"\\ ": 6, "~": 6, r"\space": 6, r"\nobreakspace": 6, "&nbsp;": 6, r"\enspace": 9, r"\enskip": 9}
-SPACES |= {r"\quad": 18, r"\qquad": 36, r"\hfill": 36, "\u2003": 18, "\u3000": 18}
+SPACES |= {r"\quad": 18, r"\qquad": 36, r"\hfill": 36, r"\eqno": 36, r"\leqno": 36, "\u2003": 18, "\u3000": 18}
 
 # Commands that show nothing, with the number of arguments that vanish with them.
 SILENT = {

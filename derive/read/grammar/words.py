@@ -6,7 +6,8 @@ from derive.read.grammar.vocabulary import CUES, EXTREMA, FUNCTIONS, SYMBOLS
 
 _BLANK = r"(?:\s|~|\\[ ,;:!]|\\q?quad\b)"
 BARE_SUBJECT_TO = re.compile(
-    rf"(?:[sS]\.{_BLANK}*[tT](?:\s*\.(?!\.)|(?![a-zA-Z_^(]))|st\.|[sS]ubject{_BLANK}*to|such{_BLANK}*that)"
+    rf"[sS] ?\.{_BLANK}*[tT](?:\s*\.(?!\.)|(?![a-zA-Z_^(]))|st(?:\.|(?=\\[ ;]|\s*(?:&|:|\\q?quad)))"
+    rf"|[sS]ubject{_BLANK}*[tT]o|such{_BLANK}*that"
 )
 _SUBJECT_TO = re.compile(
     r"(?:s[. /]*t|subj(?:ect(?:ed)?)?[. ]*to(?: the)?(?: constraints?| conditions?)?|such ?that|u\. ?d\. ?n|s\. ?a"
@@ -30,6 +31,8 @@ def is_wordy(source: str, *, text_mode: bool, bold: bool) -> bool:
     if text_mode and ("$" in source or r"\(" in source):
         return True
     text = plain_text(source)
+    if source.startswith(r"I\!"):
+        return False
     if _SUBJECT_TO.fullmatch(text.strip(" .:,")) or _NUMBER_LABEL.fullmatch(text.strip()):
         return True
     longest = max(map(len, re.findall(r"[a-zA-Z]+", text)), default=0)
