@@ -1,7 +1,10 @@
-"""How an answer is judged."""
+"""How an answer is judged: by the KKT conditions and the gap, whichever solver gave it."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
+
+import numpy as np
 
 Status = Literal["optimal", "infeasible", "unbounded", "inaccurate"]
 
@@ -19,5 +22,64 @@ class Residuals:
     stationarity: float
 
     @property
+    def worst(self) -> float:
+        return max(astuple(self))
+
+    @property
     def small(self) -> bool:
-        return all(residual <= TOLERANCE for residual in astuple(self))
+        return self.worst <= TOLERANCE
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Values, and for each the sum of the absolute values of its terms."""
+
+    values: np.ndarray
+    sizes: np.ndarray
+
+
+@dataclass(frozen=True)
+class Family:
+    """Constraints that are at most zero, or zero, with their multipliers if they are the primal's."""
+
+    sums: Sums
+    equality: bool
+    multipliers: np.ndarray | None = None
+
+    @property
+    def violations(self) -> np.ndarray:
+        return np.abs(self.sums.values) if self.equality else np.maximum(self.sums.values, 0)
+
+
+def judge(
+    primal: Sums,
+    dual: float,
+    constraints: Sequence[Family],
+    dual_constraints: Sequence[Family],
+    gradients: Sequence[Sums],
+) -> Residuals:
+    """The residuals of a pair of points, from the values of the problem's own formulas there."""
+    worth = primal.sizes + abs(dual)
+    feasibility, signs, slackness = [0.0], [0.0], [0.0]
+    for family in constraints:
+        assert family.multipliers is not None
+        largest = np.abs(family.multipliers).max(initial=0)
+        # Terms that cancel could hide a violation, so it must also be cheap beside the objective.
+        feasibility += [_ratio(family.violations, family.sums.sizes), _ratio(largest * family.violations, 1e3 * worth)]
+        if not family.equality:
+            signs.append(_ratio(np.minimum(family.multipliers, 0), largest))
+            slackness.append(_ratio(family.multipliers * family.sums.values, largest * family.sums.sizes))
+    return Residuals(
+        gap=_ratio(primal.values - dual, worth),
+        primal=max(feasibility),
+        dual=max(*signs, 0.0, *(_ratio(family.violations, family.sums.sizes) for family in dual_constraints)),
+        complementarity=max(slackness),
+        stationarity=max((_ratio(gradient.values, gradient.sizes) for gradient in gradients), default=0.0),
+    )
+
+
+def _ratio(errors: np.ndarray, sizes: np.ndarray) -> float:
+    """The largest relative error. One that is undefined counts as 1, as does an error as large as its terms."""
+    with np.errstate(all="ignore"):
+        ratios = np.where(np.equal(errors, 0), 0, np.where(np.isfinite(sizes), np.abs(errors) / sizes, 1))
+    return float(np.fmin(ratios, 1).max(initial=0))

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from derive.duality.derivation import Derivation
+from derive.numeric.kernels import Kernel
 from solve.solution import Residuals, Status
 
 Values = Mapping[str, np.ndarray]
+History = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,13 @@ class Witness:
 
 
 @dataclass(frozen=True)
+class DecisionFunction:
+    values: Callable[[np.ndarray], np.ndarray]  # one sample a row
+    features: int
+    classifies: bool  # whether its sign is a class, as it is not in regression
+
+
+@dataclass(frozen=True)
 class Result:
     """The outcome of a solve. Status and values speak of the primal, in its own sense."""
 
@@ -56,10 +66,16 @@ class Result:
     support: np.ndarray | None = None  # the samples that the decision function needs, counted from 0
     margin: float | None = None
     labels: tuple[str, str] | None = None  # the user's names for -1 and +1
-    history: tuple[tuple[float, float], ...] = field(default=(), repr=False)  # primal and dual value, by iteration
-    decision: Callable[[np.ndarray], np.ndarray] | None = field(default=None, repr=False)
+    kernel: Kernel | None = None
+    trace: Callable[[], History] = field(default=tuple, repr=False)
+    decision: DecisionFunction | None = field(default=None, repr=False)
 
     @property
     def values(self) -> dict[str, np.ndarray]:
         """Every array by name, as a vectorised formula takes them."""
         return {**self.data, **self.variables, **self.multipliers}
+
+    @cached_property
+    def history(self) -> History:
+        """The primal and the dual value at each iteration. A side that has no feasible point there is NaN."""
+        return self.trace()

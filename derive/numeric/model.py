@@ -1,0 +1,139 @@
+"""A derivation with numbers for its data, in floats or in fractions."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from derive.algebra.expr import Inverse
+from derive.algebra.lambdify import Output, Values, inverse_key, vectorise_all
+from derive.duality.derivation import Derivation
+from derive.numeric.structure import Symbols, differentiated, magnitude
+from solve.arithmetic import inverse, zeros
+from solve.solution import Sums
+
+Point = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Named arrays, laid end to end in one vector."""
+
+    shapes: Mapping[str, tuple[int, ...]]
+    like: np.ndarray
+
+    @cached_property
+    def spans(self) -> dict[str, slice]:
+        ends = [0, *accumulate(map(prod, self.shapes.values()))]
+        return {name: slice(*ends[k : k + 2]) for k, name in enumerate(self.shapes)}
+
+    @property
+    def size(self) -> int:
+        return sum(map(prod, self.shapes.values()))
+
+    def split(self, vector: np.ndarray) -> Point:
+        return {name: vector[span].reshape(self.shapes[name]) for name, span in self.spans.items()}
+
+    def join(self, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+        return flat([arrays[name] for name in self.shapes], self.like)
+
+    def zeros(self) -> Point:
+        return self.split(zeros(self.size, self.like))
+
+
+def flat(arrays: Iterable[Any], like: np.ndarray) -> np.ndarray:
+    return np.concatenate([like[:0], *map(np.ravel, arrays)])
+
+
+@dataclass(frozen=True)
+class Model:
+    derivation: Derivation
+    data: Values  # arrays by name, and sizes by Symbol
+    exact: bool = False
+
+    @property
+    def like(self) -> np.ndarray:
+        """An empty array of this model's kind of number."""
+        return np.empty(0, dtype=object if self.exact else float)
+
+    @property
+    def symbols(self) -> Symbols:
+        return self.derivation.standard.quantities
+
+    @cached_property
+    def constraints(self) -> tuple[Output, ...]:
+        return tuple((c.expression, c.indices) for c in self.derivation.standard.constraints)
+
+    @cached_property
+    def variables(self) -> Layout:
+        return self.layout(variable.name for variable in self.derivation.standard.variables)
+
+    @cached_property
+    def multipliers(self) -> Layout:
+        """All of them, in the order of the constraints."""
+        return self.layout(constraint.multiplier for constraint in self.derivation.standard.constraints)
+
+    @cached_property
+    def equalities(self) -> np.ndarray:
+        """For each entry of each constraint, whether it is an equality."""
+        kinds = [constraint.is_equality for constraint in self.derivation.standard.constraints]
+        return np.repeat(np.array(kinds, dtype=bool), np.array([self.count(c) for c in self.constraints], dtype=int))
+
+    @cached_property
+    def _values(self) -> dict[Any, Any]:
+        derivation = self.derivation
+        formulas = [m.expression for m in derivation.minimisers] + [derivation.lagrangian]
+        formulas += [derivation.dual.objective] if derivation.dual else []
+        inverted = {entry.name for formula in formulas for entry in formula.atoms(Inverse)}
+        return {**self.data, **{inverse_key(name): inverse(self.data[name]) for name in inverted}}
+
+    def layout(self, names: Iterable[str]) -> Layout:
+        symbols = self.derivation.standard.symbols
+        return Layout({name: tuple(self._length(axis) for axis in symbols[name].axes) for name in names}, self.like)
+
+    def _length(self, size: Any) -> int:
+        return int(size.name) if size.name.isdigit() else self.data[size]
+
+    def shape(self, output: Output) -> tuple[int, ...]:
+        return tuple(self._length(index.size) for index in output[1])
+
+    def count(self, output: Output) -> int:
+        return prod(self.shape(output))
+
+    def compile(self, outputs: Sequence[Output], picked: Sequence[Any] = ()) -> Callable[..., list[np.ndarray]]:
+        """The lambdified formulas, as a function of a point and of the places of any picked indices."""
+        vectorised = vectorise_all(outputs, self.derivation.standard.symbols, picked)
+        values, dtype = self._values, self.like.dtype
+        return lambda point, *picks: [
+            np.asarray(array, dtype) for array in vectorised({**values, **point}, *picks, exact=self.exact)
+        ]
+
+    def evaluate(self, outputs: Sequence[Output], point: Point) -> list[np.ndarray]:
+        return self.compile(outputs)(point) if outputs else []
+
+    def sums(self, outputs: Sequence[Output], point: Point) -> list[Sums]:
+        arrays = self.evaluate([*outputs, *((magnitude(expression), axes) for expression, axes in outputs)], point)
+        return list(map(Sums, arrays[: len(outputs)], arrays[len(outputs) :]))
+
+    def jacobian(self, outputs: Sequence[Output], layout: Layout) -> Callable[[Point], np.ndarray]:
+        """The matrix with a row for each entry of each formula, and a column for each entry of the layout."""
+        ends = [0, *accumulate(map(self.count, outputs))]
+        blocks = [
+            (slice(*ends[k : k + 2]), span, slope)
+            for k, output in enumerate(outputs)
+            for name, span in layout.spans.items()
+            if (slope := differentiated(output, name, self.symbols))[0] != 0
+        ]
+        slopes = self.compile([slope for _, _, slope in blocks])
+
+        def matrix(point: Point) -> np.ndarray:
+            whole = zeros((ends[-1], layout.size), self.like)
+            for (rows, columns, _), block in zip(blocks, slopes(point), strict=True):
+                whole[rows, columns] = block.reshape(whole[rows, columns].shape)
+            return whole
+
+        return matrix

@@ -1,0 +1,243 @@
+"""Solve a derived dual on data, recover the primal, and say no more of either than was verified."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from derive.duality.derivation import Derivation
+from derive.duality.kernels import decision_function, kernelise
+from derive.errors import InputError
+from derive.numeric import predict
+from derive.numeric.bind import Data, Instance, Settings, bind, settable
+from derive.numeric.centring import Centred, centred
+from derive.numeric.history import history
+from derive.numeric.kernel_model import Kernelised
+from derive.numeric.kernels import make_kernel
+from derive.numeric.model import Model, Point
+from derive.numeric.recovery import Recovered
+from derive.numeric.residuals import Judged, objectives
+from derive.numeric.result import DecisionFunction, Exact, Result, Witness
+from derive.numeric.search import Search
+from derive.numeric.structure import is_rational
+from derive.numeric.witness import infeasibility, unboundedness, with_common_point
+from solve.arithmetic import fractions, rational
+from solve.polish import MOST_EXACT_FREE
+from solve.program import Progress, TooLarge
+from solve.solution import TOLERANCE
+
+ALWAYS_EXACT = 64  # multipliers; up to here fractions cost little, and rounding can hide nothing from them
+
+_METHODS = ("auto", "slsqp", "smo")
+_FOR_KERNEL = "kernel."
+_MOST_EXACT_ENTRIES = 2_000_000
+
+_decision_function = lru_cache(maxsize=64)(decision_function)
+_kernelise = lru_cache(maxsize=64)(kernelise)
+
+
+def solve_dual(
+    derivation: Derivation,
+    data: Data,
+    *,
+    settings: Settings | None = None,
+    method: str | None = "auto",
+    exact: bool = False,
+    kernel: str | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """`settings` give single symbols, and the kernel's parameters. Data that cannot be used raises InputError."""
+    method = method or "auto"
+    if method not in _METHODS:
+        raise InputError(f"the method must be one of {', '.join(_METHODS)}")
+    if derivation.dual is None and derivation.strength.kind == "weak" and not _is_abstract(derivation):
+        raise InputError(
+            f"the problem is not known to be convex, and its dual has no closed form: {derivation.obstacle}"
+        )
+    settings, own = dict(settings or {}), settable(derivation.problem)
+    for_kernel = {name: settings.pop(name) for name in list(settings) if kernel and name not in own}
+    instance = bind(derivation.problem, data, settings)
+    try:
+        with np.errstate(all="ignore"):
+            job = _Job(derivation, instance, _kernelised(derivation, instance, kernel, for_kernel))
+            return job.solve(method, exact, progress or (lambda status: None))
+    except TooLarge as error:
+        size, length = max(instance.sizes.items(), key=lambda pair: pair[1])
+        raise InputError(f"{error}; about {size.name} = {length * error.limit // error.size:,} would fit") from None
+    except OverflowError:
+        raise InputError("the answer is too large for floating point; rescale the data") from None
+    except ZeroDivisionError:
+        raise InputError("the problem or its dual divides by zero on these data") from None
+
+
+def _is_abstract(derivation: Derivation) -> bool:
+    return any(quantity.role == "function" for quantity in derivation.problem.quantities)
+
+
+def _kernelised(derivation: Derivation, instance: Instance, spec: str | None, settings: Settings) -> Kernelised | None:
+    if not spec:
+        return None
+    form = _kernelise(derivation)
+    samples = instance.values[form.samples]
+    parameters = {name.removeprefix(_FOR_KERNEL): value for name, value in settings.items()}
+    kernel = make_kernel(spec, parameters, samples)
+    if unused := sorted(parameters.keys() - kernel.parameters.keys() - {"gamma", "degree", "coef0"}):
+        raise InputError(f"neither the problem nor the kernel has a parameter named {unused[0]!r}")
+    if kernel.name == "linear":
+        return None
+    kernelised = Kernelised(form, kernel)
+    kernelised.check_mercer(samples)
+    return kernelised
+
+
+@dataclass(frozen=True)
+class _Job:
+    derivation: Derivation
+    instance: Instance
+    kernelised: Kernelised | None
+
+    @cached_property
+    def plain(self) -> Model:
+        return Model(self.derivation, {**self.instance.values, **self.instance.sizes})
+
+    @cached_property
+    def plain_exact(self) -> Model:
+        data = {name: rational(numbers.exact) for name, numbers in self.instance.numbers.items()}
+        for quantity in self.derivation.problem.quantities:
+            if quantity.name in data and (quantity.symmetric or quantity.definite):
+                data[quantity.name] = (data[quantity.name] + data[quantity.name].T) / 2
+        return Model(self.derivation, {**data, **self.instance.sizes}, exact=True)
+
+    @cached_property
+    def working(self) -> Centred:
+        return Centred(self.kernelised.model(self.plain)) if self.kernelised else centred(self.plain)
+
+    def solve(self, method: str, exact: bool, progress: Progress) -> Result:
+        search = Search(self.working.model, method, progress)
+        obstacle = self._obstacle_to_fractions(search)
+        if exact and obstacle:
+            raise InputError(f"there is no exact answer in fractions: {obstacle}")
+        search.run()
+        kernel = self.kernelised and self.kernelised.kernel
+        blank = Result(self.derivation, self.instance.values, "inaccurate", search.method, kernel=kernel)
+        blank = replace(blank, labels=self.instance.labels)
+
+        if not obstacle and (exact or not search.settled or search.program.region.size <= ALWAYS_EXACT):
+            if proved := self._witnessed(search, blank) if search.suspects() is not None else None:
+                return proved
+            model = self.kernelised.model(self.plain_exact) if self.kernelised else self.plain_exact
+            if certified := search.certified(model):
+                result = self._result(blank, search, certified, _rounded(certified.found))
+                return replace(result, exact=_exact(model, certified)) if exact else result
+        if not search.settled and (proved := self._witnessed(search, blank)):
+            return proved
+        if exact and search.settled:
+            raise InputError(
+                f"exact arithmetic reached its limit of work; it takes at most {MOST_EXACT_FREE} multipliers "
+                "that are not at a bound"
+            )
+        if search.best is None:
+            return replace(blank, message="No point was found at which the problem's formulas are defined.")
+        return self._result(blank, search, search.best, self.working.restore(search.best.found))
+
+    def _obstacle_to_fractions(self, search: Search) -> str:
+        model = search.model
+        if not search.is_quadratic:
+            return "the dual is not a linear or quadratic program"
+        formulas = [*objectives(model), *model.constraints]
+        if search.recovery.squared or not all(is_rational(expression) for expression, _ in formulas):
+            return "the solution involves a root, a logarithm or an exponential"
+        if self.kernelised and not self.kernelised.is_rational:
+            return "the kernel's values are irrational"
+        if sum(array.size for array in self.instance.values.values()) > _MOST_EXACT_ENTRIES:
+            return f"the data have more than {_MOST_EXACT_ENTRIES:,} entries"
+        return ""
+
+    def _result(self, blank: Result, search: Search, verdict: Judged, found: Recovered) -> Result:
+        model, values = search.model, (float(verdict.primal), float(verdict.dual))
+        result = replace(
+            blank,
+            primal_value=values[0],
+            dual_value=values[1],
+            variables={name: found.point[name] + 0.0 for name in model.variables.shapes},
+            multipliers={name: found.point[name] + 0.0 for name in model.multipliers.shapes},
+            residuals=verdict.residuals,
+            trace=partial(history, model, search.iterates, values),
+        )
+        if not verdict.residuals.small:
+            doubt = " Strong duality is not known to hold here." if self.derivation.strength.kind == "weak" else ""
+            return replace(result, message=f"No point was found with all residuals within {TOLERANCE:g}.{doubt}")
+        if self.derivation.dual is None:
+            result = replace(result, message="The dual has no closed form: its value is the Lagrangian at its minimum.")
+        return self._with_decision(replace(result, status="optimal", intervals=found.intervals), found.point)
+
+    def _with_decision(self, result: Result, point: Point) -> Result:
+        decision = _decision_function(self.derivation)
+        if decision is None or (self.kernelised and self.kernelised.form.decision is None):
+            return result
+        if self.kernelised:
+            fitted = predict.kernel_function(self.working.model, self.kernelised, point)
+        else:
+            fitted = predict.linear_function(self.plain, decision, point)
+        axes = self.derivation.standard.symbols[decision.samples].axes
+        vectors = [self.derivation.standard.symbols[name] for name in self.instance.numbers]
+        regression = not decision.labels and any(q.axes == axes[:1] and not q.low for q in vectors)
+        level = predict.margin_level(self.plain, decision, point) if decision.labels else None
+        return replace(
+            result,
+            decision=DecisionFunction(fitted.values, self.instance.sizes[axes[1]], classifies=not regression),
+            support=predict.support_vectors(self.plain, decision, point),
+            margin=level / fitted.norm if level is not None and fitted.norm else None,
+        )
+
+    def _witnessed(self, search: Search, blank: Result) -> Result | None:
+        if sum(array.size for array in self.instance.values.values()) > _MOST_EXACT_ENTRIES:
+            return None
+        suspects = search.suspects()
+        if witness := self._infeasibility(suspects):
+            return replace(blank, status="infeasible", witness=witness, message=self._why_infeasible(witness))
+        if suspects is not None:
+            return None
+        model = self.kernelised.at_origin(self.plain_exact) if self.kernelised else self.plain_exact
+        if model and (witness := unboundedness(model)):
+            message = "From the feasible point given, the objective improves without end along the direction given."
+            return replace(blank, status="unbounded", witness=witness, message=message)
+        return None
+
+    def _infeasibility(self, suspects: np.ndarray | None) -> Witness | None:
+        model, decision = self.plain_exact, _decision_function(self.derivation)
+        if self.kernelised:
+            if suspects is None or suspects.shape != self.plain.data[self.kernelised.form.samples].shape[:1]:
+                return None
+            return infeasibility(self.kernelised.with_features(model, np.flatnonzero(suspects)), suspects)
+        witness = infeasibility(model, suspects)
+        if witness and decision and decision.labels:
+            numbers = self.instance.numbers
+            return with_common_point(witness, numbers[decision.samples].exact, numbers[decision.labels].floats)
+        return witness
+
+    def _why_infeasible(self, witness: Witness) -> str:
+        decision = _decision_function(self.derivation)
+        advice = " The soft margin allows for overlap: solve soft-margin with --set C=1."
+        if witness.point is not None:
+            point = ", ".join(map(_short, witness.point[:8])) + (", …" if len(witness.point) > 8 else "")
+            return f"No hyperplane separates the classes: the point ({point}) lies in the convex hull of both.{advice}"
+        message = "No point meets the constraints: weighted as the witness says, they add up to a contradiction."
+        return message + advice if decision and decision.labels else message
+
+
+def _short(number: Fraction) -> str:
+    return str(number) if max(abs(number.numerator), number.denominator) < 10**9 else f"{float(number):.10g}"
+
+
+def _rounded(found: Recovered) -> Recovered:
+    return replace(found, point={name: np.asarray(array).astype(float) for name, array in found.point.items()})
+
+
+def _exact(model: Model, verdict: Judged) -> Exact:
+    variables, multipliers = (
+        {name: fractions(verdict.found.point[name]) for name in layout.shapes}
+        for layout in (model.variables, model.multipliers)
+    )
+    return Exact(fractions(verdict.primal)[()], variables, multipliers)
