@@ -63,7 +63,7 @@ def _is_polyhedral(expr: Expr, scope: Scope) -> bool:
 
 
 def radii(scope: Scope) -> tuple[Entry, ...]:
-    """The scalars R in whose square the problem is affine, and which an inequality bounds from below."""
+    """The scalars R in whose square the problem is affine, and which other variables push up, as a ball's radius."""
     found = []
     for quantity in scope.problem.variables:
         radius = Entry(quantity.name)
@@ -78,7 +78,8 @@ def radii(scope: Scope) -> tuple[Entry, ...]:
             below = [
                 not c.is_equality and scope.sign(t.weight) < 0 for c, g in zip(kept, terms[1:], strict=True) for t in g
             ]
-            found.extend([radius] if below and all(below) else [])
+            shared = any(len(names_in(c.relation).intersection(scope.variables)) > 1 for c in kept)
+            found.extend([radius] if shared and all(below) else [])
     return tuple(found)
 
 
@@ -112,6 +113,7 @@ def strength(problem: Problem) -> Strength:
     if doubt := _doubt(scope):
         return Strength("weak", f"Only weak duality is claimed: {doubt}.")
     convex = "The problem is convex" + "".join(f" in {scope.text(radius**2)}" for radius in squared)
+    convex += " (taken to be positive at the optimum)" if squared else ""
     applied = [recognise(term.core, scope) for expr in scope.expressions for term in scope.terms(expr)]
     inside = " inside the domain of its functions" if any(a and a.function.restricted for a in applied) else ""
     if all(_is_polyhedral(constraint.expression, scope) for constraint in scope.problem.constraints):

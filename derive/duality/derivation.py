@@ -52,7 +52,7 @@ class Strength:
 
 @dataclass(frozen=True)
 class Lift:
-    """A new variable that stands for a term, and equals it at the optimum."""
+    """A new variable that stands for a term, and can be taken equal to it at the optimum."""
 
     entry: Entry
     term: Expr

@@ -9,6 +9,7 @@ from sympy import Expr
 from derive.algebra.derivative import chain_rule, derivative
 from derive.algebra.expr import Compare, Entry
 from derive.algebra.normal import TooLarge
+from derive.algebra.substitute import substitute
 from derive.duality.convexity import radii, strength
 from derive.duality.derivation import Conditions, Derivation, Dual, Equation, Strength
 from derive.duality.infimum import infimum
@@ -73,6 +74,9 @@ def _completed(opening: Derivation) -> Derivation:
     function = Dual(least.value, distinct(opening.kkt.dual + least.domain, scope), tuple(scope.multipliers))
     dual, eliminated = reduced(function, scope, opening.lifts)
     cases = case_tables(scope, eliminated)
+    optimal = least.minimisers
+    for zero in (equation.entry for equation in eliminated if equation.expression == 0):
+        optimal = tuple(replace(known, expression=substitute(known.expression, zero, 0)) for known in optimal)
     return replace(
         opening,
         minimisers=least.minimisers,
@@ -81,6 +85,6 @@ def _completed(opening: Derivation) -> Derivation:
         eliminated=eliminated,
         dual=dual,
         cases=cases,
-        recovery=recovery(scope, least.minimisers, opening.lifts, cases),
+        recovery=recovery(scope, optimal, opening.lifts, cases),
         assuming=tuple(Compare(radius, "!=", 0) for radius in radii(scope)),
     )

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from sympy import Add, Expr, Function, Mul, S, preorder_traversal
+from sympy import Abs, Add, Expr, Function, Mul, S, preorder_traversal
 
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import AnyOf, Compare, Entry, Index, Total, free_indices, names_in
+from derive.algebra.expr import Absolute, AnyOf, Compare, Entry, Index, Total, free_indices, names_in
 from derive.algebra.normal import monomials, normal
 from derive.algebra.printing import Printer, plain
 from derive.algebra.substitute import rename, substitute
@@ -94,6 +94,8 @@ class _Descent:
             straight = Add(*(t.coefficient * Total(Mul(*t.factors), *t.bound) for t in own if t not in curved))
             slope = scope.tidy(derivative(straight, entry, scope.problem.symbols))
             number, slope = without_number(slope)
+            if number < 0 and any(not scope.has_multiplier(t) and scope.sign(t) < 0 for t in Add.make_args(slope)):
+                number, slope = -number, -slope  # a cost comes first: C - α - β
             linear = number * summed((*Mul.make_args(slope), entry), entry.indices, [entry.name])
             parts[entry.name] = assemble(curved, scope.problem.symbols, scope.multipliers) + linear
         return assemble(terms, scope.problem.symbols, scope.multipliers), parts
@@ -104,6 +106,7 @@ class _Descent:
 
     def _record(self, reason: str, expression: Expr | None = None) -> None:
         expression = self._arranged() if expression is None else expression
+        expression = expression.replace(Abs, Absolute)  # SymPy's own, from the root of a square
         if expression != self.steps[-1].expression:
             self.steps.append(Step(expression, reason))
 
@@ -183,11 +186,11 @@ class _Descent:
                 return
             curvature, proviso = self._positive(curvature, block)
             number, weight = without_number(curvature)
-            minimiser = scope.tidy(pull / number) / weight
+            scale, lead = without_number(pull)
+            minimiser = Mul(scale / number, lead, 1 / weight)
             if pull == 0:
                 value = S.Zero
             elif free_indices(curvature):
-                scale, lead = without_number(pull)
                 value = -(scale**2) * Total(lead**2 / weight, *entry.indices) / (2 * number)
             else:
                 value = -square_sum(pull, entry.indices, unknowns) / weight / (2 * number)
@@ -212,8 +215,11 @@ class _Descent:
         pull = scope.tidy(-block.linear / term.scale)
         least = term.function.least(pull, weight, term.over)
         for condition in least.domain:
-            if not scope.has_multiplier(condition) and normal(condition, scope.quantities) == AnyOf():
+            room = (condition.left - condition.right) * (-1 if condition.sign == "<=" else 1)
+            if normal(condition, scope.quantities) == AnyOf() or (condition.sign != "=" and scope.is_positive(-room)):
                 raise NoClosedForm(f"The Lagrangian falls without bound along {self._names([block])}.")
+            if condition.sign != "=" and scope.is_positive(room):
+                continue
             if condition.left.has(Total) and condition.sign == "<=" and term.over:
                 self.domain.append(condition)
             else:

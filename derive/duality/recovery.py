@@ -17,7 +17,7 @@ _UNSOLVED = (
     "Stationarity does not give it. Solve the equalities and the inequalities whose multipliers are positive as "
     "equations, subject to the other constraints."
 )
-_NO_INDEX = " If no index meets the condition, any value that meets the KKT conditions will do."
+_NO_INDEX = " If the condition is never met, any value that meets the KKT conditions will do."
 
 
 class _Tight(NamedTuple):
@@ -67,7 +67,7 @@ def _from_one(entry: Entry, tights: list[_Tight], unknown: set[str], scope: Scop
             value = -substitute(zero, entry, 0) / rate
             value = value if rate.is_number else scope.tidy(value)
             reason = "Where a multiplier is positive, its constraint is tight." if tight.premises else "By an equality."
-            reason += _NO_INDEX if tight.premises and tight.indices else ""
+            reason += _NO_INDEX if tight.premises else ""
             return Recovery(entry, sqrt(value) if squared else value, _condition(tight.premises), reason)
     return None
 

@@ -50,9 +50,10 @@ def _separable(term: Term, scope: Scope) -> Separable | None:
     summed = (index for index in term.bound if index not in names or index in applied.over)
     weight = scope.tidy(rename(Total(term.weight * applied.factor, *summed), names))
     over = tuple(index for index in entry.indices if index in map(names.get, applied.over))
-    number, written = Mul(term.weight, term.core).as_coeff_Mul()
+    front = Mul(*(factor for factor in Mul.make_args(term.weight) if not free_indices(factor)))
+    written = front * Total(term.weight / front * term.core, *term.bound)
     scale, shift = rename(simple.scale, names), rename(simple.shift, names)
-    return Separable(entry, applied.function, weight, scale, shift, over, number * Total(written, *term.bound))
+    return Separable(entry, applied.function, weight, scale, shift, over, written)
 
 
 def _alike(first: Separable, second: Separable, scope: Scope) -> bool:

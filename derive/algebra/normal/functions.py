@@ -24,6 +24,7 @@ from derive.algebra.normal.terms import (
     free_in,
     freeze,
     leading,
+    leading_size,
     scale,
     sign_of,
     single,
@@ -68,7 +69,7 @@ def log(poly: Poly) -> Poly:
         common, rest = content(poly, lambda part: bool(part.sign) and part.kind not in {"absolute", "prime"})
     if not rest:
         return _apply("log", rest)
-    lead = abs(leading(rest))
+    lead = leading_size(rest)
     rest = scale(rest, 1 / Fraction(lead))
     pieces = [(_log_of_base(part, exponent), exponent) for part, exponent in common + primes(lead)]
     return combine([*pieces, (ZERO if rest == ONE else _apply("log", rest), 1)])
@@ -190,7 +191,7 @@ def _bind(kind: str, slot: Slot, *args: Poly, sign: Sign) -> Poly:
 
 
 def quantified(kind: str, condition: Poly, slot: Slot) -> Poly:
-    """ "exists" or "forall". No range is empty."""
+    """The kind is "exists" or "forall". No range is empty."""
     if not any(slot in free_in(product) for product in condition):
         return condition
     return _bind(kind, slot, condition, sign=Sign.NONNEGATIVE)
@@ -200,7 +201,7 @@ def greatest(body: Poly, condition: Poly, slot: Slot) -> Poly:
     """Terms and positive factors that do not vary with the index move outside."""
     varying = {product: number for product, number in body.items() if slot in free_in(product)}
     common, rest = content(varying, lambda part: part.sign == Sign.POSITIVE and slot not in part.free)
-    lead = abs(leading(rest)) if rest else 1
+    lead = leading_size(rest)
     inner = _bind("greatest", slot, scale(rest, 1 / Fraction(lead)), condition, sign=sign_of(rest.items()))
     return add(subtract(body, varying), multiply({common: lead}, inner))
 

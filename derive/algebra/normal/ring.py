@@ -26,6 +26,7 @@ from derive.algebra.normal.terms import (
     freeze,
     graded,
     leading,
+    leading_size,
     scale,
     sign_of,
     single,
@@ -159,7 +160,7 @@ def cleared(poly: Poly) -> Poly:
 
 
 def _number_power(number: Number, exponent: int) -> Number:
-    if (max(abs(number.numerator), number.denominator).bit_length() - 1) * abs(exponent) > MOST_BITS:
+    if (max(number.numerator.bit_length(), number.denominator.bit_length()) - 1) * abs(exponent) > MOST_BITS:
         raise TooLarge("a number has too many digits")
     return whole(Fraction(number) ** exponent)
 
@@ -191,7 +192,7 @@ def power(poly: Poly, exponent: Number) -> Poly:
     if len(poly) == 1:
         ((product, number),) = poly.items()
         return scale(_raised(product, exponent), _number_power(number, int(exponent)))
-    if abs(exponent) > HIGHEST_POWER:
+    if abs(int(exponent)) > HIGHEST_POWER:
         raise TooLarge(f"a sum is raised to a power above {HIGHEST_POWER}")
     if exponent > 0:
         return multiply_all([poly] * int(exponent))
@@ -210,7 +211,7 @@ def _root(poly: Poly, exponent: Number) -> Poly:
         rest = {tuple(f for f in product if f[0].kind != "prime"): number for product, number in rest.items()}
     if not rest:
         return power(rest, exponent)
-    lead = abs(leading(rest))
+    lead = leading_size(rest)
     outside, rest = _raised(common + primes(lead), exponent), scale(rest, 1 / Fraction(lead))
     (product, number), *others = rest.items()
     if not others and number == 1 and (len(product) == 1 or all(factor_sign(*factor) for factor in product)):
@@ -242,7 +243,7 @@ def absolute(poly: Poly) -> Poly:
     rest = scale(rest, 1 / Fraction(lead))
     if not sign_of(rest.items()):
         rest = single(atom("absolute", args=(freeze(rest),), sign=Sign.NONNEGATIVE))
-    return scale(multiply(outside, rest), abs(lead))
+    return scale(multiply(outside, rest), lead if lead > 0 else -lead)
 
 
 def rename(terms: Iterable[tuple[Product, Number]], renaming: Renaming) -> Poly:

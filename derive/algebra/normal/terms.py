@@ -154,3 +154,9 @@ def graded(product: Product) -> tuple[Any, ...]:
 
 def leading(poly: Poly) -> Number:
     return poly[max(poly, key=graded)]
+
+
+def leading_size(poly: Poly) -> Number:
+    """The magnitude of the leading coefficient; 1 for zero."""
+    lead = leading(poly) if poly else 1
+    return lead if lead > 0 else -lead
