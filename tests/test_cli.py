@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from derive import __version__
 from derive.catalogue import names
 from derive.cli import main
 from derive.commands.arguments import parse_arguments
+from derive.read.load import SUFFIXES
 
 ROOT = Path(__file__).parents[1]
 
@@ -92,3 +94,8 @@ def test_a_closed_pipe_ends_in_silence():
 
 def test_output_is_unicode_in_any_locale():
     assert "ν-SVM" in python("-m", "derive", "list", env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
+
+
+def test_the_pre_commit_hook_takes_exactly_the_files_that_are_read():
+    (suffixes,) = re.findall(r"files: .*\((.*)\)\$", (ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert {f".{suffix}" for suffix in suffixes.split("|")} == set(SUFFIXES)

@@ -13,6 +13,7 @@ from derive.check.finding import FileReport, Verdict
 from derive.commands import ALL_WELL, FAULT_FOUND, UNUSABLE
 from derive.commands.output import complain, emit, emit_bytes, emit_json, json_text, progress, remark, wants_colour
 from derive.errors import InputError
+from derive.read.limits import NOTEBOOK_BYTES
 from derive.read.load import SUFFIXES
 from derive.report.findings.digest import FAULTS, STRICT_FAULTS, VERDICTS, failing, plural, summary
 from derive.report.findings.github import findings_github
@@ -72,7 +73,7 @@ def _jobs(options: Namespace) -> list[Job]:
 def _piped() -> bytes:
     if sys.stdin is None:
         raise InputError("standard input is closed")
-    return sys.stdin.buffer.read()
+    return sys.stdin.buffer.read(NOTEBOOK_BYTES + 1)  # enough for the reader to see that it is too much
 
 
 def _saved(outcome: Outcome) -> Outcome:

@@ -76,33 +76,31 @@ def failed(job: Job, reason: str) -> Outcome:
     return Outcome(FileReport(job.path, error=reason if named else f"{job.path}: {reason}"))
 
 
-def check_file(job: Job) -> FileReport:
-    if job.path == STANDARD_INPUT:
-        return _check(job, _read(job, job.piped))
-    return _check(job, load(Path(job.path), encoding=job.encoding, preambles=job.settings.preamble))
-
-
-def _suffix(job: Job, data: bytes) -> str:
-    """Standard input has no name, so its content tells a notebook or LaTeX from Markdown."""
-    if job.path != STANDARD_INPUT:
-        return Path(job.path).suffix.lower()
-    text = data.decode(job.encoding, errors="replace")
-    if text.lstrip().startswith("{") and '"nbformat"' in text:
-        return ".ipynb"
-    return ".tex" if "\\begin{document}" in text and "```" not in text else ".md"
-
-
-def _read(job: Job, data: bytes) -> Document:
-    return from_bytes(data, _suffix(job, data), job.path, encoding=job.encoding, preambles=job.settings.preamble)
-
-
-def _check(job: Job, document: Document) -> FileReport:
-    report = replace(check_document(document, assume=job.settings.assume), path=job.path)
+def check_file(job: Job, content: bytes | None = None) -> FileReport:
+    """The findings in the job's file, or those that it would have if it held `content`."""
+    report = replace(check_document(_read(job, content), assume=job.settings.assume), path=job.path)
     kept = tuple(finding for finding in report.findings if finding.code not in job.settings.ignore)
     if ignored := len(report.findings) - len(kept):
         notice = f"{ignored} {'finding' if ignored == 1 else 'findings'} left out by `ignore` in pyproject.toml"
         return replace(report, findings=kept, notices=(*report.notices, notice))
     return report
+
+
+def _read(job: Job, content: bytes | None) -> Document:
+    if job.path == STANDARD_INPUT:
+        data = job.piped if content is None else content
+        return from_bytes(data, _suffix(job), encoding=job.encoding, preambles=job.settings.preamble)
+    return load(Path(job.path), encoding=job.encoding, preambles=job.settings.preamble, content=content)
+
+
+def _suffix(job: Job) -> str:
+    """Standard input has no name, so its content tells a notebook or LaTeX from Markdown."""
+    if job.path != STANDARD_INPUT:
+        return Path(job.path).suffix.lower()
+    text = job.piped.decode(job.encoding, errors="replace")
+    if text.lstrip().startswith("{") and '"nbformat"' in text:
+        return ".ipynb"
+    return ".tex" if "\\begin{document}" in text and "```" not in text else ".md"
 
 
 def _mend(job: Job, report: FileReport) -> Mend | None:
@@ -111,14 +109,14 @@ def _mend(job: Job, report: FileReport) -> Mend | None:
     if not any(batches):
         return None
     before = data = job.piped if job.path == STANDARD_INPUT else Path(job.path).read_bytes()
-    notebook = _suffix(job, before) == ".ipynb"
+    notebook = _suffix(job) == ".ipynb"
     count = 0
     for _ in range(MOST_RECHECKS):
         if not any(batches):
             break
         batch = batches.pop(0)
         edited = rewrite(data, batch, notebook=notebook, encoding=job.encoding)
-        recheck = _check(job, _read(job, edited))
+        recheck = check_file(job, edited)
         # Each fix must pay: one that only trades a fault for another is not written.
         if recheck.error is None and _wrong(recheck) <= _wrong(report) - len(batch):
             data, report, count = edited, recheck, count + len(batch)

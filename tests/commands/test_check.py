@@ -161,6 +161,12 @@ def test_a_fix_that_does_not_help_is_not_written_and_holds_back_no_other(check):
     assert Path("n.md").read_text() == "$stubborn$ $good$"
 
 
+def test_fixes_are_rechecked_under_the_macros_of_other_files(check):
+    files = {"n.tex": r"\input{m} $bad$ $\mine$", "m.tex": r"\def\mine{hopeless}"}
+    status, out, _ = check("n.tex", "--fix", files=files)
+    assert (status, "Fixed 1 formula.\n1 wrong" in out) == (1, True)
+
+
 def test_fix_writes_through_a_link_and_respects_a_read_only_file(check):
     write_files(Path(), {"n.md": "$bad$", "locked.md": "$bad$"})
     Path("link.md").symlink_to("n.md")

@@ -17,6 +17,7 @@ from derive.report.findings.digest import (
     summary,
 )
 from derive.report.findings.excerpt import excerpt
+from derive.report.markdown import markdown_math, markdown_text
 from derive.report.plain import one_line, printable
 
 EXCERPT_WIDTH = 100
@@ -90,8 +91,7 @@ def _forms(finding: Finding) -> Iterator[str]:
 
 
 def _text(text: str) -> str:
-    """Text that Markdown takes for nothing else, neither markup nor a link nor a mention."""
-    return re.sub(r"[\\`*_\[\]<>&|$~#@]|:(?=//)|(?<=www)\.", r"\\\g<0>", one_line(text))
+    return markdown_text(one_line(text))
 
 
 def _backticks(text: str, least: int) -> str:
@@ -111,8 +111,8 @@ def _fenced(text: str, language: str) -> str:
 
 
 def _cell(latex: str) -> str:
-    """Typeset inside a table, where a bar would end the cell and `&` needs an environment."""
-    line = one_line(latex).replace("`", "").replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+    """Typeset inside a table. A row of a chain needs an environment for its `&`."""
+    line = one_line(latex)
     if "&" in line and r"\begin" not in line:
         line = rf"\begin{{aligned}} {line} \end{{aligned}}"
-    return rf"$`\displaystyle {line}`$"
+    return markdown_math(rf"\displaystyle {line}")
