@@ -231,7 +231,7 @@ def assert_correct(*paths: FilePath, strict: bool = False) -> None:
 
     checked = _checked(paths, strict=strict)
     if not checked:
-        raise AssertionError(f"no notes found in {', '.join(map(fspath, paths)) or 'an empty list of paths'}")
+        raise AssertionError(f"no notes found in {', '.join(map(str, paths)) or 'an empty list of paths'}")
     reports = [report for report, _ in checked]
     errors = "".join(f"{report.error}\n" for report in reports if report.error)
     if errors or any(failing(report, strict=is_strict) for report, is_strict in checked):

@@ -1,7 +1,6 @@
 """The `dualcheck` command: parse the call, run one command, turn what stops it into an exit status."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,8 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = parse_arguments(arguments)
-        status: int = import_module(f"derive.commands.{options.module}").run(options)
-        sys.stdout.flush()
+        return import_module(f"derive.commands.{options.module}").run(options)
     except InputError as error:
         complain(str(error))
         return UNUSABLE
@@ -32,7 +30,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("dualcheck: interrupted", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
-    return status

@@ -92,6 +92,13 @@ def test_a_closed_pipe_ends_in_silence():
     assert (done.returncode, done.stderr) == (141, "")
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_one_line():
+    with Path("/dev/full").open("w") as full:
+        done = python("-m", "derive", "list", stdout=full)
+    assert (done.returncode, done.stderr) == (2, "dualcheck: error: cannot write the result: No space left on device\n")
+
+
 def test_output_is_unicode_in_any_locale():
     assert "ν-SVM" in python("-m", "derive", "list", env={**os.environ, "PYTHONIOENCODING": "ascii"}).stdout
 

@@ -16,22 +16,33 @@ def emit(result: str, destination: Path | None) -> None:
     if result and not result.endswith("\n"):
         result += "\n"
     if destination is None:
-        sys.stdout.write(result)
+        with _writing(None):
+            sys.stdout.write(result)
     else:
         emit_bytes(result.encode(errors="backslashreplace"), destination)
 
 
 def emit_bytes(result: bytes, destination: Path | None) -> None:
-    if destination is None:
-        sys.stdout.buffer.write(result)
-        return
+    with _writing(destination):
+        if destination is None:
+            sys.stdout.buffer.write(result)
+        else:
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            destination.write_bytes(result)
+
+
+@contextmanager
+def _writing(destination: Path | None) -> Iterator[None]:
     try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.write_bytes(result)
-    except BrokenPipeError:
-        raise
+        yield
+        if destination is None:
+            sys.stdout.flush()
     except OSError as error:
-        raise InputError(f"cannot write {destination}: {error.strerror}") from error
+        if destination is None:  # Python would try the same write again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise InputError(f"cannot write {destination or 'the result'}: {error.strerror}") from error
 
 
 def emit_json(fields: Mapping[str, object], destination: Path | None) -> None:
