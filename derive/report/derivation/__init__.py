@@ -7,6 +7,7 @@ from derive.duality.problem import Problem
 from derive.report.derivation.as_latex import as_latex
 from derive.report.derivation.as_markdown import as_markdown, block_markdown
 from derive.report.derivation.as_text import as_text
+from derive.report.derivation.fine_print import fine_print_blocks
 from derive.report.derivation.formulas import printer_for
 from derive.report.derivation.kernel import kernel_blocks
 from derive.report.derivation.outline import Outline, Section
@@ -18,7 +19,7 @@ def outline_of(derivation: Derivation, *more: Section) -> Outline:
     sections = (
         *Theory(derivation).sections(),
         Section("kernel", "The kernel form", tuple(kernel_blocks(derivation))),
-        # FINE
+        Section("fine_print", "The fine print", tuple(fine_print_blocks(derivation))),
         *more,
     )
     return Outline(derivation.problem.title or "Deriving the dual", tuple(s for s in sections if s.blocks))

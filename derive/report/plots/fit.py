@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from derive.algebra.expr import names_in
-from derive.duality.derivation import Derivation
 from derive.duality.kernels import decision_function
 from derive.numeric.result import Result
 
@@ -25,7 +24,8 @@ class Fit:
     names: tuple[str, str]
 
 
-def fit_of(derivation: Derivation, result: Result) -> Fit | None:
+def fit_of(result: Result) -> Fit | None:
+    derivation = result.derivation
     decision = decision_function(derivation)
     if decision is None or result.decision is None or result.status != "optimal":
         return None
@@ -37,7 +37,7 @@ def fit_of(derivation: Derivation, result: Result) -> Fit | None:
     signs = result.data[decision.labels] if decision.labels else None
     targets = next((result.data[q.name] for q in per_sample if q.role == "data" and signs is None), None)
 
-    fitted = result.decision(points)
+    fitted = result.decision.values(points)
     reached = signs * fitted if signs is not None else fitted if targets is None else np.abs(targets - fitted)
     slacks = sum((result.variables[q.name] for q in per_sample if q.role == "variable"), np.zeros(len(points)))
     support = np.zeros(len(points), dtype=bool)
@@ -49,4 +49,4 @@ def fit_of(derivation: Derivation, result: Result) -> Fit | None:
     noise = _ROUNDING * np.abs(fitted).max()
     level = float(levels.mean()) if levels.size and np.ptp(levels) <= noise < levels.mean() else 0.0
     overshoot = support & (slacks > noise)
-    return Fit(points, result.decision, signs, targets, support, level, overshoot, result.labels or ("−1", "+1"))
+    return Fit(points, result.decision.values, signs, targets, support, level, overshoot, result.labels or ("−1", "+1"))

@@ -156,8 +156,9 @@ def _dots(axes: "Axes", points: np.ndarray, fit: Fit, marker: str, colour: str, 
 
 def _rings(axes: "Axes", points: np.ndarray, fit: Fit) -> None:
     if fit.support.any():
-        ring = {"markersize": 2.2 * _marker_size(fit), "markeredgewidth": _marker_size(fit) / 6, "fillstyle": "none"}
-        axes.plot(*points[fit.support].T, "o", color=BLACK, label="support vector", zorder=4, **ring)
+        size = _marker_size(fit)
+        (rings,) = axes.plot(*points[fit.support].T, "o", color=BLACK, label="support vector", zorder=4)
+        rings.set(markersize=2.2 * size, markeredgewidth=size / 6, fillstyle="none")
 
 
 def _slacks(axes: "Axes", ends: list[tuple[np.ndarray, np.ndarray]]) -> None:
