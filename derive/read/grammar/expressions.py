@@ -97,7 +97,7 @@ class Reader:
         signs: list[str] = []
         while self.peek().kind == "relation" or (self.peek().kind == "mid" and not statement):
             token = self.take()
-            if token.text == "to" and sides[0] and operators.is_postfix_extremum(self):
+            if token.text in ("to", "=") and sides[0] and operators.is_postfix_extremum(self, token):
                 sides[0] = operators.postfix_extremum(self, sides[0], whole=len(sides) == 1)
             elif not (statement and signs and token.text == "=" and self.peek() is NOTHING):
                 signs.append("mid" if token.kind == "mid" else token.text)

@@ -114,7 +114,7 @@ def _join(pieces: list[tuple[list[Token], list[Token]]]) -> list[Part]:
             parts += separators
             continue
         following = at(pieces[place + 1][1], 0) if place + 1 < len(pieces) else NOTHING
-        blank = kinds <= {"gap", "row"} and not any(separator.text in ("brace", "remark") for separator in separators)
+        blank = kinds <= {"gap", "row"} and not any(_is_border(separator, last, body) for separator in separators)
         adjacent = last is anchor or "row" not in kinds
         if last and blank and (last.is_open or (adjacent and _continues(last, separators, body, following))):
             last.extend(body)
@@ -131,6 +131,12 @@ def _join(pieces: list[tuple[list[Token], list[Token]]]) -> list[Part]:
                 anchor = last
         row_has_statement = True
     return parts
+
+
+def _is_border(separator: Token, left: _Statement | None, right: list[Token]) -> bool:
+    """A remark's brackets end a statement, and so does a brace around rows, unless it holds an objective."""
+    objective = left and left.is_open and (is_extremum(right[0]) or is_extremum(last_base(left.tokens[-4:])))
+    return separator.text == "remark" or (separator.text == "brace" and not objective)
 
 
 def _resumes(anchor: _Statement, separators: list[Token], body: list[Token]) -> bool:
@@ -154,22 +160,36 @@ def _continues(left: _Statement, separators: list[Token], right: list[Token], fo
     if is_extremum(first):
         return False
     in_row = not holds(separators, "row")
+    touching = all(separator.hint == "touching" for separator in separators)
     if not left.is_complete:
-        touching = all(separator.hint == "touching" for separator in separators)
         return touching or (in_row and (holds(left.tokens[-40:], "big") or _is_bracketed_sum(first)))
-    if relates or left.ends_in_number:
-        return False
-    if _is_bracketed_sum(first):
-        return True
     last_term = split(left.tokens[max(left.side, len(left.tokens) - 40) :], {"sign"})[-1]
     summing = any(token.is_a("big", "sum") for token in last_term)
+    if left.ends_in_number:
+        return False
+    if relates:  # a column mark that only lines up the last factor of a sum
+        factor, *rest = split(right, {"relation"})
+        return (
+            touching
+            and summing
+            and is_name(factor)
+            and len(factor) > 1
+            and right[len(factor)].text == "="
+            and is_number(rest[0])
+        )
+    if _is_bracketed_sum(first):
+        return following.text not in INEQUALITIES
     if first.kind == "group" or (following.kind == "relation" and not in_row):
         return False
     if first.kind == "big":
-        return True
+        return in_row or summing or _is_coefficient(last_term)
     if in_row and not is_name(right):
         return summing or holds(right, "sign") or left.optimises
     return summing and len(right) > 1
+
+
+def _is_coefficient(term: list[Token]) -> bool:
+    return len(term) == 1 and (term[0].kind in ("number", "fraction") or term[0].text in ("C", "lambda"))
 
 
 def _is_bracketed_sum(token: Token) -> bool:

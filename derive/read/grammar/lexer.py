@@ -5,8 +5,8 @@ import re
 from derive.read.grammar import characters, commands, words
 from derive.read.grammar.grids import flatten
 from derive.read.grammar.source import Source
-from derive.read.grammar.tokens import WORD_SPACE, Token, at, merged
-from derive.read.grammar.vocabulary import NUMBER_SETS, SPACES, SYMBOLS
+from derive.read.grammar.tokens import WORD_SPACE, Token, at, is_extremum, merged
+from derive.read.grammar.vocabulary import GREEK, NUMBER_SETS, SPACES, SYMBOLS
 
 _BLANK = re.compile(r"[^\S\u2003\u3000]*")
 _LEXEME = re.compile(r"\\[a-zA-Z]+|\\.|&(?:lt|gt|amp|nbsp);|<=>|==>|:=|=:|==|!=|<=|>=|=>|->|<<|>>|.", re.DOTALL)
@@ -126,7 +126,9 @@ class Lexer(Source):
         elif self.take(words.BARE_SUBJECT_TO):
             self.emit("words", "s.t.", start)
         elif found := self.take(_LETTERS):
-            if words.is_bare_word(found[0]) and not _TWO_INDICES.match(self.text, max(0, start - 2)):
+            if found[0] in GREEK and len(found[0]) > 3:  # its backslash is missing
+                self.symbol("letter", found[0], start)
+            elif words.is_bare_word(found[0]) and not _TWO_INDICES.match(self.text, max(0, start - 2)):
                 self.say(found[0], start)
             else:
                 for self.position, letter in enumerate(found[0], start + 1):
@@ -173,6 +175,8 @@ class Lexer(Source):
         elif parts := characters.vulgar_fraction(character):
             halves = ([Token("number", part, start, self.position, self.scope)] for part in parts)
             self.emit("fraction", "", start, *halves)
+        elif character == "!" and is_extremum(previous):
+            return
         elif character == "√":
             self.emit("root", "", start, self.argument(), [])
         elif character.isalpha():

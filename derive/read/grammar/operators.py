@@ -95,7 +95,8 @@ def _limits(reader: "Reader", tokens: list[Token]) -> tuple[Node, ...]:
         if run and all(other.kind == "letter" for other in run):
             found += scripts.indices(reader, run)
         elif run:
-            found.append(reader.read(run))
+            limit = reader.read(run)
+            found += limit.items if isinstance(limit, tree.Listing) else [limit]
         run = []
         if is_words:
             found.append(tree.Words(token.text, span=span(token, token)))
@@ -112,8 +113,10 @@ def _big(reader: "Reader") -> Node:
     return tree.Big(_LETTERS_AS_SIGNS.get(token.text, token.text), limits, top, body, span=reader.since(start))
 
 
-def is_postfix_extremum(reader: "Reader") -> bool:
-    return is_extremum(reader.peek()) and after_scripts(reader.tokens, reader.position + 1) == len(reader.tokens)
+def is_postfix_extremum(reader: "Reader", sign: Token) -> bool:
+    """Whether a min or max ends the statement. After `=`, one with limits has lost its objective."""
+    end = reader.position + 1 if sign.text == "=" else after_scripts(reader.tokens, reader.position + 1)
+    return is_extremum(reader.peek()) and end == len(reader.tokens)
 
 
 def postfix_extremum(reader: "Reader", body: Node, *, whole: bool) -> Node:

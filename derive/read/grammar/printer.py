@@ -51,7 +51,7 @@ def unparse(node: Node) -> str:
         case tree.Group(items, brackets):
             return _bracketed(_listed(items), *brackets)
         case tree.SetOf(element, conditions):
-            return _bracketed(rf"{unparse(element)} : {_listed(conditions)}", "{", "}")
+            return _bracketed(rf"{unparse(element)} \mid {_listed(conditions)}", "{", "}")
         case tree.Norm(body, order, single):
             bar, order = "|" if single else r"\|", r"\infty" if order == "infinity" else order
             return rf"\left{bar} {unparse(body)} \right{bar}" + (f"_{{{order}}}" if order else "")

@@ -47,7 +47,8 @@ class _Clause:
 
     @property
     def is_open(self) -> bool:
-        return self.base.kind in OPERATORS | PREFIXES
+        postfix = self.signs[-1:] == ["to"] and is_extremum(self.base)
+        return self.base.kind in OPERATORS | PREFIXES and not postfix
 
 
 def punctuate(tokens: list[Token]) -> list[Token]:
@@ -56,7 +57,9 @@ def punctuate(tokens: list[Token]) -> list[Token]:
     clause = _Clause()
     for position, token in enumerate(tokens):
         previous = at(output, len(output) - 1)
-        if token.kind == "words" and _is_operand(tokens, position, clause):
+        if token.is_a("words", "and") and not clause.signs and is_name(clause.side) and ahead[position]:
+            token = merged("comma", ",", token)
+        elif token.kind == "words" and _is_operand(tokens, position, clause):
             token = merged("letter", token.text, token)
             token.font = "text"
         elif token.kind == "comma" and _is_decimal_comma(tokens, position, clause, ahead):

@@ -104,8 +104,9 @@ def _bound(tokens: list[Token], start: int) -> int:
     """The position after a bound such as `n`, `2n`, `N_s - 1` or `|S|`; `start` if there is none."""
     position = start
     while at(tokens, position).kind in ("letter", "number", "group", "special"):
-        if tokens[position].kind == "number" and at(tokens, position + 1).kind == "letter":
-            position += tokens[position + 1].start == tokens[position].end
+        letter, after = at(tokens, position + 1), at(tokens, position + 2)
+        if tokens[position].kind == "number" and letter.kind == "letter" and not letter.space:
+            position += letter.text in SIZE_LETTERS and after.kind not in ("sub", "relation")
         position = after_scripts(tokens, position + 1)
         if not at(tokens, position).is_a("sign", "+", "-") or position - start > 8:
             return position

@@ -22,6 +22,8 @@ from derive.read.grammar.tokens import (
 from derive.read.grammar.words import is_cue
 
 _NUMBERING = re.compile(r"\d[\d.\-]*[a-z]?|(?:star)+|i{1,3}|iv|vi{0,3}|[a-f]")
+_LONGEST_SUBJECT = 40  # tokens
+_MOST_BRANCHES = 8
 _TITLE = re.compile(r"[A-Z]{1,5}[\d']?")
 
 
@@ -51,7 +53,8 @@ def unfold_braces(tokens: list[Token]) -> list[Token]:
     previous = NOTHING
     for token in tokens:
         if token.kind == "cases" and not _is_value(token, previous):
-            output += [merged("row", "brace", token), *unfold_braces(token.args[0]), merged("row", "brace", token)]
+            rows = _with_subject(unfold_braces(token.args[0]), output, token)
+            output += [merged("row", "brace", token), *rows, merged("row", "brace", token)]
         else:
             output.append(token)
         if token.kind not in BLANKS and token.kind not in ("sub", "sup"):
@@ -59,15 +62,38 @@ def unfold_braces(tokens: list[Token]) -> list[Token]:
     return output
 
 
+def _with_subject(body: list[Token], before: list[Token], brace: Token) -> list[Token]:
+    """Where every row starts with a relation sign, what stands `before` the brace moves to the start of each."""
+    rows = piecewise_rows(body)
+    if not rows or any(value[0].kind != "relation" for value, _ in rows):
+        return body
+    while before and before[-1].kind == "gap":
+        before.pop()
+    subject = split(before[-_LONGEST_SUBJECT:], {"row", "link", "words"})[-1]
+    if not subject or len(subject) == _LONGEST_SUBJECT or holds(subject, "relation") or len(rows) > _MOST_BRANCHES:
+        return [merged("bad", "rows of relations have no common left side", brace)]
+    del before[-len(subject) :]
+    unfolded = []
+    for value, condition in rows:
+        unsaid = holds(condition, "relation") and not holds(condition, "words")
+        condition = [merged("words", "if", condition[0]), *condition[1:]] if unsaid else condition
+        unfolded += [*subject, *value, *condition, merged("row", "brace", brace)]
+    return unfolded
+
+
 def _is_value(cases: Token, previous: Token) -> bool:
     rows = piecewise_rows(cases.args[0])
     values = [value for value, _ in rows]
-    if not rows or all(holds(value, "relation") for value in values) or values[0][0].kind == "words":
+    if not rows or any(_is_statement(value) for value in values):
         return False
     if previous.kind in OPERATORS | PREFIXES | {"open"} and not previous.is_a("relation", ":", "to"):
         return True
-    plain = not any(holds(value, "relation") or is_extremum(value[0]) for value in values)
-    return plain and all(visible(condition) for _, condition in rows)
+    return all(visible(condition) and not is_extremum(value[0]) for value, condition in rows)
+
+
+def _is_statement(value: list[Token]) -> bool:
+    bare_extremum = is_extremum(value[0]) and last_base(value) is value[0]
+    return bare_extremum or holds(value, "relation") or value[0].is_a("words", "s.t.")
 
 
 def drop_labels(tokens: list[Token]) -> list[Token]:

@@ -43,7 +43,7 @@ def attach(reader: "Reader", base: Node, start: int) -> Node:
     for place in range(first, reader.position):
         script = reader.tokens[place]
         _refuse_hidden_brackets(reader, place)
-        content, where = visible(nest(script.args[0])), span(reader.tokens[start], script)
+        content, where = _content(script), span(reader.tokens[start], script)
         reader.descend()
         if not content:
             if reader.context.text[script.end - 1] != "}":
@@ -53,16 +53,40 @@ def attach(reader: "Reader", base: Node, start: int) -> Node:
         elif script.kind == "sub":
             base = _lower(reader, base, content, where)
         else:
-            if not raised and isinstance(base, Name):
+            if not raised and isinstance(base, Name) and not _twin_marks(content):
                 base, content = _decorate(reader, base, content, where)
             if content:
                 raised.append((content, where))
+    if len(raised) == 1 and isinstance(base, Name) and (marks := _twin_marks(raised[0][0])):
+        return _twins(reader, base, marks, start)
     for content, where in raised:
         base = _raise(reader, base, content, (where[0], max(where[1], base.span[1])))
     if isinstance(base, Name) and reader.peek().is_a("joint", "star") and _ends_operand(reader.peek(1)):
         reader.take()
         base = _marked(base, "star", reader.since(start))
     return base
+
+
+def _content(script: Token) -> list[Token]:
+    """What a script holds. A superscript within it that hangs on nothing, as in `x^{'}`, is opened."""
+    content = visible(nest(script.args[0]))
+    if script.kind == "sup" and content and all(token.kind == "sup" for token in content):
+        return [token for inner in content for token in _content(inner)]
+    return content
+
+
+def _twins(reader: "Reader", name: Name, marks: tuple[str, str], start: int) -> Node:
+    r"""`\xi^{(*)}` and `\xi^\pm` each name two variables at once."""
+    where = reader.since(start)
+    pair = (_marked(name, mark, where) if mark else replace(name, span=where) for mark in marks)
+    return tree.Listing(tuple(pair), span=where)
+
+
+def _twin_marks(content: list[Token]) -> tuple[str, str] | None:
+    if len(content) == 1 and content[0].is_a("sign", "±"):
+        return "plus", "minus"
+    starred = len(content) == 1 and content[0].is_a("group", "()") and [t.text for t in content[0].args[0]] == ["star"]
+    return ("", "star") if starred else None
 
 
 def _ends_operand(token: Token) -> bool:
@@ -203,17 +227,14 @@ def _decorate(reader: "Reader", name: Name, content: list[Token], where: tuple[i
         if mark and (token.kind != "sign" or all(_follows_sign_mark(other, token) for other in rest)):
             name = _marked(name, mark, where)
         elif token.is_a("group", "()") and name.font != "bb" and not exponential and _may_follow_index(rest):
-            inner = visible(token.args[0])
-            if len(inner) == 1 and inner[0].is_a("joint", "star"):
-                raise Rejected("a star in brackets stands for two variables at once", token)
-            name = replace(name, above=name.above + indices(reader, inner), span=where)
+            name = replace(name, above=name.above + indices(reader, visible(token.args[0])), span=where)
         else:
             break
         position += 1
         if position > 6:
             raise Rejected("a symbol has too many marks", token)
         if len(rest) == 1 and rest[0].kind == "sup":  # `x^{(i)^T}`
-            return name, visible(nest(rest[0].args[0]))
+            return name, _content(rest[0])
         position += at(content, position).kind == "comma"
     return name, content[position:]
 
@@ -230,8 +251,6 @@ def _may_follow_index(rest: list[Token]) -> bool:
 
 
 def _raise(reader: "Reader", base: Node, content: list[Token], where: tuple[int, int]) -> Node:
-    if len(content) == 1 and content[0].kind == "sup":  # `w^{^T}`
-        content = visible(nest(content[0].args[0]))
     only = content[0] if len(content) == 1 else None
     if only and _is_transpose(reader, base, only):
         return tree.Transpose(base, span=where)

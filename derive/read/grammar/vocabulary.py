@@ -52,7 +52,7 @@ FUNCTIONS = _table(
     ("trace", "trace tr Tr Trace"),
     ("diag", "diag Diag"),
     *((name, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arccos", "arcsin", "arctan")),
-    *((name, name) for name in ("det", "dim", "rank", "dom", "span", "conv", "abs", "softmax", "sigmoid")),
+    *((name, name) for name in ("det", "dim", "rank", "dom", "span", "conv", "card", "abs", "softmax", "sigmoid")),
 )
 EXTREMA = _table(
     ("min", "min minimize minimise minimum minimiere minimizar minimiser"),
@@ -84,7 +84,7 @@ _SIGNS = {
     "special": _table(("infinity", r"\infty \infin ∞")),
     "big": _table(("sum", r"\sum ∑"), ("prod", r"\prod ∏"))
     | {"\\" + word: name for word, name in EXTREMA.items() if name[:3] == word[:3]},
-    "function": {"\\" + word: name for word, name in FUNCTIONS.items()},
+    "function": {"\\" + word: name for word, name in FUNCTIONS.items()} | {r"\#": "card"},
     "arg": _table(("arg", r"\arg")),
     "nabla": _table(("", r"\nabla \grad \triangledown \bigtriangledown ∇ ▽")),
     "partial": _table(("", r"\partial \part ∂")),

@@ -74,8 +74,9 @@ def classify(text: str) -> list[tuple[str, str]]:
     if squeezed == "or":
         return [("link", "or")]
     before, _, last = core.rpartition(" ")
-    if before and last.lower() in ("minimize", "minimise", "maximize", "maximise"):
-        return [("words", before), ("big", EXTREMA[last.lower()])]
+    verb = last.lower().removesuffix("s" if before.endswith(("that", "which")) else "")
+    if before and verb in ("minimize", "minimise", "maximize", "maximise"):
+        return [("words", before), ("big", EXTREMA[verb])]
     return [("words", text.lstrip(",; "))]
 
 
