@@ -9,20 +9,26 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import ParamSpec, TypeVar
 
-from derive.algebra.expr import Condition
-from derive.check.decide.logic import TRUE, Claim, claims_of
+from derive.algebra.expr import AnyOf, Condition
+from derive.check.decide.logic import TRUE, Claim, claims_of, domain_of
+from derive.check.decide.points import Point
 from derive.check.decide.proof import Proved, proof_of
+from derive.check.decide.recipes import fair_trial
+from derive.check.decide.sampler import QUICK, TINY
 from derive.check.decide.setting import Refuted, Setting, Tested, Undecided
 from derive.check.decide.trial import trial_of
-from derive.check.decide.witness import refutation
+from derive.check.decide.witness import fairest, refutation, shrunk
 
 __all__ = [
+    "Point",
     "Proved",
     "Refuted",
     "Setting",
     "Tested",
     "Undecided",
     "decide",
+    "domain_of",
+    "example",
     "plausible",
     "prove",
     "refute",
@@ -60,7 +66,7 @@ def decide(goal: Condition, setting: Setting) -> Proved | Tested | Refuted | Und
 
 @_or_else(True)
 def plausible(goal: Condition, setting: Setting) -> bool:
-    """Whether it survives a few remembered points. False is certain: `refute` then gives a counterexample."""
+    """Whether it survives a few remembered points. If not, it cannot be proved."""
     return not any(trial_of(claim, setting).quick_failure for claim in claims_of(goal))
 
 
@@ -73,7 +79,7 @@ def prove(goal: Condition, setting: Setting) -> Proved | None:
 @_or_else(Undecided("it is beyond what can be evaluated"))
 @lru_cache(maxsize=1024)
 def refute(goal: Condition, setting: Setting) -> Refuted | Tested | Undecided:
-    trials = [trial_of(claim, setting) for claim in claims_of(goal)]
+    trials = [fair_trial(claim, setting) for claim in claims_of(goal)]
     for trial in trials:
         if trial.quick_failure:
             return refutation(trial, trial.quick_failure)
@@ -84,11 +90,21 @@ def refute(goal: Condition, setting: Setting) -> Refuted | Tested | Undecided:
             return refutation(trial, point)
         counts.append(passed)
     fewest = min(counts, default=0)
-    if fewest >= FEWEST_INSTANCES:
+    # A problem in numbers alone may have just one instance.
+    has_data = any(quantity.role == "data" or quantity.axes for trial in trials for quantity in trial.arrays.values())
+    if fewest >= (FEWEST_INSTANCES if has_data else 1):
         return Tested(fewest)
     if not satisfiable(setting):
         return Undecided("no instance was found that meets the hypotheses")
     return Undecided(f"{'too few instances were' if fewest else 'no instance was'} found to which it applies")
+
+
+@_or_else(None)
+def example(setting: Setting) -> Point | None:
+    """A small point at which all the hypotheses hold."""
+    trial = trial_of(Claim((), AnyOf()), setting)
+    point = fairest(trial, filter(None, map(trial.sampler.point, TINY + QUICK[:4])))
+    return point and shrunk(trial, point)
 
 
 @_or_else(False)

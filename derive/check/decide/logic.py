@@ -69,6 +69,12 @@ def conjuncts(condition: Condition) -> Iterator[Condition]:
         yield condition
 
 
+def opened(hypothesis: Condition) -> Iterator[Condition]:
+    """Its parts, with "for all" left to their free indices."""
+    for part in conjuncts(hypothesis):
+        yield from opened(part.args[0]) if isinstance(part, ForAll) else [part]
+
+
 def all_of(*conditions: Condition) -> Condition:
     parts = list(dict.fromkeys(conjuncts(AllOf(*conditions))))
     return parts[0] if len(parts) == 1 else AllOf(*parts)
@@ -133,6 +139,11 @@ def defined(node: Basic) -> Condition:
     parts = all_of(*map(defined, node.args), _domain(node))
     guards = [settled(factor.args[0], False) for factor in node.args if node.is_Mul and isinstance(factor, Holds)]
     return AnyOf(*guards, parts) if guards else parts
+
+
+def domain_of(expr: Basic) -> tuple[Condition, ...]:
+    """Hypotheses that say where an expression, such as an objective, is defined."""
+    return tuple(opened(defined(expr)))
 
 
 def _domain(node: Basic) -> Condition:

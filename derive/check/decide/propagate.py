@@ -26,6 +26,7 @@ from derive.check.decide.system import (
     multiply,
     relation,
     replace,
+    subtract,
     value_of,
 )
 
@@ -44,6 +45,15 @@ def _replaced(formula: Formula, unknown: int, value: Polynomial) -> Formula:
     return formula if polynomial is formula.polynomial else relation(polynomial, formula.sign)
 
 
+def _is_denied(choice: Formula, parts: Sequence[Formula]) -> bool:
+    return isinstance(choice, Relation) and any(
+        isinstance(part, Relation)
+        and part.polynomial == choice.polynomial
+        and not set(SIGNS[part.sign]) & set(SIGNS[choice.sign])
+        for part in parts
+    )
+
+
 class _Attempt:
     def __init__(self, system: System, order: Sequence[int], menu: Menu, random: Random) -> None:
         self._signs, self._menu, self._random = system.signs, menu, random
@@ -56,7 +66,7 @@ class _Attempt:
         for unknown in sorted(self._signs):
             self._set(unknown, constant(self._random.choice((1, -1))))
         while self._formula is not False and (self._open or self._exponentials):
-            if not (self._eliminate() or self._follow_exponential() or self._branch()):
+            if not (self._eliminate() or self._follow_exponential() or self._branch() or self._cancel()):
                 self._guess(self._open[0])
         if self._formula is False:
             return None
@@ -113,9 +123,25 @@ class _Attempt:
         parts = list(self._parts())
         for position, part in enumerate(parts):
             if isinstance(part, Junction):
-                parts[position] = self._random.choice(part.parts)
+                parts[position] = self._random.choice([c for c in part.parts if not _is_denied(c, parts)] or part.parts)
                 self._formula = both(*parts)
                 return True
+        return False
+
+    def _cancel(self) -> bool:
+        """Make an equation linear by subtracting another that has the same product."""
+        parts = list(self._parts())
+        seen: dict[tuple[int, ...], Polynomial] = {}
+        for position, part in enumerate(parts):
+            if isinstance(part, Relation) and part.sign == "=":
+                product, *others = (term for term in part.polynomial if len(term) > 1)
+                if not others and (earlier := seen.setdefault(product, part.polynomial)) is not part.polynomial:
+                    scaled = multiply(earlier, constant(part.polynomial[product] * power(earlier[product], -1)))
+                    difference = subtract(part.polynomial, scaled)
+                    difference.pop(product, None)
+                    parts[position] = relation(difference, "=")
+                    self._formula = both(*parts)
+                    return True
         return False
 
     def _guess(self, unknown: int) -> None:

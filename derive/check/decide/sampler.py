@@ -7,6 +7,8 @@ from functools import lru_cache
 from random import Random
 from typing import Any
 
+from sympy import exp, log
+
 from derive.algebra.evaluate import Undefined
 from derive.algebra.expr import AllOf, Condition
 from derive.algebra.quantity import Quantities, Quantity
@@ -54,12 +56,12 @@ def _plans(*rows: tuple[Menu, str], start: int) -> tuple[Plan, ...]:
 
 
 QUICK = _plans((PLAIN, "2x1"), (VARIED, "2x2 3x1 3x2 4x1"), (POSITIVE, "2x3"), (VARIED, "4x2 5x2"), start=0)
-FURTHER = _plans(
-    (PLAIN, "1x1 1x2 2x1 2x2 3x1 3x1 3x2 4x1 4x2"),
+TINY = _plans((PLAIN, "1x1 1x2 2x1 2x2 3x1 3x1 3x2 4x1 4x2"), start=100)
+FURTHER = TINY + _plans(
     (VARIED, "2x1 3x1 3x3 4x1 4x3 5x1 5x2 2x4"),
     (POSITIVE, "2x1 3x2 4x2"),
     (WIDE, "2x1 3x1 3x2 4x2"),
-    start=100,
+    start=109,
 )
 
 
@@ -85,7 +87,7 @@ class Sampler:
         data = {name: q for name, q in arrays.items() if q.role == "data"}
         # Data that only `wanted` mentions are left to the solver in every other plan, for the sake of equations.
         fixed = {name: q for name, q in data.items() if name in self.arrays or q.definite or q.signs or plan.seed % 2}
-        for _ in range(DRAWS if wanted == TRUE else 1):
+        for _ in range(DRAWS if wanted == TRUE and not self.condition.has(exp, log) else 1):
             known = self._data(fixed, sizes, plan.menu, random)
             if known is not None and (point := self.solve(wanted, arrays, Point(sizes, known), plan.menu, random)):
                 return point
@@ -168,11 +170,13 @@ def _solutions(condition: Condition, arrays: Quantities, given: Point, menu: Men
 
 
 def _order(system: System, arrays: Quantities, attempt: int, random: Random) -> list[int]:
-    """Multipliers are guessed first and data solved for last. Later attempts shuffle the arrays."""
+    """Multipliers are guessed first and data solved for last. Other attempts shuffle, or start with function values."""
     ranks = {"multiplier": 0, "variable": 1, "function": 2, "data": 3}
     names = sorted(arrays, key=lambda name: (ranks[arrays[name].role], -len(arrays[name].axes)))
     if attempt % 2:
         random.shuffle(names)
+    elif attempt % 4:
+        names.sort(key=lambda name: arrays[name].role != "data" or not arrays[name].axes)
     helpers = -1 if attempt % 4 == 2 else len(names)
     position = {n: names.index(key.name) if isinstance(key, Cell) else helpers for key, n in system.unknowns.items()}
     return sorted(position, key=position.__getitem__)

@@ -5,15 +5,17 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Mul, Tuple
+from sympy import Add, Basic, Expr, Mul, Tuple, exp, log
 
 from derive.algebra.evaluate import SIGNS
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, ForAll, Index, Inverse, Total, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, Inverse, Total, free_indices, names_in
 from derive.algebra.normal import Monomial, is_positive, monomials, normal
 from derive.algebra.quantity import Bound, Quantity
 from derive.algebra.substitute import rename, substitute
-from derive.check.decide.logic import conjuncts, defined, is_guarded
+from derive.check.decide.logic import domain_of, is_guarded, opened
 from derive.check.decide.setting import Setting
+
+_INVERSES = {log: exp, exp: log}
 
 
 def expression_of(monomial: Monomial) -> Expr:
@@ -29,11 +31,11 @@ class Theory:
     """`facts` and `definitions` together follow from the hypotheses. No fact mentions an array that is defined."""
 
     def __init__(self, setting: Setting) -> None:
-        hypotheses = [tidied(part) for hypothesis in setting.hypotheses for part in _opened(hypothesis)]
+        hypotheses = [tidied(part) for hypothesis in setting.hypotheses for part in opened(hypothesis)]
         self.quantities = dict(setting.symbols)
         for hypothesis in hypotheses:
             self._note_sign(hypothesis)
-        domains = [part for h in hypotheses if isinstance(h, Compare) for part in _opened(defined(h))]
+        domains = [part for h in hypotheses if isinstance(h, Compare) for part in domain_of(h)]
         self.facts: list[Condition] = list(dict.fromkeys(hypotheses + domains))
         self.definitions: list[tuple[Entry, Expr]] = []
         self._constants: dict[Expr, Expr] = {}
@@ -89,7 +91,13 @@ class Theory:
         role = self.quantities[entry.name].role
         others = [self.quantities[name].role for name in names_in(value) if name in self.quantities]
         mentions = sum(entry.name in names_in(other) for other in self.facts)
-        return role != "variable", "variable" in others, mentions, -list(self.quantities).index(entry.name)
+        return (
+            value.has(log),
+            role != "variable",
+            "variable" in others,
+            mentions,
+            -list(self.quantities).index(entry.name),
+        )
 
     def _solutions(self, terms: tuple[Monomial, ...]) -> Iterator[tuple[Entry, Expr]]:
         """The ways to solve the equation "these terms sum to zero" for a whole array."""
@@ -98,17 +106,21 @@ class Theory:
         names = sorted(names_in(Tuple(*expressions)).intersection(self.quantities))
         unknowns = [name for name in names if self.quantities[name].role != "data"]
         for name in unknowns or names:
-            (term, *others) = (t for t, e in zip(terms, expressions, strict=True) if name in names_in(e))
-            entry = next((factor for factor in term.factors if _is_general(factor) and factor.name == name), None)
-            if others or entry is None or self.quantities[name].signs or self.quantities[name].definite:
+            own = [term for term, whole in zip(terms, expressions, strict=True) if name in names_in(whole)]
+            factors = [factor for term in own for factor in term.factors if name in names_in(factor)]
+            if len(factors) > 1 or self.quantities[name].signs or self.quantities[name].definite:
                 continue
-            rest = -Add(*(e for e in expressions if name not in names_in(e))) / term.coefficient
-            cofactors = [factor for factor in term.factors if factor != entry]
-            if name in names_in(Tuple(*cofactors)):
+            (term,), (factor,) = own, factors
+            entry = factor.args[0] if type(factor) in _INVERSES else factor
+            if not _is_general(entry):
                 continue
-            if not term.bound and free == set(entry.indices) and self._is_nonzero(cofactors):
-                yield entry, rest / Mul(*cofactors)
-            elif term.bound == entry.indices and len(free) == len(term.bound) == 1:
+            rest = -Add(*(whole for whole in expressions if name not in names_in(whole))) / term.coefficient
+            cofactors = [other for other in term.factors if other != factor]
+            divisible = self._is_nonzero(cofactors) or self._is_nonzero([rest]) or self._is_nonzero([-rest])
+            if not term.bound and free == set(entry.indices) and divisible:
+                value = rest / Mul(*cofactors)
+                yield entry, value if entry == factor else _INVERSES[type(factor)](value)
+            elif entry == factor and term.bound == entry.indices and len(free) == len(term.bound) == 1:
                 yield from self._by_inverse(entry, cofactors, rest, *free)
 
     def _by_inverse(self, entry: Entry, cofactors: list[Expr], rest: Expr, row: Index) -> Iterator[tuple[Entry, Expr]]:
@@ -140,11 +152,6 @@ def is_label(node: Expr, quantities: dict[str, Quantity]) -> bool:
 def _is_general(node: Expr) -> bool:
     """Whether it is an entry that runs through its whole array, and not a diagonal."""
     return type(node) is Entry and len(set(node.indices)) == len(node.indices)
-
-
-def _opened(hypothesis: Condition) -> Iterator[Condition]:
-    for part in conjuncts(hypothesis):
-        yield from _opened(part.args[0]) if isinstance(part, ForAll) else [part]
 
 
 def _declared(entry: Entry, quantity: Quantity) -> Iterator[Compare]:

@@ -9,8 +9,8 @@ from sympy import Basic
 from derive.algebra.expr import bound_by, free_indices
 from derive.algebra.quantity import Quantity
 from derive.check.decide.logic import TRUE, Claim, everywhere
-from derive.check.decide.points import PLAIN, VARIED, Point, arrays_in, draw, sizes_in
-from derive.check.decide.sampler import FURTHER, QUICK, Plan, sampler_for, sized
+from derive.check.decide.points import VARIED, Point, arrays_in, draw, sizes_in
+from derive.check.decide.sampler import FURTHER, QUICK, TINY, Plan, sampler_for, sized
 from derive.check.decide.setting import Setting
 
 MOST_WORK = 20_000  # nodes evaluated at one point
@@ -32,12 +32,15 @@ class Trial:
 
     @cached_property
     def quick_failure(self) -> Point | None:
-        return next(filter(self.fails_at, self._points(QUICK)), None)
+        return next(self.quick_failures(), None)
+
+    def quick_failures(self) -> Iterator[Point]:
+        return filter(self.fails_at, self._points(QUICK))
 
     @cached_property
     def plain_failure(self) -> Point | None:
         """A failure at small whole numbers, where ties are common."""
-        return next(filter(self.fails_at, self._points(plan for plan in FURTHER if plan.menu is PLAIN)), None)
+        return next(filter(self.fails_at, self._points(TINY)), None)
 
     @cached_property
     def applies(self) -> bool:

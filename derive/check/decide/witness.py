@@ -1,7 +1,8 @@
 """Make a counterexample small enough to check by hand: first its sizes, then its values."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from fractions import Fraction
+from itertools import chain, islice
 from random import Random
 from typing import Any
 
@@ -25,19 +26,39 @@ from derive.check.decide.sampler import labels_among
 from derive.check.decide.setting import Refuted
 from derive.check.decide.trial import Trial
 
+MOST_COMPARED = 5
 MOST_SOLVES = 24
 MOST_CANDIDATES = 400
 _SIMPLEST = tuple(map(Fraction, (0, 1, -1, 2)))
 
 
 def refutation(trial: Trial, point: Point) -> Refuted:
-    point = shrunk(trial, point)
+    point = shrunk(trial, fairest(trial, chain([point], trial.quick_failures())) or point)
     at, left, right = _culprit(trial.statement, point, {})
     return Refuted(point.sizes, point.values, at, left, right)
 
 
 def shrunk(trial: Trial, point: Point) -> Point:
     return _Shrinker(trial, point).run()
+
+
+def fairest(trial: Trial, points: Iterable[Point]) -> Point | None:
+    """The first point that is not degenerate, or else the least degenerate of the first few."""
+    seen = []
+    for point in islice(points, MOST_COMPARED):
+        if not _oddities(trial, point):
+            return point
+        seen.append(point)
+    return min(seen, key=lambda point: _oddities(trial, point), default=None)
+
+
+def _oddities(trial: Trial, point: Point) -> int:
+    """Samples that coincide look like a trick, and so does a solution that is all zeros."""
+    arrays = trial.sampler.arrays.values()
+    tables = [point.values[q.name] for q in arrays if q.role == "data" and q.axes[1:]]
+    repeats = any(len(rows) > len({tuple(entries(row)) for row in rows}) for rows in tables)
+    leading = next((point.values[q.name] for q in arrays if q.role == "variable"), 1)
+    return repeats + (not any(entries(leading)))
 
 
 def _length(number: Any) -> int:
@@ -61,15 +82,19 @@ class _Shrinker:
                 for place in places(shape_of(quantity, self._best.sizes)):
                     resolve = name in self._trial.sampler.arrays and name not in self._unknowns
                     any(self._accept(simpler, resolve) for simpler in self._simplifications(quantity, place))
+        # Where a variable is free to move, the solver's choice is seldom a round number.
+        for name, quantity in self._trial.sampler.arrays.items():
+            if quantity.role == "variable" and not quantity.axes and _length(self._best.values[name]) > 4:
+                self._solves = len(_SIMPLEST)
+                scalars = {q.name for q in self._trial.arrays.values() if q.role == "variable" and not q.axes}
+                any(self._accept(simpler, True, held=scalars) for simpler in self._simplifications(quantity, ()))
         return self._best
 
     def _cost(self, point: Point) -> tuple[int, int, int]:
-        """Samples that coincide look like a trick, so they count for more than size does."""
-        tables = [point.values[q.name] for q in self._trial.sampler.arrays.values() if q.role == "data" and q.axes[1:]]
-        repeats = sum(len(rows) - len({tuple(entries(row)) for row in rows}) for rows in tables)
-        return min(repeats, 1), sum(point.sizes.values()), sum(map(_length, entries(list(point.values.values()))))
+        lengths = map(_length, entries(list(point.values.values())))
+        return _oddities(self._trial, point), sum(point.sizes.values()), sum(lengths)
 
-    def _accept(self, candidate: Point, resolve: bool, afresh: bool = False) -> bool:
+    def _accept(self, candidate: Point, resolve: bool, afresh: bool = False, held: Container[str] = ()) -> bool:
         """Keep a candidate that is simpler and still fails, solving the hypotheses anew if its data changed."""
         trial = self._trial
         self._candidates -= 1
@@ -80,7 +105,9 @@ class _Shrinker:
         found = candidate if trial.fails_at(candidate) and trial.sampler.admits(candidate, trial.arrays) else None
         if (afresh or not found) and resolve and self._unknowns and self._solves:
             self._solves -= 1
-            given = Point(candidate.sizes, {k: v for k, v in candidate.values.items() if k not in self._unknowns})
+            given = Point(
+                candidate.sizes, {k: v for k, v in candidate.values.items() if k in held or k not in self._unknowns}
+            )
             for wanted in (TRUE, trial.claim.failure)[: 1 + (self._solves > MOST_SOLVES // 2)]:
                 found = trial.sampler.solve(wanted, trial.arrays, given, PLAIN, Random(self._solves))
                 if found is None or trial.fails_at(found):

@@ -4,7 +4,7 @@ from functools import cache
 
 from derive.algebra.expr import AllOf, Compare, Holds, Implies
 from derive.algebra.quantity import Quantity
-from derive.check.decide import Setting
+from derive.check.decide import Setting, domain_of
 from derive.duality.dualise import dualise
 from tests.duality.primals import CONVEX, abstract, d
 
@@ -17,7 +17,9 @@ def derived(name):
 def setting(name, *groups):
     derivation = derived(name)
     hypotheses = tuple(condition for group in groups for condition in getattr(derivation.kkt, group))
-    return Setting((*derivation.standard.quantities, Quantity("new", (d,))), hypotheses)
+    return Setting(
+        (*derivation.standard.quantities, Quantity("new", (d,))), hypotheses + domain_of(derivation.standard.objective)
+    )
 
 
 def optimum(name):
