@@ -13,6 +13,7 @@ from derive.algebra.substitute import substitute
 from derive.duality.convexity import radii, strength
 from derive.duality.derivation import Conditions, Derivation, Dual, Equation, Strength
 from derive.duality.infimum import infimum
+from derive.duality.lifting import with_residuals
 from derive.duality.problem import Problem
 from derive.duality.recovery import recovery
 from derive.duality.reduction import distinct, reduced
@@ -26,7 +27,7 @@ from derive.duality.standard import lagrangian, standard_form, weighted
 def dualise(problem: Problem) -> Derivation:
     """Where there is no closed form, the result has an obstacle and no dual, but all that comes before."""
     try:
-        opening = _opening(problem, strength(problem), lift=True)
+        opening = _opening(problem, _strength(problem), lift=True)
     except TooLarge as error:
         unknown = Strength("weak", "Only weak duality is claimed: convexity was not examined.")
         return replace(_opening(problem, unknown, lift=False), obstacle=f"The problem is out of reach: {error}.")
@@ -39,6 +40,13 @@ def dualise(problem: Problem) -> Derivation:
     with suppress(TooLarge):
         opening = replace(opening, cases=case_tables(Scope(opening.standard), ()))
     return replace(opening, obstacle=obstacle)
+
+
+def _strength(problem: Problem) -> Strength:
+    """Naming an affine argument changes no curvature, but may bring it to light."""
+    first = strength(problem)
+    second = strength(with_residuals(problem)) if first.kind == "weak" else first
+    return first if second.kind == "weak" else second
 
 
 def _gradient(function: Expr, entry: Entry, scope: Scope) -> Expr:

@@ -12,6 +12,7 @@ from derive.algebra.substitute import rename, substitute
 from derive.algebra.tidy import assemble, relation, square_sum, summed, without_number
 from derive.duality.convexity import radii
 from derive.duality.derivation import Equation, Step
+from derive.duality.functions import NORM
 from derive.duality.quadratics import Block, block_of, definite_multiple, diagonal
 from derive.duality.scope import Scope
 from derive.duality.separation import NoClosedForm, Separable, separate
@@ -120,6 +121,8 @@ class _Descent:
             self.closed += value
 
     def _require(self, expr: Expr, sign: str) -> None:
+        scope = self.scope
+        expr = Mul(*(f for f in Mul.make_args(expr) if scope.has_multiplier(f) or not scope.is_positive(f)))
         self.domain.append(relation(expr, sign, self.scope.problem.symbols, self.scope.multipliers))
 
     def _drop_radii(self) -> None:
@@ -167,8 +170,9 @@ class _Descent:
         first = next((term for term in Add.make_args(normal(expr, scope.quantities)) if scope.has_multiplier(term)), 0)
         for equality in self.domain if first else ():
             zero = normal(equality.left - equality.right, scope.quantities)
-            for term in Add.make_args(zero) if equality.sign == "=" else ():
-                reduced = normal(expr - first / term * zero, scope.quantities)
+            ratios = (normal(first / term, scope.quantities) for term in Add.make_args(zero) if term != 0)
+            for ratio in (ratio for ratio in ratios if equality.sign == "=" and not scope.has_multiplier(ratio)):
+                reduced = normal(expr - ratio * zero, scope.quantities)
                 if not scope.has_multiplier(reduced) and set(free_indices(reduced)) <= set(free_indices(expr)):
                     return reduced
         return expr
@@ -199,6 +203,7 @@ class _Descent:
             number, rest = without_number(pull)
             twin = inverse * rename(rest, block.swap)
             minimiser = number * Total(twin, *block.twin.indices) / curvature
+            minimiser = min(minimiser, scope.tidy(minimiser), key=_length)
             value = -(number**2) * Total(rest * twin, *entry.indices, *block.twin.indices) / (2 * curvature)
         else:
             raise NoClosedForm(
@@ -211,7 +216,9 @@ class _Descent:
         scope = self.scope
         if block.hessian != 0 or scope.varies(block.linear):
             raise NoClosedForm(f"There is no rule for {self._names([block])} in both a product and another function.")
-        weight, proviso = self._positive(term.weight, block)
+        # A norm has no curvature to lose, so its weight may be zero.
+        flat = term.function == NORM and scope.sign(term.weight) > 0
+        weight, proviso = (term.weight, "") if flat else self._positive(term.weight, block)
         pull = scope.tidy(-block.linear / term.scale)
         least = term.function.least(pull, weight, term.over)
         for condition in least.domain:
@@ -223,7 +230,7 @@ class _Descent:
             if condition.left.has(Total) and condition.sign == "<=" and term.over:
                 self.domain.append(condition)
             else:
-                self._require(condition.left - condition.right, condition.sign)
+                self._require(scope.tidy(condition.left - condition.right), condition.sign)
         number, lead = without_number(pull)
         offset = number * _spread(lead * term.shift, *term.entry.indices)
         value = _spread(self._shortened(least.value), *term.outer) + min(scope.tidy(offset), offset, key=_length)

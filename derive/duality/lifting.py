@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, permutations
 
 from sympy import Add, Basic, Expr, Mul
 
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import AllOf, Compare, Entry, Greatest, Holds, Index, Total, free_indices, names_in
-from derive.algebra.normal import normal
+from derive.algebra.expr import AllOf, Compare, Delta, Entry, Greatest, Holds, Index, Total, free_indices, names_in
+from derive.algebra.normal import normal, vanishes
 from derive.algebra.quantity import Quantity
 from derive.algebra.substitute import rename
 from derive.duality.convexity import choices, is_convex
@@ -19,6 +19,7 @@ from derive.duality.scope import Scope
 
 # A rule rewrites a core. Its second argument is 1 where a smaller core is never worse, -1 for a larger, else 0.
 Rule = Callable[[Expr, int], Expr]
+_NAMED = "A new variable names the argument, and an equality ties it."
 
 
 def unused_names(preferred: Iterable[str], taken: Iterable[str]) -> Iterator[str]:
@@ -131,18 +132,53 @@ class _Lifter:
         relations = [Compare(sides[0], "=", sides[1])]
         if not recognise(Mul(*self.scope.factored(applied.at(entry))[1]), self.scope):
             relations.append(Compare(entry, ">=", 0))
-        self._tie(entry, applied.argument, relations, "A new variable names the argument, and an equality ties it.")
+        self._tie(entry, applied.argument, relations, _NAMED)
         return applied.at(entry)
 
     def residuals(self, core: Expr, side: int) -> Expr:
         applied = recognise(core, self.scope)
-        if not applied or applied.function != SQUARE or not self.scope.is_affine(applied.argument):
+        if not applied:
+            return self._form(core)
+        if applied.function != SQUARE or not self.scope.is_affine(applied.argument):
             return core
         entries = [entry for entry in applied.argument.atoms(Entry) if entry.name in self.scope.variables]
         plain = all(not e.indices and derivative(applied.argument, e, self.scope.quantities).is_number for e in entries)
         if plain or self.scope.elementwise(applied.argument):
             return applied.at(applied.argument)
         return self._name_argument(applied, ("r", "e", "z", "u"))
+
+    def _form(self, core: Expr) -> Expr:
+        """The vector of a form such as (Ax - b)ᵀ W (Ax - b) gets a name."""
+        scope = self.scope
+        if len(Mul.make_args(core)) != 2 or not all(map(scope.is_affine, core.args)):
+            return core
+        for vector, image in permutations(core.args):
+            if len(free_indices(vector)) != 1 or len(free_indices(image)) != 1:
+                continue
+            (row,), (column,) = free_indices(vector), free_indices(image)
+            inner = Index("#f", row.size)
+            maps = [Delta(column, inner)] * (row != column and row.size == column.size)
+            maps += [m.func(m.name, column, inner) for m in sorted(image.atoms(Entry), key=str) if self._weighs(m, row)]
+            for matrix in maps:
+                mapped = Total(matrix * rename(vector, {row: inner}), inner)
+                if vanishes(image - mapped, scope.quantities) and self._needs_name(vector):
+                    entry = self._variable(("r", "e", "z", "u"), vector)
+                    self._tie(entry, vector, [Compare(vector, "=", entry)], _NAMED)
+                    return entry * normal(Total(matrix * Entry(entry.name, inner), inner), scope.quantities)
+        return core
+
+    def _weighs(self, matrix: Entry, index: Index) -> bool:
+        declared = self.scope.quantities.get(matrix.name)
+        return declared is not None and declared.definite == "positive" and declared.axes == (index.size,) * 2
+
+    def _needs_name(self, vector: Expr) -> bool:
+        simple = self.scope.elementwise(vector)
+        if simple is None:
+            return True
+        # Beside a square of the same variable, the form would have no inverse to name.
+        cores = [term.core for term in self.scope.terms(self.scope.problem.objective)]
+        own = [core for core in cores if simple.entry.name in names_in(core) and self.scope.degree(core) == 2]
+        return len(own) == 2 and sum(recognise(core, self.scope) is None for core in own) == 1
 
     def claim_quadratics(self) -> None:
         for expr in self.scope.expressions:
@@ -162,6 +198,13 @@ class _Lifter:
             if self.shapes.setdefault(simple.entry.name, shape) == shape:
                 return core
         return self._name_argument(applied, ("z", "u", "s"))
+
+
+def with_residuals(problem: Problem) -> Problem:
+    """The same problem, with names for the affine arguments of its squares and quadratic forms."""
+    lifter = _Lifter(problem)
+    lifter.apply(lifter.residuals)
+    return lifter.scope.problem
 
 
 def lifted(problem: Problem) -> tuple[Problem, tuple[Lift, ...]]:

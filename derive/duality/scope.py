@@ -1,18 +1,18 @@
 """Questions about expressions that the declarations of one problem answer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Add, Basic, Expr, Mul, S, log
+from sympy import Add, Basic, Expr, Mul, Rational, S, log
 
 from derive.algebra.derivative import depends_on, derivative
 from derive.algebra.expr import Entry, Index, Total, free_indices, names_in
 from derive.algebra.normal import is_nonnegative, is_positive, monomials
 from derive.algebra.printing import text
-from derive.algebra.quantity import Bound, Quantity
+from derive.algebra.quantity import Bound, Quantities, Quantity
 from derive.algebra.substitute import rebound, substitute
 from derive.algebra.tidy import tidy
 from derive.duality.problem import Constraint, Problem
@@ -84,10 +84,26 @@ class Scope:
 
     def sign(self, expr: Expr) -> int:
         """1 if it is shown to be nonnegative, -1 if nonpositive, else 0."""
-        return 1 if is_nonnegative(expr, self.quantities) else -is_nonnegative(-expr, self.quantities)
+        return 1 if self._shows(is_nonnegative, expr) else -self._shows(is_nonnegative, -expr)
 
     def is_positive(self, expr: Expr) -> bool:
-        return is_positive(expr, self.quantities)
+        return self._shows(is_positive, expr)
+
+    def _shows(self, test: Callable[[Expr, Quantities], bool], expr: Expr) -> bool:
+        """A datum may be measured from either end of its interval: 1 - τ is positive if τ < 1."""
+        if test(expr, self.quantities):
+            return True
+        for entry in sorted(expr.atoms(Entry), key=str):
+            declared = self.quantities.get(entry.name, Quantity(entry.name))
+            if type(entry) is not Entry or declared.signs or len(set(entry.indices)) < len(entry.indices):
+                continue
+            for bound, side in ((declared.low, 1), (declared.high, -1)):
+                if bound and (bound.value or side < 0):
+                    room = replace(declared, low=Bound(Fraction(0), bound.strict), high=None)
+                    measured = substitute(expr, entry, Rational(bound.value) + side * entry)
+                    if test(measured, {**self.quantities, entry.name: room}):
+                        return True
+        return expr.is_Mul and all(self._shows(test, factor) for factor in expr.args)
 
     def is_nonzero(self, expr: Expr) -> bool:
         return self.is_positive(expr**2) or self.is_positive(expr) or self.is_positive(-expr)

@@ -129,6 +129,7 @@ CONVEX: dict[str, Callable[[], Problem]] = {
     "relative-entropy": lambda: problem("w", Total(w(k) * log(w(k) / c(k)), k), eq(image, u(i)), simplex[1]),
     "centring": lambda: problem("w", -Total(log(misfit), i)),
     "water-filling": lambda: problem("w", -Total(log(c(k) + w(k)), k), *simplex),
+    "bits": lambda: problem("w", Total(log(1 + c(k) * w(k)) / log(2), k), *simplex, sense="max"),
     "reciprocal": lambda: problem("w", Total(c(k) / w(k), k), *simplex),
     "utility": lambda: problem("w", Total(c(k) * sqrt(w(k)), k), le(Total(w(k), k), 1), sense="max"),
     "quartic": lambda: problem("w", Total(w(k) ** 4, k), eq(image, u(i))),
@@ -151,5 +152,15 @@ CONVEX: dict[str, Callable[[], Problem]] = {
     "nearest-pair": lambda: problem("w a", norm2(w(k) - a(k)), le(linear, -1), ge(Total(q(k) * a(k), k), 1)),
     "flat-valley": lambda: problem("s t", (s + t) ** 2 + s, ge(s, 1)),
     "line-fit": lambda: problem("s t", Total((u(i) - s * e(i) - t) ** 2, i), ge(s, 1)),
+    "pinball": lambda: problem(
+        "w",
+        ridge + Total(C * Maximum(S.Zero, misfit) + (1 - C) * Maximum(S.Zero, -misfit), i),
+        facts={"C": {"low": POSITIVE, "high": Bound(Fraction(1), strict=True)}},
+    ),
+    "widest-margin": lambda: problem("w b t", t, ge(margin, t), le(sqrt(norm2(w(k))), 1), sense="max"),
+    "form-and-square": lambda: problem("w", form + C * ridge + linear, le(image, u(i))),
+    "form-of-residual": lambda: problem(
+        "s t", Total((s * q(k) + t - c(k)) * Total(P(k, h) * (s * q(h) + t - c(h)), h), k) + s**2 + t**2
+    ),
     "concave-utility": lambda: problem("s t", log(s) + 2 * log(t), le(s + 3 * t, 2), sense="max"),
 }

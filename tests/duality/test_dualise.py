@@ -123,6 +123,7 @@ def test_the_dual_is_the_textbooks(name):
 def test_a_convex_problem_gets_a_whole_derivation(name):
     derivation = derived(name)
     curved = {
+        "widest-margin",
         "svdd",
         "svdd-radius",
         "ball",
@@ -265,3 +266,8 @@ def test_a_problem_that_is_not_convex_may_still_have_a_dual():
 )
 def test_semidefinite_forms_are_convex(primal):
     assert dualise(primal).strength.kind == "affine"
+
+
+def test_an_equality_that_sums_to_zero_does_not_erase_a_curvature():
+    derivation = dualise(problem("w b t", t, ge(primals.margin, t), le(primals.ridge, 1), sense="max"))
+    assert vanishes(derivation.dual.objective + signed / (2 * beta()) + beta(), derivation.standard.symbols)

@@ -83,7 +83,7 @@ def _log_of_base(part: Atom, exponent: Number) -> Poly:
         return log(absolute(base))
     if part.kind == "group":
         return log(base)
-    return _apply("log", constant(part.name) if part.kind == "prime" else base)
+    return _apply("log", constant(part.name), sign=Sign.POSITIVE) if part.kind == "prime" else _apply("log", base)
 
 
 def symbolic_power(base: Poly, exponent: Poly) -> Poly:
