@@ -97,7 +97,8 @@ def _descend(program: Quadratic, point: np.ndarray, budget: Budget) -> Stop:
     while True:
         free, rows = np.flatnonzero(~fixed), np.flatnonzero(working)
         prices = zeros(len(working), point)
-        if not budget.spend(len(free) + min(len(rows), 2 * len(free))):
+        cycling = not is_exact(point) and stalls > 50 + 2 * region.size
+        if cycling or not budget.spend(len(free) + min(len(rows), 2 * len(free))):
             return Stop("budget", point, prices)
         step, row_prices = _newton_step(program, point, free, rows)
         direction = zeros(len(point), point)
@@ -172,6 +173,8 @@ def _newton_step(
     gradient = program.gradient(point)[free]
     if is_exact(point):
         return _exact_step(hessian, gradient, rows, shortfall)
+    # A step that only mends rounding could be blocked at once, for ever.
+    shortfall[np.abs(shortfall) <= _row_noise(region, point)[working] / 100] = 0
     return _float_step(hessian, gradient, rows, shortfall, _gradient_sizes(program, point)[free])
 
 

@@ -44,10 +44,10 @@ def settle_face(program: Program, start: np.ndarray, progress: Progress) -> Stop
         crossed = point != target
         if crossed.sum() > free.sum() / 3:
             return failure
-        gradient = program.gradient(point)
-        gains = region.descent(point, gradient + prices @ region.rows)
+        gains = region.descent(point, program.gradient(target) + prices @ region.rows)
         if not crossed.any() and gains.max() <= tolerance:
             return Stop("optimal", point, prices)
+        gradient = program.gradient(point)
         free = ~crossed & (free | (gains > tolerance))
     return Stop("budget", point, prices)
 

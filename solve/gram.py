@@ -11,7 +11,7 @@ from solve.arithmetic import dot, zeros
 
 Rows = Callable[[np.ndarray], np.ndarray]  # from samples to their rows of the matrix
 
-_TILE = (64, 1024)  # small enough to stay in the processor's cache
+_TILE = (128, 1024)  # small enough to stay in the processor's cache
 
 
 class Gram:
@@ -27,7 +27,7 @@ class Gram:
         self._samples, self._against, self._diagonal = samples, against, diagonal
         self.shape, self.dtype = (len(samples),) * 2, samples.dtype
         self._strips = [against(samples[first : first + _TILE[1]]) for first in range(0, len(samples), _TILE[1])]
-        self._products: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=8)
+        self._products: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=4)
 
     @property
     def T(self) -> "Gram":
@@ -46,7 +46,7 @@ class Gram:
         nothing = zeros(len(vector), self._samples)
         reach = 16 * abs(vector).max()  # a much larger vector would bring its rounding errors along
         known = [(nothing, nothing)]
-        known += [pair for v, p in self._products if abs(v).max() <= reach for pair in ((v, p), (-v, -p))]
+        known += [(v, p) for v, p in self._products if abs(v).max() <= reach]
         base, product = min(known, key=lambda pair: np.count_nonzero(pair[0] != vector))
         changed = np.flatnonzero(base != vector)
         product = product.copy()

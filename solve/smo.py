@@ -4,7 +4,6 @@ Pairs are chosen by second-order gain within a working set whose Hessian is at h
 variables is brought up to date once for each working set. In the variables used here the equality is a plain sum.
 """
 
-from collections import OrderedDict
 from collections.abc import Callable
 
 import numpy as np
@@ -14,8 +13,9 @@ from solve.program import Program, Progress, Quadratic, Region
 
 _WORKING = 256
 _CACHE_BYTES = 128 * 2**20
-_SHRINK_EVERY = 8  # working sets
-_STRIP = 2**16  # entries of the Hessian computed at once
+_SHRINK_TO = 0.5  # shrink when no more than this share of the active variables would stay
+_INNER = 0.3  # the share of the violation that a working set may leave
+_STRIP = 1024  # columns of the Hessian computed at once
 _PAIRS_PER_VARIABLE = 8  # in one working set; a set that needs more is ill-conditioned
 
 
@@ -25,35 +25,30 @@ def fits_smo(program: Program) -> bool:
     return program.hessian is not None and program.curved is None and bool(one_equality)
 
 
-class _RowCache:
-    """The rows of the Hessian that were used last, at the columns that are still active."""
+class RowCache:
+    """The rows of the Hessian that were used last, among the active variables, in a bounded table."""
 
-    def __init__(self, hessian: Callable[[np.ndarray, np.ndarray], np.ndarray], columns: np.ndarray) -> None:
-        self.hessian, self.columns = hessian, columns
-        self.rows: OrderedDict[int, np.ndarray] = OrderedDict()
+    def __init__(self, hessian: Callable[[np.ndarray, np.ndarray], np.ndarray], active: np.ndarray) -> None:
+        self.hessian, self.active = hessian, active
+        slots = min(len(active), max(_WORKING, _CACHE_BYTES // (8 * len(active))))
+        self.table = np.empty((slots, len(active)))
+        self.slot_of, self.holder = np.full(len(active) + 1, -1), np.full(slots, -1)
+        self.last_used, self.clock = np.zeros(slots, dtype=int), 0
 
-    def shrink(self, kept: np.ndarray) -> None:
-        self.columns = self.columns[kept]
-        alive = set(self.columns.tolist())
-        self.rows = OrderedDict((number, row[kept]) for number, row in self.rows.items() if number in alive)
-
-    def combine(self, numbers: np.ndarray, weights: np.ndarray, keep: np.ndarray) -> np.ndarray:
-        """The weighted sum of rows. Only those marked `keep` are stored: a variable at a bound seldom moves again."""
-        total = np.zeros(len(self.columns))
-        known = np.array([number in self.rows for number in numbers.tolist()], dtype=bool)
-        for number, weight in zip(numbers[known].tolist(), weights[known], strict=True):
-            self.rows.move_to_end(number)
-            total += weight * self.rows[number]
-        numbers, weights, keep = numbers[~known], weights[~known], keep[~known]
-        stored = np.empty((keep.sum(), len(self.columns)))
-        width = max(64, _STRIP // max(1, len(numbers)))
-        for first in range(0, len(self.columns) if len(numbers) else 0, width):
-            strip = self.hessian(numbers, self.columns[first : first + width])
-            total[first : first + width] += weights @ strip
-            stored[:, first : first + width] = strip[keep]
-        self.rows.update(zip(numbers[keep].tolist(), map(np.copy, stored), strict=True))
-        while len(self.rows) * total.nbytes > _CACHE_BYTES:
-            self.rows.popitem(last=False)
+    def combine(self, places: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The weighted sum of the rows at these places in `active`."""
+        self.clock += 1
+        known = self.slot_of[places] >= 0
+        self.last_used[self.slot_of[places[known]]] = self.clock
+        total = weights[known] @ self.table[self.slot_of[places[known]]]
+        missing, weights = places[~known], weights[~known]
+        slots = np.argsort(self.last_used, kind="stable")[: len(missing)]
+        self.slot_of[self.holder[slots]] = -1
+        self.slot_of[missing], self.holder[slots], self.last_used[slots] = slots, missing, self.clock
+        for first in range(0, len(self.active) if len(missing) else 0, _STRIP):
+            strip = self.hessian(self.active[missing], self.active[first : first + _STRIP])
+            total[first : first + _STRIP] += weights @ strip
+            self.table[slots, first : first + _STRIP] = strip
         return total
 
 
@@ -106,42 +101,38 @@ class Smo:
 
     def _sweep(self, slopes: np.ndarray, tolerance: float) -> bool:
         """Optimise while shrinking the active variables. Says whether anything moved."""
-        cache = _RowCache(self.hessian, np.arange(len(slopes)))
+        active, cache = np.arange(len(slopes)), None
         recent = np.zeros(len(slopes), dtype=bool)
-        first_violation = 0.0
         for count in range(self.sets_left):
-            active = cache.columns
-            rising = np.where(self.values[active] < self.upper[active], slopes, np.inf)
-            falling = np.where(self.values[active] > self.lower[active], slopes, -np.inf)
+            values = self.values[active]
+            rising = np.where(values < self.upper[active], slopes, np.inf)
+            falling = np.where(values > self.lower[active], slopes, -np.inf)
             least, most = (
-                (rising.min(), falling.max()) if self.balanced else (min(rising.min(), 0), max(falling.max(), 0))
+                rising.min(initial=np.inf if self.balanced else 0),
+                falling.max(initial=-np.inf if self.balanced else 0),
             )
             violation = most - least
-            first_violation = first_violation or violation
-            # Where a whole gradient is cheap, look often at the variables that were set aside.
-            if not violation > max(tolerance, first_violation / 10 if self.program.factored else 0):
+            if not violation > tolerance:
                 return count > 0
             self.progress(f"SMO: violation {violation / self.scale:.1e}, {len(active):,} multipliers active")
             kept = (rising <= most) | (falling >= least)
-            if count % _SHRINK_EVERY == 0 and kept.mean() < 0.9 and not self.program.factored:
-                cache.shrink(kept)
-                active, slopes, rising, falling = cache.columns, slopes[kept], rising[kept], falling[kept]
+            if kept.mean() < _SHRINK_TO and not self.program.factored:
+                active, slopes, rising, falling = active[kept], slopes[kept], rising[kept], falling[kept]
+                cache = RowCache(self.hessian, active)
             places = _working_set(rising, falling, recent[active])
             chosen = active[places]
-            moves = self._optimise(chosen, slopes[places], max(tolerance / 2, violation / 10))
+            moves = self._optimise(chosen, slopes[places], max(tolerance / 2, violation * _INNER))
             self.sets_left -= 1
             if self.ray is not None or not moves.any():
                 self.sets_left = 0
                 break
-            inside = (self.lower[chosen] < self.values[chosen]) & (self.values[chosen] < self.upper[chosen])
             recent[:] = False
-            recent[chosen[inside]] = True
-            if self.program.factored:
+            recent[chosen] = (self.lower[chosen] < self.values[chosen]) & (self.values[chosen] < self.upper[chosen])
+            if cache is None:  # few rows are used twice before the first shrinking
                 slopes = self.program.gradient(self.point) / self.weights
             else:
                 moved = moves != 0
-                change = cache.combine(chosen[moved], (moves / self.weights[chosen])[moved], inside[moved])
-                slopes += change / self.weights[active]
+                slopes += cache.combine(places[moved], (moves / self.weights[chosen])[moved]) / self.weights[active]
         return True
 
     def _optimise(self, chosen: np.ndarray, slopes: np.ndarray, tolerance: float) -> np.ndarray:

@@ -85,10 +85,9 @@ class Model:
 
     @cached_property
     def _values(self) -> dict[Any, Any]:
-        derivation = self.derivation
-        formulas = [m.expression for m in derivation.minimisers] + [derivation.lagrangian]
-        formulas += [derivation.dual.objective] if derivation.dual else []
-        inverted = {entry.name for formula in formulas for entry in formula.atoms(Inverse)}
+        formulas = (minimiser.expression for minimiser in self.derivation.minimisers)
+        definite = any(quantity.definite == "positive" for quantity in self.symbols)
+        inverted = {entry.name for formula in formulas for entry in formula.atoms(Inverse)} if definite else set()
         return {**self.data, **{inverse_key(name): inverse(self.data[name]) for name in inverted}}
 
     def layout(self, names: Iterable[str]) -> Layout:

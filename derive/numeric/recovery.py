@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from derive.algebra.expr import Entry, names_in
+from derive.algebra.expr import Entry
 from derive.algebra.lambdify import Output
 from derive.duality.derivation import Equation
 from derive.numeric.model import Layout, Model, Point, flat
@@ -39,7 +39,7 @@ class Recovery:
         return [
             name
             for name in self.unknown
-            if name in names_in(lagrangian) and name not in names_in(lagrangian.xreplace({Entry(name) ** 2: 1}))
+            if mentions([lagrangian], [name]) and not mentions([lagrangian.xreplace({Entry(name) ** 2: 1})], [name])
         ]
 
     @cached_property

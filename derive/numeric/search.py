@@ -21,7 +21,7 @@ from solve.smo import Smo, fits_smo
 
 SMO_FROM = 150  # multipliers
 
-_SMO_TOLERANCES = (1e-3, 1e-5, 1e-7, 1e-9, 1e-11)
+_SMO_TOLERANCES = (3e-2, 3e-3, 3e-4, 1e-5, 1e-7, 1e-9, 1e-11)
 
 
 @dataclass

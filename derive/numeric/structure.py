@@ -16,16 +16,21 @@ Symbols = tuple[Quantity, ...]
 _STAND_IN = Quantity("#t", role="variable")
 
 
+@lru_cache(maxsize=4096)
 def at_most_zero(relation: Compare) -> Output:
     """What the relation says is at most zero, or zero."""
     difference = relation.left - relation.right
     return -difference if relation.sign in (">=", ">") else difference, free_indices(relation)
 
 
+_names_in = lru_cache(maxsize=4096)(names_in)
+
+
 def mentions(expressions: Iterable[Basic], names: Iterable[str]) -> bool:
-    return not set(names).isdisjoint(name for expression in expressions for name in names_in(expression))
+    return not set(names).isdisjoint(name for expression in expressions for name in _names_in(expression))
 
 
+@lru_cache(maxsize=4096)
 def is_rational(expression: Basic) -> bool:
     """Whether it takes fractions to fractions."""
     irrational = expression.has(sympy.exp, sympy.log, sympy.tanh, sympy.NumberSymbol, sympy.Float)

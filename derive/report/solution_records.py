@@ -64,6 +64,8 @@ def _named(arrays: Mapping[str, Any]) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
+        if value.dtype != object and np.isfinite(value).all():
+            return value.tolist()
         value = value.tolist()
     if isinstance(value, list | tuple):
         return [_plain(part) for part in value]
