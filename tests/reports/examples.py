@@ -1,11 +1,11 @@
 """A small data set for each catalogue problem. Each has one optimum only, so every solver finds the same."""
 
 CLASSES = {
-    "x": [[1, 4], [1.5, 6], [2.5, 5.5], [4, 6.5], [0, 3.5], [3, 1], [4.5, 2], [5, 0], [6, 3.5], [2, 0]],
+    "x": [[1, 4], [1.5, 6], [2.5, 6.5], [4, 7], [0, 4.5], [3, 1], [4.5, 1], [5, 0], [6, 2.5], [2, 0]],
     "y": [1, 1, 1, 1, 1, -1, -1, -1, -1, -1],
 }
 OVERLAPPING = {"x": [*CLASSES["x"], [4, 3], [2.5, 3.5]], "y": [*CLASSES["y"], 1, -1]}
-CLOUD = {"x": [[2, 3], [3, 4.5], [3.5, 3], [4, 4], [2.5, 5], [5, 3.5], [4.5, 2], [3, 2], [1, 1.5], [6.5, 6]]}
+CLOUD = {"x": [[2, 3], [3, 4.5], [3.5, 3], [4, 4], [2.5, 5], [5, 3.5], [4.5, 1], [3, 2], [1, 1.5], [6.5, 6]]}
 LINE = {"x": [[0], [1], [2], [3], [4], [5], [6], [7], [8]], "y": [1.2, 1.4, 3.1, 2.3, 3.2, 2.4, 4.3, 4.4, 5.6]}
 SYSTEM = {"A": [[1, 2, 0, 1], [0, 1, 3, -1]], "b": [4, 5]}
 
@@ -14,7 +14,7 @@ CATALOGUE = {
     "enclosing-ball": CLOUD,
     "hard-margin": CLASSES,
     "hinge": OVERLAPPING | {"lambda": 0.1},
-    "l1-svm": OVERLAPPING | {"C": 0.7},
+    "l1-svm": OVERLAPPING | {"C": 0.9},
     "lasso": {"X": [[1, 0, 2], [2, 1, 0], [0, 1, 1], [1, 3, 1]], "y": [5, 2, 2, 2], "lambda": 2},
     "least-norm": SYSTEM,
     "least-squares-svm": OVERLAPPING | {"gamma": 1},
@@ -22,7 +22,7 @@ CATALOGUE = {
     "logistic": OVERLAPPING | {"C": 1},
     "maximum-entropy": {"A": [[1, 2, 3, 4, 5, 6]], "b": [4.5]},
     "no-bias-svm": OVERLAPPING | {"C": 1},
-    "nu-svm": OVERLAPPING | {"nu": 0.55},
+    "nu-svm": OVERLAPPING | {"nu": 0.45},
     "one-class": CLOUD | {"nu": 0.25},
     "quadratic-program": {"P": [[2, 1], [1, 3]], "q": [-6, -8], "A": [[1, 1], [-1, 2], [-1, 0]], "b": [2, 3, 0]},
     "ridge": LINE | {"lambda": 1},

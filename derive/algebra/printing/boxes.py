@@ -28,6 +28,8 @@ ONES = Box(r"\mathbf{1}")
 
 
 def fence(text: str, opening: str = "(", closing: str = ")") -> str:
+    if opening == "|" and "|" in (text[0], text[-1]):  # two bars in a row would read as a norm
+        text = fence(text)
     if any(tall in text for tall in (r"\sum", r"\frac")):
         return rf"\left{opening} {text} \right{closing}"
     return f"{opening}{text}{closing}"

@@ -29,7 +29,7 @@ from derive.algebra.quantity import Quantity
 
 Axes = tuple[Index, ...]
 _OPERATORS = {"log", "exp", "tanh", "sin", "cos"}  # those that LaTeX has a command for
-_CONSTANTS = {S.Infinity: r"\infty", S.Exp1: "e", S.Pi: r"\pi"}
+_CONSTANTS = {S.Infinity: r"\infty", S.Exp1: r"\exp(1)", S.Pi: r"\pi"}
 
 
 class Expressions:
@@ -224,7 +224,7 @@ class Expressions:
         arguments = [self.box(sign * argument, scope) for argument in node.args]
         listed = ", ".join(argument.text for argument in arguments)
         if isinstance(node, Absolute):
-            return Box(fence(listed, "|", "|"))
+            return arguments[0] if isinstance(node.args[0], Absolute) else Box(fence(listed, "|", "|"))
         name = type(node).__name__
         operator = extreme if isinstance(node, Maximum) else f"\\{name}" if name in _OPERATORS else spell(name)
         if isinstance(node, log) and isinstance(node.args[0], Entry | Symbol):

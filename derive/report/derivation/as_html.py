@@ -17,6 +17,9 @@ _STYLE = """\
 nav ol { columns: 15rem; margin: 0; padding: 0.8rem 1rem 0.8rem 2.6rem; background: var(--tint); font-size: 0.9rem; }
 nav a { text-decoration: none; }
 section li { margin: 0.3rem 0; }
+table { margin: 0.6rem auto 1rem; }
+th, td { padding: 0.2rem 0.9rem; }
+th math { color: var(--ink); font-size: 1.2em; }
 figure { margin: 1.5rem 0; text-align: center; }
 figure img { max-width: 100%; background: #fff; }
 figcaption { color: var(--faint); font-size: 0.85rem; }

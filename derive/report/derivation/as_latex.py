@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from derive.algebra.printing import COMMAND_OF, plain
 from derive.report.derivation.display import Display
-from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, Verbatim, typeset
+from derive.report.derivation.outline import TIE, Block, Items, Outline, Paragraph, Table, Verbatim, typeset
 
 _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -14,6 +14,7 @@ _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    TIE: "~",
     "[": "{[}",
     "*": "{*}",
 }

@@ -4,12 +4,11 @@ from textwrap import fill
 
 from derive.algebra.printing import plain
 from derive.report.derivation.display import Display
-from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, typeset
+from derive.report.derivation.outline import TIE, Block, Items, Outline, Paragraph, Table, typeset
 from derive.report.plain import one_line
 
 _WIDTH = 100
 _INDENT = "    "
-_GLUE = "\u00a0"  # keeps a formula on one line
 
 
 def as_text(outline: Outline) -> str:
@@ -19,7 +18,7 @@ def as_text(outline: Outline) -> str:
         heading = f"{number}. {section.title}"
         if blocks := [text for block in section.blocks if (text := _block(block))]:
             parts += [f"{heading}\n{'-' * len(heading)}", *blocks]
-    return "\n\n".join(parts).replace(_GLUE, " ") + "\n"
+    return "\n\n".join(parts).replace(TIE, " ") + "\n"
 
 
 def _block(block: Block) -> str:
@@ -45,7 +44,7 @@ def _block(block: Block) -> str:
 
 
 def _prose(text: str) -> str:
-    return typeset(text, str, lambda latex: plain(latex).replace(" ", _GLUE))
+    return typeset(text, str, lambda latex: plain(latex).replace(" ", TIE))
 
 
 def _wrapped(text: str, marker: str = "") -> str:

@@ -120,7 +120,8 @@ def _arrays(derivation: Derivation, values: Mapping[str, np.ndarray], summary: M
     """A table with one row for each sample, where they are few, and a table of everything else."""
     symbols = derivation.standard.symbols
     printer = Printer(symbols)
-    names = sorted((name for name in symbols if name in values), key=lambda name: _ROLES.index(symbols[name].role))
+    solved = [quantity for quantity in symbols.values() if quantity.name in values]
+    names = [q.name for q in sorted(solved, key=lambda q: (_ROLES.index(q.role), -len(q.axes) * (q.role == "data")))]
     families = [name for name in names if symbols[name].shown == 1]
     columns = [
         name

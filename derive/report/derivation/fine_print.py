@@ -7,7 +7,7 @@ from derive.check.fine_print import Example, fine_print
 from derive.duality.derivation import Derivation
 from derive.report.derivation.formulas import listed, sentence
 from derive.report.derivation.numbers import array
-from derive.report.derivation.outline import Block, Paragraph, Table
+from derive.report.derivation.outline import TIE, Block, Paragraph, Table
 
 
 def fine_print_blocks(derivation: Derivation) -> Iterator[Block]:
@@ -23,7 +23,8 @@ def _with_example(text: str, example: Example, printer: Printer) -> Iterator[Blo
     """The numbers stay out of mathematics mode: they are one instance, and no claim about the problem."""
     sizes = [f"{name} = {length}" for name, length in example.sizes.items() if not name.isdigit()]
     data = [f"{plain(printer.name(name))} = {array(value)}" for name, value in example.data.items()]
-    instance = f" For example, take {listed(sizes + data)}." if sizes or data else ""
+    settings = [setting.replace(" = ", f"{TIE}={TIE}") for setting in sizes + data]
+    instance = f" For example, take {listed(settings)}." if settings else ""
     yield Paragraph(f"{text}{instance} {sentence(example.caption)}")
     if names := list(dict.fromkeys(name for point in example.points for name in point)):
         rows = (tuple(array(point[name]) if name in point else "" for name in names) for point in example.points)

@@ -1,5 +1,6 @@
 """Problems, chains and declarations laid out as displays and sentences."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sympy import Expr, Rational, Symbol
@@ -23,11 +24,8 @@ def listed(words: Iterable[str]) -> str:
 
 
 def sentence(words: str) -> str:
-    return words[:1].upper() + words[1:] + ("" if words.endswith(".") else ".")
-
-
-def _for(ranges: str) -> str:
-    return ranges and " for " + listed(f"${part}$" for part in ranges.split(r", \quad "))
+    """With a capital and a full stop. A symbol at the start keeps its case."""
+    return re.sub("^(?:[a-z](?=[a-z])|a(?= [a-z]{3}))", lambda first: first[0].upper(), words.removesuffix(".")) + "."
 
 
 def chain(first: str, links: Sequence[tuple[str, str]]) -> Display:

@@ -8,6 +8,8 @@ from derive.report.derivation.display import Display
 from derive.report.plain import one_line
 from derive.report.plots import Plot
 
+TIE = "\u00a0"  # a space at which no line breaks
+
 
 class Verbatim(str):
     """Words that hold no mathematics, whatever dollars they have: all that comes from a user."""

@@ -72,7 +72,7 @@ class Theory:
 
     def _primal(self) -> Iterator[Block]:
         problem = self._derivation.problem
-        data = sorted((q for q in problem.quantities if q.role == "data"), key=lambda quantity: not quantity.axes)
+        data = sorted((q for q in problem.quantities if q.role == "data"), key=lambda quantity: -len(quantity.axes))
         given = f"We are given {declarations(self._printer, data)}. " if data else ""
         yield Paragraph(given + self._declared("variable", "variables", list(problem.variables)) + "The problem is")
         yield problem_display(self._printer, problem)

@@ -20,14 +20,17 @@ def gap_plot(result: Result) -> Plot | None:
     sense = 1 if result.derivation.problem.sense == "min" else -1
     primal, dual = sense * np.array(result.history, dtype=float).T
     primal, dual = sense * np.fmin.accumulate(primal), sense * np.fmax.accumulate(dual)
-    # Where the solver meets no feasible primal point before the end, only the dual is seen to move.
-    has_gaps = np.isfinite(primal - dual)[:-1].any()
+    primal[-1], dual[-1] = result.history[-1]
+    # Where the solver meets feasible primal points only near the end, only the dual is seen to move.
+    has_gaps = np.isfinite(primal - dual).mean() > 0.5
     gap = np.abs((primal if has_gaps else primal[-1]) - dual) / (np.fmax(abs(dual[-1]), abs(primal[-1])) or 1)
 
     def draw(figure: "Figure") -> None:
         values, gaps = figure.subplots(1, 2)
         steps, every = np.arange(len(dual)), 1 + len(dual) // _MOST_MARKERS
-        values.plot(steps, primal, "s--", color=ORANGE, label="primal", markersize=6, markevery=every)
+        values.plot(
+            steps, primal, "s--", color=ORANGE, label="primal", markersize=5, markevery=every if has_gaps else 1
+        )
         values.plot(steps, dual, "o-", color=BLUE, label="dual", markersize=4, markevery=every)
         values.set_ylabel("objective value")
         values.legend()

@@ -51,8 +51,11 @@ def outlier_plot(panels: Sequence[tuple[str, Fit, Fit]]) -> Plot:
             axes.contour(across, up, _on_grid(before, across, up), [0], colors=GREEN, linestyles="dashdot")
             axes.plot([], [], "-.", color=GREEN, label="boundary without the outlier")
             arrow = {"arrowstyle": "->", "shrinkB": 9}
-            axes.annotate("outlier", after.points[-1], (-48, -34), textcoords="offset points", arrowprops=arrow)
+            axes.annotate(
+                "outlier", after.points[-1], (28, 26), textcoords="offset points", ha="center", arrowprops=arrow
+            )
             axes.set_title(title)
+            axes.locator_params(integer=True)
             axes.label_outer()
         _legend(figure, axes)
 

@@ -69,7 +69,7 @@ def test_rounding_errors_do_not_show():
 
 
 def test_a_failed_property_shows_its_data():
-    outcome = Outcome("slackness", "each is tight", 3, Failure("it is off by 1", {"y": [1, -1]}))
+    outcome = Outcome("slackness", "α is tight", 3, Failure("it is off by 1", {"y": [1, -1]}))
     *_, table, failure = properties_section(Verification("", 0, 3, "Small sets.", {}, (outcome,))).blocks
-    assert table.rows == (("Each is tight.", "3", "failed"),)
+    assert table.rows == (("α is tight.", "3", "failed"),)
     assert "y = (1, -1)" in failure.text
