@@ -75,6 +75,10 @@ def _ranged(facts: list[Statement]) -> str:
     return f"{', '.join(earlier)}, and {final}" if earlier else final
 
 
+def _for(ranges: str) -> str:
+    return " for " + listed(f"${part}$" for part in ranges.split(r", \quad "))
+
+
 def _declared(printer: Printer, quantity: Quantity) -> Statement:
     """With words, and dollars, in place of the formula."""
     name, ranges = printer.statement(entry_of(quantity))
