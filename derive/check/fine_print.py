@@ -98,11 +98,12 @@ class _Study:
         if not self.multipliers:
             return
         twice = _with_twins(self.optimal, self.multipliers)
-        if proof := self._prove(AllOf(*map(_agrees, self.multipliers)), twice):
-            yield Remark("uniqueness", f"The optimal multipliers are unique{_provided(proof.assuming)}.")
-        elif point := self._example(*twice, _differ(self.multipliers)):
+        same = AllOf(*map(_agrees, self.multipliers))
+        if not self._prove(same, twice, thorough=False) and (point := self._example(*twice, _differ(self.multipliers))):
             shown = self._shown(point, "Both meet the KKT conditions.")
             yield Remark("uniqueness", "The optimal multipliers need not be unique.", shown)
+        elif proof := self._prove(same, twice):
+            yield Remark("uniqueness", f"The optimal multipliers are unique{_provided(proof.assuming)}.")
 
     def minimum(self) -> Iterator[Remark]:
         twice = _with_twins(self.stationary, self.variables)
@@ -112,7 +113,7 @@ class _Study:
             yield Remark("minimum", "For fixed multipliers the Lagrangian has at most one minimiser.")
             return
         point = self._example(*twice, _differ(flat or self.variables))
-        shown = point and self._shown(point, "With these multipliers, both points minimise the Lagrangian.")
+        shown = self._shown(point, "With these multipliers, both points minimise the Lagrangian.") if point else None
         if flat:
             text = (
                 f"The Lagrangian has no single minimum. It is linear in {self._list(flat)}: for fixed multipliers "
@@ -132,7 +133,9 @@ class _Study:
         curved = [_multiplier(c) for c in constraints if self._is_curved(c)]
         # A convex polynomial that is bounded below attains its minimum. Other functions need not.
         polynomial = not domain_of(weighted) and not weighted.has(exp)
-        harmless = AllOf(Compare(weighted, "<=", 0), *(Compare(entry, "=", 0) for entry in curved))
+        harmless = AllOf(
+            Compare(weighted, "<=", 0), *(AnyOf(Compare(weighted, "<", 0), Compare(m, "=", 0)) for m in curved)
+        )
         if polynomial and (proof := self._prove(harmless, level)):
             strictly = ", and those that are not affine strictly, so Slater's condition holds" if curved else ""
             text = f"Whatever the data, the constraints can be met{strictly}{_provided(proof.assuming)}."
@@ -170,8 +173,8 @@ class _Study:
             return Remark("recovery", f"{text} That can fail.", shown)
         return Remark("recovery", text)
 
-    def _prove(self, goal: Condition, hypotheses: Sequence[Condition]) -> Proved | None:
-        return prove(goal, Setting(self.quantities, tuple(hypotheses)))
+    def _prove(self, goal: Condition, hypotheses: Sequence[Condition], thorough: bool = True) -> Proved | None:
+        return prove(goal, Setting(self.quantities, tuple(hypotheses)), thorough)
 
     def _example(self, *hypotheses: Condition) -> Point | None:
         return example(Setting(self.quantities, hypotheses))

@@ -7,6 +7,7 @@ None of these functions raises: what cannot be handled is undecided.
 import sys
 from collections.abc import Callable
 from functools import lru_cache, wraps
+from itertools import islice
 from typing import ParamSpec, TypeVar
 
 from derive.algebra.expr import AnyOf, Condition
@@ -72,8 +73,9 @@ def plausible(goal: Condition, setting: Setting) -> bool:
 
 @_or_else(None)
 @lru_cache(maxsize=1024)
-def prove(goal: Condition, setting: Setting) -> Proved | None:
-    return proof_of(goal, setting)
+def prove(goal: Condition, setting: Setting, thorough: bool = True) -> Proved | None:
+    """Unless it is thorough, it leaves out the methods that are slow to give up."""
+    return proof_of(goal, setting, thorough)
 
 
 @_or_else(Undecided("it is beyond what can be evaluated"))
@@ -103,7 +105,7 @@ def refute(goal: Condition, setting: Setting) -> Refuted | Tested | Undecided:
 def example(setting: Setting) -> Point | None:
     """A small point at which all the hypotheses hold."""
     trial = trial_of(Claim((), AnyOf()), setting)
-    point = fairest(trial, filter(None, map(trial.sampler.point, TINY + QUICK[:4])))
+    point = fairest(trial, islice(filter(None, map(trial.sampler.point, TINY + QUICK[:4])), 4))
     return point and shrunk(trial, point)
 
 

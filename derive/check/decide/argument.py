@@ -49,13 +49,13 @@ class Argument(NamedTuple):
     both_labels: bool = False  # whether it needs each label to occur
 
 
-def argument_for(claim: Claim, setting: Setting) -> Argument | None:
+def argument_for(claim: Claim, setting: Setting, thorough: bool = True) -> Argument | None:
     with suppress(TooLarge, Unsupported):
-        return next(_arguments(claim, setting), None)
+        return next(_arguments(claim, setting, thorough), None)
     return None
 
 
-def _arguments(claim: Claim, setting: Setting) -> Iterator[Argument]:
+def _arguments(claim: Claim, setting: Setting, thorough: bool) -> Iterator[Argument]:
     if _is_identity(claim.conclusion, setting.symbols):
         yield Argument("algebra")
     general = tuple(premise for premise in claim.premises if not free_indices(premise))
@@ -77,7 +77,7 @@ def _arguments(claim: Claim, setting: Setting) -> Iterator[Argument]:
         yield Argument("cases")
     if is_impossible(failure, theory, (BY_EACH_SUM if failure.has(Greatest) else BY_THE_GOAL)[0]):
         yield Argument("bounds on sums")
-    if trial_of(claim, setting).plain_failure:
+    if not thorough or trial_of(claim, setting).plain_failure:
         return
     if difference is not None and has_cases and reduces_to_zero(difference, theory):
         yield Argument("row reduction")

@@ -41,6 +41,10 @@ class Claim:
         return somewhere(settled(self.statement, False))
 
     @cached_property
+    def success(self) -> Condition:
+        return somewhere(all_of(*self.premises, self.conclusion))
+
+    @cached_property
     def occasion(self) -> Condition:
         """That the claim says something: its premises hold at an index where its conclusion is defined."""
         parts = [settled(premise, True) for premise in self.premises]

@@ -117,7 +117,8 @@ def _through(term: Term, theory: Theory, sign: str) -> list[tuple[Compare, Row]]
 
 def _divisions(term: Term, pattern: Term, theory: Theory) -> Iterator[tuple[dict[Index, Index], Expr, list[Index]]]:
     """The ways to write the term as a sum of (quotient times the pattern at other indices)."""
-    needed, units = [], []
+    needed: list[Expr] = []
+    units: list[Expr] = []  # factors that can be divided by
     for factor in pattern.factors:
         indices = free_indices(factor)
         label = is_label(factor, theory.quantities) and not set(indices) & set(pattern.bound)

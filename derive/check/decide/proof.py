@@ -17,14 +17,14 @@ class Proved:
     assuming: tuple[str, ...] = ()
 
 
-def proof_of(goal: Condition, setting: Setting) -> Proved | None:
+def proof_of(goal: Condition, setting: Setting, thorough: bool) -> Proved | None:
     """Each claim needs an argument, a point at which it applies, and no failure at the sample points."""
     claims = list(claims_of(goal))
     if any(trial_of(claim, setting).quick_failure for claim in claims):
         return None
     arguments = []
     for claim in claims:
-        argument = argument_for(claim, setting)
+        argument = argument_for(claim, setting, thorough)
         if argument is None or not trial_of(claim, setting).applies:
             return None
         arguments.append(argument)

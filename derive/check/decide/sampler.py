@@ -18,6 +18,7 @@ from derive.check.decide.logic import TRUE, all_of, everywhere, settled
 from derive.check.decide.points import (
     PLAIN,
     POSITIVE,
+    SMALL,
     VARIED,
     WIDE,
     Menu,
@@ -51,8 +52,8 @@ class Plan:
 
 
 def _plans(*rows: tuple[Menu, str], start: int) -> tuple[Plan, ...]:
-    triples = [(*pair.split("x"), menu) for menu, sizes in rows for pair in sizes.split()]
-    return tuple(Plan(int(n), int(d), menu, seed) for seed, (n, d, menu) in enumerate(triples, start))
+    shapes = [(pair.split("x"), menu) for menu, sizes in rows for pair in sizes.split()]
+    return tuple(Plan(int(n), int(d), menu, seed) for seed, ((n, d), menu) in enumerate(shapes, start))
 
 
 QUICK = _plans((PLAIN, "2x1"), (VARIED, "2x2 3x1 3x2 4x1"), (POSITIVE, "2x3"), (VARIED, "4x2 5x2"), start=0)
@@ -63,6 +64,7 @@ FURTHER = TINY + _plans(
     (WIDE, "2x1 3x1 3x2 4x2"),
     start=109,
 )
+READABLE = _plans((SMALL, "2x1 " * 3 + "3x1 " * 12), start=200)  # for witnesses, which deletion alone may leave large
 
 
 class Sampler:

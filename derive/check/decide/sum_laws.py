@@ -86,6 +86,7 @@ def _inner(u: Expr, v: Expr, metric: Expr) -> Expr:
 def _as_inner_products(term: Monomial, quantities: Quantities) -> Iterator[tuple[Expr, list[Expr]]]:
     """The ways to cut a connected sum into two vectors, at an index or at a semidefinite matrix."""
     factors = [part for f in term.factors for part in ([f.base] * 2 if f.is_Pow and f.exp == 2 else [f])]
+    cuts: list[tuple[Expr, list[Expr], tuple[Index, ...]]]
     cuts = [(Delta(*_axes(index.size)), factors, (index,)) for index in term.bound]
     for position, matrix in enumerate(factors):
         if isinstance(matrix, Entry) and matrix.name in quantities and quantities[matrix.name].definite:

@@ -6,7 +6,8 @@ from math import prod
 
 from sympy import Basic
 
-from derive.algebra.expr import bound_by, free_indices
+from derive.algebra.evaluate import Undefined, Unsettled, evaluate
+from derive.algebra.expr import Compare, bound_by, free_indices
 from derive.algebra.quantity import Quantity
 from derive.check.decide.logic import TRUE, Claim, everywhere
 from derive.check.decide.points import VARIED, Point, arrays_in, draw, sizes_in
@@ -28,24 +29,31 @@ class Trial:
         return point.truth(self.statement) is False
 
     def applies_at(self, point: Point) -> bool:
-        return bool(point.truth(self.claim.occasion))
+        """Whether premises and conclusion hold together at some index. Sides that agree to all digits count."""
+        conclusion = self.claim.conclusion
+        try:
+            return evaluate(self.claim.success, point.sizes, point.values)
+        except Unsettled:
+            return isinstance(conclusion, Compare) and conclusion.sign in ("=", "<=", ">=")
+        except Undefined:
+            return False
 
     @cached_property
     def quick_failure(self) -> Point | None:
-        return next(self.quick_failures(), None)
+        return next(self.failures(QUICK), None)
 
-    def quick_failures(self) -> Iterator[Point]:
-        return filter(self.fails_at, self._points(QUICK))
+    def failures(self, plans: Iterable[Plan]) -> Iterator[Point]:
+        return filter(self.fails_at, self._points(plans))
 
     @cached_property
     def plain_failure(self) -> Point | None:
         """A failure at small whole numbers, where ties are common."""
-        return next(filter(self.fails_at, self._points(TINY)), None)
+        return next(self.failures(TINY), None)
 
     @cached_property
     def applies(self) -> bool:
         """Whether some point meets the hypotheses and the premises, and gives the conclusion a value."""
-        return any(map(self.applies_at, self._points(QUICK + FURTHER))) or any(self._occasions())
+        return any(map(self.applies_at, self._points(QUICK + FURTHER))) or any(map(self.applies_at, self._occasions()))
 
     def failure(self) -> tuple[Point | None, int]:
         """A counterexample, or else the number of distinct points at which the claim applied and held."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -22,18 +22,19 @@ from derive.check.decide.points import (
     places,
     shape_of,
 )
-from derive.check.decide.sampler import labels_among
+from derive.check.decide.sampler import READABLE, labels_among
 from derive.check.decide.setting import Refuted
 from derive.check.decide.trial import Trial
 
-MOST_COMPARED = 5
 MOST_SOLVES = 24
 MOST_CANDIDATES = 400
 _SIMPLEST = tuple(map(Fraction, (0, 1, -1, 2)))
 
 
 def refutation(trial: Trial, point: Point) -> Refuted:
-    point = shrunk(trial, fairest(trial, chain([point], trial.quick_failures())) or point)
+    if trial.sampler.arrays and (_oddities(trial, point) or sum(point.sizes.values()) > 4):
+        point = fairest(trial, chain(trial.failures(READABLE), [point])) or point
+    point = shrunk(trial, point)
     at, left, right = _culprit(trial.statement, point, {})
     return Refuted(point.sizes, point.values, at, left, right)
 
@@ -43,9 +44,9 @@ def shrunk(trial: Trial, point: Point) -> Point:
 
 
 def fairest(trial: Trial, points: Iterable[Point]) -> Point | None:
-    """The first point that is not degenerate, or else the least degenerate of the first few."""
+    """The first point that is not degenerate, or else the least degenerate."""
     seen = []
-    for point in islice(points, MOST_COMPARED):
+    for point in points:
         if not _oddities(trial, point):
             return point
         seen.append(point)
