@@ -84,6 +84,8 @@ class Lexer(Source):
             commands.accent(self, start, "bold")
         elif lexeme in SPACES:
             self.space += SPACES[lexeme]
+        elif lexeme.rstrip() == "\\":  # a typed space that is a tab, or that was trimmed off the formula's end
+            self.space += SPACES["\\ "]
         elif not commands.read(self, lexeme, start):
             self._symbol(lexeme, start)
 
