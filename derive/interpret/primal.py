@@ -45,7 +45,7 @@ class Primal:
     slips: tuple[tuple[Statement, Slip], ...]
 
 
-def _calls(node: Node) -> Iterator[tuple[Name, int]]:
+def calls(node: Node) -> Iterator[tuple[Name, int]]:
     for part in tree.walk(node):
         if isinstance(part, tree.Product):
             for name, group in zip(part.factors, part.factors[1:], strict=False):
@@ -58,7 +58,7 @@ def _calls(node: Node) -> Iterator[tuple[Name, int]]:
 def _with_definitions(notes: Notes, node: Node, at: Statement, depth: int = 2) -> list[Node]:
     """The formula, then the bodies of the functions that it calls, less their own parameters."""
     found = [node]
-    for name, arity in _calls(node) if depth else ():
+    for name, arity in calls(node) if depth else ():
         for definition in notes.definitions.of(names.key(name), arity, at)[:1]:
             same_indices = len(names.indices(definition.name)) == len(names.indices(name))
             if same_indices and name.letter not in FEATURE_MAPS and definition.body is not node:
@@ -152,7 +152,7 @@ class _Reader:
         return ctx, (objective, pending)
 
     def read(self) -> Primal:
-        self._called = {names.key(name) for node in self.nodes for name, _ in _calls(node)}
+        self._called = {names.key(name) for node in self.nodes for name, _ in calls(node)}
         declared = {}
         for key in {names.key(name) for node in self.nodes for name in names.symbols(node)}:
             shaped = [d for d in self.notes.declarations(key, self.at, 60) if d.dimensions is not None]

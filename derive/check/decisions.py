@@ -1,0 +1,63 @@
+"""The decision function written in terms of the multipliers."""
+
+from dataclasses import replace
+
+from derive.algebra.expr import Compare, Entry, fresh, names_in
+from derive.algebra.normal import normal
+from derive.algebra.substitute import substitute
+from derive.check.frame import Level
+from derive.check.judgement import Case, Judgement, judged, proved, worded
+from derive.check.reading import failure, known_in, number_job, read
+from derive.check.wording import problem_on, shown
+from derive.duality.kernels import decision_function
+from derive.interpret import names
+from derive.interpret.primal import UnboundIndex
+from derive.interpret.sums import free_letters
+from derive.interpret.symbols import NEW_POINT
+from derive.interpret.tensor import Unlowerable
+from derive.read import tree
+from derive.read.tree import Node
+
+
+def judge_decision(case: Case, node: Node, named: Node | None) -> Judgement | None:
+    """None where the formula is no sum over the multipliers at a new point."""
+    frame = case.frame
+    body = names.bare(node)
+    if isinstance(body, tree.Call) and body.function == "sign":
+        body = body.arguments[0]
+    if not known_in(frame, body) & frame.named or not any(isinstance(part, tree.Big) for part in tree.walk(body)):
+        return None
+    decision = decision_function(frame.derivation)
+    if decision is None:
+        return None
+    try:
+        ctx, written = read(frame, case.statement, number_job(body))
+    except UnboundIndex as error:
+        is_new_point = named is not None and names.head(named) and names.head(named)[1] and not any(free_letters(named))  # type: ignore[index]
+        return failure(case, node, error, is_claim=True) if is_new_point else None
+    except Unlowerable:
+        return None
+    if ctx.extra.keys() != {NEW_POINT}:
+        return None
+    k = fresh(decision.point.axes[0])
+    true = substitute(decision.expression, Entry(decision.point.name, k), Entry(NEW_POINT, k))
+    right = ("decision-function", f"the decision function of {problem_on(frame)}")
+    # The sign of a novelty score is a convention, and a weighted sum may be named before the intercept is added.
+    intercepts = {Entry(name): 0 for name in names_in(true) & frame.variables if not frame.quantities[name].axes}
+    others = [-true] * (not decision.labels and len(frame.sample_constraints) == 1)
+    for value in (true, *others):
+        if found := proved(case, ctx, node, Compare(written, "=", value), (Level.STATIONARY, Level.OPTIMUM)):
+            return worded(found, right, right)
+    if not names_in(written) & frame.variables:
+        part = Compare(written, "=", true.xreplace(intercepts))
+        if proved(case, ctx, node, part, (Level.STATIONARY, Level.OPTIMUM)) or named is None:
+            return None
+    correct = true
+    for equation in frame.derivation.minimisers:
+        correct = substitute(correct, equation.entry, equation.expression)
+    correct = normal(correct, {**frame.quantities, **ctx.extra})
+    found = replace(
+        judged(case, ctx, node, Compare(written, "=", true), (Level.OPTIMUM,)), written=written, correct=correct
+    )
+    fault = f"not the decision function of {problem_on(frame)}, which is {shown(frame, correct, ctx)}"
+    return worded(found, right, ("decision-mismatch", fault))

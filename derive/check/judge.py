@@ -1,0 +1,116 @@
+"""Gives one statement its verdicts under one frame. Nothing here keeps state, so a fix can be judged afresh."""
+
+from dataclasses import replace
+
+from derive.check.claims import attempt_relation
+from derive.check.decisions import judge_decision
+from derive.check.domains import judge_domain
+from derive.check.gradients import judge_gradient
+from derive.check.judgement import Case, Judgement, given
+from derive.check.reading import known_in
+from derive.check.shapes import judge_declaration
+from derive.check.values import judge_values
+from derive.interpret import names
+from derive.interpret.declarations import is_membership
+from derive.interpret.definitions import EQUALS
+from derive.interpret.symbols import resolve
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+
+def is_new_name(case: Case, side: Node | None) -> bool:
+    """Whether a side of an equation is a letter being defined, rather than a value."""
+    side = side.base if isinstance(side, tree.Transpose) else side
+    head = names.head(side)
+    if head is None:
+        is_call = isinstance(side, tree.Product) and len(side.factors) == 2 and isinstance(side.factors[1], tree.Group)
+        return is_call and isinstance(side.factors[0], Name) and not known_in(case.frame, side.factors[0])  # type: ignore[union-attr]
+    known = known_in(case.frame, head[0])
+    labels = case.frame.scope.labels
+    predicts = bool(known) and not names.indices(head[0]) and case.frame.problem.symbols[min(known)].role == "data"
+    return not known or (predicts and (head[1] is not None or (labels is not None and labels.name in known)))
+
+
+def _misnamed(case: Case, left: Node, right: Node) -> list[Judgement] | None:
+    """y* = y_k - w·x_k, where only b* can be meant."""
+    frame = case.frame
+    if not isinstance(left, Name) or not left.marks or resolve(frame.scope, left) or not frame.named:
+        return None
+    if not any(names.key(plain) in frame.scope.quantities for plain in names.unmarked(left)):
+        return None
+    for name in sorted(frame.variables - known_in(frame, right)):
+        if not frame.problem.symbols[name].axes:
+            renamed = replace(frame, aliases={**frame.aliases, names.key(left): name})
+            found = attempt_relation(replace(case, frame=renamed), tree.Relation((left, right), ("=",)))
+            if found.passed:
+                message = f"{names.spelling(left)} is read as {frame.problem.symbols[name].latex}".replace("\\", "")
+                warning = Judgement(case.statement, left, "warning", "name-drift", message)
+                return [warning, replace(found, node=case.statement.node)]
+    return None
+
+
+def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
+    """Each step of a = b = c. A side is right if it equals the first; equal to a wrong one, it inherits the fault."""
+    statement = case.statement
+    named = [k for k in (0, len(sides) - 1) if is_new_name(case, sides[k])][: len(sides) - 1 or 1]
+    values = [side for k, side in enumerate(sides) if k not in named]
+    if not values:
+        return [given(statement, "definition", "a definition")]
+    found: list[Judgement] = []
+    if named or len(sides) == 1:
+        if len(sides) == 2 and named == [0] and (mended := _misnamed(case, *sides)):
+            return mended
+        decision = judge_decision(case, values[0], sides[named[0]] if named else None)
+        kind = ("definition", "a definition") if named else ("mention", "an expression, which claims nothing")
+        if decision or len(values) == 1:
+            span = (whole.span[0], values[0].span[1]) if len(values) > 1 else whole.span
+            found.append(replace(decision, span=span) if decision else given(statement, *kind))
+    steps: list[Judgement] = []
+    for k in range(1, len(values)):
+        is_step = len(values) > 2 or bool(named)
+        step = attempt_relation(case, tree.Relation((values[0], values[k]), ("=",)), is_step and (k > 1 or bool(named)))
+        if k > 1 and not step.passed:
+            local = attempt_relation(case, tree.Relation((values[k - 1], values[k]), ("=",)), True)
+            inherits = local.passed and steps[-1].verdict == "wrong" and step.verdict == "wrong"
+            step = replace(step, follows=steps[-1]) if inherits else local if local.passed else step
+        span = (whole.span[0], values[k].span[1]) if k == 1 and not found else values[k].span
+        steps.append(replace(step, node=whole if len(sides) == 2 else values[k], span=span))
+    return found + steps
+
+
+def _continued(case: Case, node: tree.Relation) -> list[Node] | None:
+    """The sides of a formula that starts with =, after the last side of the formula before it."""
+    previous = case.notes.flow.previous(case.statement)
+    last = (
+        previous.node.sides[-1] if previous and isinstance(previous.node, tree.Relation) else previous and previous.node
+    )
+    if last is None or isinstance(last, tree.Unreadable):
+        return None
+    return [names.rebuilt(last, lambda part: replace(part, span=node.span)), *node.sides[1:]]  # type: ignore[list-item]
+
+
+def judge_statement(case: Case) -> list[Judgement]:
+    node = case.statement.node
+    if is_membership(node) and not isinstance(node.sides[-1], tree.SetOf):  # type: ignore[attr-defined]
+        return judge_declaration(case, node)
+    if found := judge_gradient(case) or judge_values(case):
+        return found
+    if not isinstance(node, tree.Relation):
+        return _chain(case, [node], node)
+    if not set(node.signs) <= set(EQUALS):
+        return [attempt_relation(case, node)]
+    sides = _continued(case, node) if node.sides[0] is None else list(node.sides)
+    if sides is None or any(isinstance(side, tree.Listing) for side in sides):
+        return [attempt_relation(case, node)]
+    return _chain(case, sides, node)  # type: ignore[arg-type]
+
+
+def judge_dual(case: Case) -> list[Judgement] | None:
+    """A dual problem as a whole; None where its objective is none of this frame's."""
+    sketch = case.sketch
+    assert sketch is not None
+    found = judge_values(case)
+    if found is None:
+        return None
+    last = sketch.constraints[-1] if sketch.constraints else sketch.statement
+    return found + judge_domain(case, list(sketch.relations), case.statement.node, last)

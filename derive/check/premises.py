@@ -1,0 +1,127 @@
+"""The conditions that a sentence, or a row of arrows, attaches to a formula."""
+
+from dataclasses import dataclass
+
+from derive.interpret.cues import only_joins, says
+from derive.interpret.statements import Flow, Statement
+from derive.read import tree
+
+ARROWS = ("implies", "iff")
+_SHORT = 60  # characters between a formula and the condition that trails it
+
+
+@dataclass(frozen=True)
+class Attached:
+    premises: tuple[Statement, ...] = ()
+    firm: bool = False  # the notes plainly assert the formula under these premises
+    is_condition: bool = False  # the formula is itself a premise
+    converse: bool = False  # and the premises are said to follow from it too
+
+
+def _joined(statement: Statement, before: Statement) -> bool:
+    """Whether a statement continues a list of conditions."""
+    same_place = statement.row == before.row or statement.math is not before.math
+    if statement.sentence != before.sentence or statement.link in (*ARROWS, "or") or not same_place:
+        return False
+    return only_joins(statement.lead) and not _opens_clause(statement)
+
+
+def _opens_clause(statement: Statement) -> bool:
+    return says(statement.clause[-_SHORT:], "if") or says(statement.clause, "then")
+
+
+def _arrow_into(statement: Statement) -> bool:
+    return statement.link in ARROWS or says(statement.lead[-_SHORT:], "iff")
+
+
+def _run_ending(near: list[Statement], end: int) -> list[Statement]:
+    start = end
+    while start and _joined(near[start], near[start - 1]) and not (_arrow_into(near[start - 1]) and start == end):
+        start -= 1
+    return near[start : end + 1]
+
+
+def _run_starting(near: list[Statement], start: int) -> list[Statement]:
+    end = start
+    while end + 1 < len(near) and _joined(near[end + 1], near[end]):
+        end += 1
+    return near[start : end + 1]
+
+
+def _concludes(statement: Statement) -> bool:
+    return _arrow_into(statement) or says(statement.lead[-2 * _SHORT :].rpartition(". ")[2], "then")
+
+
+def _before(near: list[Statement], at: int) -> list[Statement]:
+    """The premises that lead up to a conclusion, through any earlier arrows."""
+    run = _run_ending(near, at - 1)
+    first = near.index(run[0])
+    return [*_before(near, first), *run] if first and near[first].link in ARROWS else run
+
+
+def _trailing(near: list[Statement], at: int) -> list[Statement]:
+    statement = near[at]
+    found: list[Statement] = []
+    position = at + 1
+    while position < len(near) and near[position].sentence == statement.sentence:
+        following = near[position]
+        cued = says(following.lead, "restricts") and len(following.lead) < 2 * _SHORT and not _concludes(following)
+        if (
+            not cued
+            or says(following.lead, "only if")
+            or (
+                following.row != statement.row
+                and following.math is statement.math
+                and not found
+                and not following.lead.strip()
+            )
+        ):
+            break
+        run = _run_starting(near, position)
+        position += len(run)
+        if position < len(near) and _concludes(near[position]) and near[position].sentence == statement.sentence:
+            break
+        found += run
+    return found
+
+
+def attached(flow: Flow, statement: Statement) -> Attached:
+    near = flow.around(statement, 8, 8)
+    at = near.index(statement)
+    rest = _run_starting(near, at)
+    after = near[at + len(rest)] if at + len(rest) < len(near) else None
+    leads_on = (
+        after is not None and _concludes(after) and (after.sentence == statement.sentence or after.link in ARROWS)
+    )
+    trailing = _trailing(near, at)
+    head = at
+    while head and _joined(near[head], near[head - 1]) and not leads_on:
+        head -= 1
+    opener = near[head]
+    if head and says(opener.lead[-_SHORT:], "only if") and near[head - 1].sentence == statement.sentence:
+        return Attached((near[head - 1],), firm=True)
+    if head and _concludes(opener):
+        premises = _before(near, head)
+        in_words = opener.link not in ARROWS
+        if not in_words or premises[-1].sentence == opener.sentence:
+            converse = opener.link == "iff" or says(opener.lead, "iff")
+            return Attached((*premises, *trailing), firm=True, converse=converse)
+    clause = opener.clause[-_SHORT:]
+    if leads_on or (says(clause, "restricts") and says(clause.rpartition(",")[2], "if")) or statement.link == "or":
+        return Attached(is_condition=True)
+    if trailing:
+        return Attached(tuple(trailing), firm=True)
+    earlier = [s for s in near[:at] if s.sentence == statement.sentence and says(s.clause[-_SHORT:], "if")]
+    if earlier:
+        run = [s for s in _run_starting(near, near.index(earlier[-1])) if s.number < statement.number]
+        return Attached(tuple(run), firm=run[-1] is near[at - 1] and len(statement.lead) < 20)
+    return Attached()
+
+
+def neighbours(flow: Flow, statement: Statement) -> list[Statement]:
+    """Relations close by that could be its condition, in whatever language the prose is."""
+    near = [s for s in flow.around(statement, 3, 3) if s is not statement and isinstance(s.node, tree.Relation)]
+    near = [s for s in near if s.sentence == statement.sentence or abs(s.paragraph - statement.paragraph) <= 1]
+    return sorted(
+        near, key=lambda s: (s.row != statement.row, s.sentence != statement.sentence, abs(s.number - statement.number))
+    )

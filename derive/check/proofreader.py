@@ -1,0 +1,355 @@
+"""Walks through a document, keeping track of which problem each formula belongs to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from derive.algebra.expr import names_in
+from derive.algebra.normal import TooLarge
+from derive.check.blame import with_origin
+from derive.check.conventions import Adoption, adopt
+from derive.check.frame import Frame, Head, frame_of
+from derive.check.guessing import distinct, guess
+from derive.check.implied import implied_sketches
+from derive.check.judge import judge_dual, judge_statement
+from derive.check.judgement import Case, History, Judgement, all_well, given, unchecked
+from derive.check.lints import Lints, unframed
+from derive.check.reading import could_be_multiplier, drifted, known_in, unknown_names
+from derive.check.shapes import judge_declaration
+from derive.check.values import names_lagrangian, sides_of
+from derive.interpret import names
+from derive.interpret.cues import last_said, says
+from derive.interpret.declarations import is_membership
+from derive.interpret.definitions import unwrapped
+from derive.interpret.notes import Notes
+from derive.interpret.primal import UnboundIndex, read_primal
+from derive.interpret.reading import marked_primals
+from derive.interpret.sketches import Sketch
+from derive.interpret.statements import Statement
+from derive.interpret.tensor import Unlowerable
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+_MOST_RIVALS = 6  # problems tried for one formula
+_ALIKE = 0.3  # below this, a formula is not an attempt at the problem's Lagrangian
+_DERIVED = {"lagrangian", "gradient", "dual-function", "dual-constraint", "stationarity", "optimum"}
+_VALUES = {"lagrangian", "dual-function", "lagrangian-mismatch", "dual-mismatch"}
+
+
+@dataclass(eq=False)
+class Thread:
+    """One problem and how far its derivation has come."""
+
+    frame: Frame
+    history: History = field(default_factory=History)
+
+
+class Proofreader:
+    def __init__(self, notes: Notes) -> None:
+        self.notes = notes
+        self.threads: list[Thread] = []  # the most recently used last
+        self.lints = Lints(notes)
+        self.judgements: list[Judgement] = []
+        self._done: set[Statement] = set()
+        self._marked = marked_primals(notes)
+
+    def run(self) -> list[Judgement]:
+        opening = {sketch.statement: sketch for sketch in self.notes.sketches}
+        announced = {s for sketch in self.notes.sketches for s, _ in sketch.domain if s is not sketch.statement}
+        for statement in self.notes.flow.statements:
+            if statement in self._done or statement in announced:
+                continue
+            try:
+                found = self._judge(statement, opening.get(statement))
+            except (TooLarge, RecursionError):
+                found = [unchecked(statement, "undecided", "not checked: it grows past the limit on terms")]
+            self._done.update(judgement.statement for judgement in found)
+            self.judgements += found
+        for statement in self.notes.flow.statements:
+            if statement not in self._done:
+                self.judgements += self._judge(statement, None)
+        return self.lints.applied(self.judgements)
+
+    def _judge(self, statement: Statement, sketch: Sketch | None) -> list[Judgement]:
+        if statement.is_mention or isinstance(statement.node, tree.Unreadable):
+            return [unframed(statement, bool(self.threads))]
+        if sketch in self._marked and (found := self._primal(sketch)):
+            return found
+        found = self._lagrangian(statement)
+        if not found and sketch:
+            found = self._dual(sketch) or self._primal(sketch)
+        return found or self._claim(statement) or [unframed(statement, bool(self.threads))]
+
+    def _rivals(self) -> list[Thread]:
+        return self.threads[::-1][:_MOST_RIVALS]
+
+    def _case(self, thread: Thread, statement: Statement, sketch: Sketch | None = None) -> Case:
+        return Case(self.notes, thread.frame, statement, thread.history, sketch)
+
+    def _commit(self, thread: Thread, frame: Frame, found: list[Judgement]) -> list[Judgement]:
+        """Records what a formula has established for those after it."""
+        history = thread.history
+        found = [with_origin(judgement, frame, history.mistakes) for judgement in found]
+        heads = {key: head for judgement in found for key, head in judgement.heads.items()}
+        if heads:
+            frame = replace(frame, heads={**frame.heads, **heads})
+        thread.frame = frame
+        codes = {j.code for j in found if j.verdict == "wrong" or (j.passed and j.code in _DERIVED)}
+        speaks = any(j.goal is not None and names_in(j.goal) & frame.multipliers for j in found)
+        if codes and (speaks or codes - {"optimum", "stationarity"}):
+            thread.history = History(
+                stationary=history.stationary
+                or bool(codes - {"lagrangian", "lagrangian-mismatch", "dual-constraint", "shape-mismatch"})
+                and not self._only_signs(found),
+                dual_stated=history.dual_stated or "dual-constraint" in codes,
+                last=found[-1].statement,
+                in_value_chain=bool(codes & _VALUES),
+                mistakes=(*history.mistakes, *(j for j in found if j.verdict == "wrong"))[-12:],
+            )
+            self._bring_forward(thread)
+        self.lints.note(frame, found)
+        return found
+
+    @staticmethod
+    def _only_signs(found: list[Judgement]) -> bool:
+        return all(j.goal is not None and len(names_in(j.goal)) == 1 for j in found)
+
+    def _bring_forward(self, thread: Thread) -> None:
+        self.threads = [*(other for other in self.threads if other is not thread), thread]
+
+    def _thread_for(self, frame: Frame) -> Thread:
+        same = (t for t in self._rivals() if t.frame.signature == frame.signature and not t.frame.implied)
+        return next(same, None) or Thread(frame)
+
+    def _primal(self, sketch: Sketch) -> list[Judgement]:
+        statements = [sketch.statement, *(s for s, _ in sketch.relations if s is not sketch.statement)]
+        try:
+            frame = frame_of(read_primal(self.notes, sketch), self.notes.definitions)
+        except Unlowerable as error:
+            if not sketch.constraints and not isinstance(error, UnboundIndex):
+                return []
+            # Later formulas are about this problem, so the one before it must not judge them.
+            for thread in self.threads:
+                thread.history = replace(thread.history, last=None)
+            return self.lints.unread_primal(sketch, statements, error)
+        if not frame.problem.constraints and sketch.by_words:
+            return []
+        if frame.problem.constraints:
+            self._bring_forward(self._thread_for(frame))
+        case = Case(self.notes, frame, sketch.statement)
+        found = [j for s, node in sketch.domain for j in judge_declaration(replace(case, statement=s), node)]
+        found = [judgement for judgement in found if judgement.verdict == "wrong"]
+        self.lints.note_primal(frame)
+        return found + [given(statement, "primal", "part of the primal problem") for statement in statements]
+
+    def _written_lagrangian(self, statement: Statement) -> tuple[Name | None, tuple[Name, ...], Node, bool] | None:
+        """The letter, its arguments and the formula, where a statement could introduce a Lagrangian."""
+        nodes, signs = sides_of(statement.node)
+        parts = [unwrapped(node) for node in nodes if node is not None]
+        heads = [head for _, core in parts if (head := names.head(core))]
+        formulas = [core for _, core in parts if isinstance(names.bare(core), tree.Terms)]  # type: ignore[arg-type]
+        if not formulas or nodes[0] is None or (signs and signs[0] not in ("=", ":=") and signs[-1] != "=:"):
+            return None
+        letter, arguments = next(
+            (head for head in heads if names_lagrangian(head[0])), heads[0] if heads else (None, None)
+        )
+        cued = says(statement.lead[-200:], "lagrangian") and statement.math.display
+        sure = (letter is not None and names_lagrangian(letter)) or any(len(wrappers) > 1 for wrappers, _ in parts)
+        if not (sure or cued or len(arguments or ()) > 1):
+            return None
+        return letter, arguments or (), names.bare(formulas[0]), sure or cued  # type: ignore[arg-type]
+
+    def _lagrangian(self, statement: Statement) -> list[Judgement]:
+        written = self._written_lagrangian(statement)
+        if written is None:
+            return []
+        letter, arguments, body, sure = written
+        best: tuple[Thread, Frame, list[Judgement]] | None = None
+        for thread, frame, adoption in self._conventions(statement, body, arguments):
+            if letter is not None:
+                frame = replace(frame, heads={**frame.heads, names.whole_key(letter): Head("lagrangian")})
+            history = thread.history if adoption is None else History(mistakes=thread.history.mistakes)
+            found = judge_statement(Case(self.notes, frame, statement, history))
+            if found[0].passed:
+                best = thread, frame, found
+                break
+            if best is None and (adoption is None or (adoption.likeness > (_ALIKE if sure else 2 * _ALIKE))):
+                best = thread, frame, found
+        if sure and not (best and (best[2][0].passed or not best[1].implied)):
+            best = self._implied(statement, written) or best
+        if best is None:
+            return []
+        thread, frame, found = best
+        if frame.problem is not thread.frame.problem:
+            thread.history = History(mistakes=thread.history.mistakes)
+            self.lints.note_unused(statement, frame, arguments, body)
+        self._bring_forward(thread)
+        found = self._commit(thread, frame, found)
+        thread.history = replace(thread.history, last=statement)
+        if frame.implied and frame.primal.sketch.statement is statement:
+            message = "no primal is stated for it, so later formulas are checked against this Lagrangian"
+            found[0] = unchecked(statement, "no-problem", message, found[0].node)
+        return found
+
+    def _conventions(
+        self, statement: Statement, body: Node, arguments: tuple[Name, ...]
+    ) -> Iterator[tuple[Thread, Frame, Adoption | None]]:
+        for thread in self._rivals():
+            frame = thread.frame
+            mentioned = known_in(frame, body)
+            strangers = [
+                n for n in unknown_names(frame.scope, [body]) if names.key(n) not in drifted(frame.scope, body)
+            ]
+            if frame.named and mentioned & frame.named and not any(map(could_be_multiplier, strangers)):
+                if not mentioned & frame.variables:
+                    return
+                whole = frame.variables <= known_in(frame, statement.node) or thread.history.stationary
+                if whole and not any(names.indices(name) for name in strangers):
+                    yield thread, frame, None
+                    if thread.history.stationary and not frame.variables <= mentioned:
+                        continue
+            if adoption := adopt(frame, statement, body, arguments):
+                yield thread, adoption.frame, adoption
+
+    def _implied(
+        self, statement: Statement, written: tuple[Name | None, tuple[Name, ...], Node, bool]
+    ) -> tuple[Thread, Frame, list[Judgement]] | None:
+        letter, arguments, body, _ = written
+        for sketch, stated in implied_sketches(self.notes, statement, body, arguments):
+            try:
+                frame = frame_of(read_primal(self.notes, sketch), self.notes.definitions)
+            except Unlowerable:
+                continue
+            if adoption := adopt(replace(frame, implied=not stated), statement, body, arguments):
+                heads = {names.whole_key(letter): Head("lagrangian")} if letter else {}
+                frame = replace(adoption.frame, heads=heads)
+                found = judge_statement(Case(self.notes, frame, statement))
+                if found[0].passed:
+                    return Thread(frame), frame, found
+        return None
+
+    def _later_threads(self, sketch: Sketch) -> Iterator[Thread]:
+        """Primals that are stated after their dual."""
+        if last_said(sketch.statement.lead[-200:], "dual", "primal") == "dual":
+            for later in self.notes.sketches[self.notes.sketches.index(sketch) + 1 :][:3]:
+                try:
+                    yield Thread(frame_of(read_primal(self.notes, later), self.notes.definitions))
+                except Unlowerable:
+                    continue
+
+    def _as_dual(self, thread: Thread, sketch: Sketch) -> tuple[Frame, list[Judgement]] | None:
+        frame, statement = thread.frame, sketch.statement
+        listed = {key for name in sketch.variables for key in known_in(frame, name)}
+        if listed & frame.variables and not listed & frame.named:
+            return None
+        nodes = [sketch.objective, *(node for _, node in sketch.relations if not is_membership(node))]
+        drift = drifted(frame.scope, statement.node) if frame.named else {}
+        strangers = [n for n in unknown_names(frame.scope, nodes) if names.key(n) not in drift]
+        optimised = {name.letter for name in sketch.variables}
+        unknown = distinct([n for n in strangers if n.letter in optimised or could_be_multiplier(n)])
+        in_objective = {name.letter for name in names.symbols(sketch.objective)}
+        case = self._case(thread, statement, sketch)
+        if not any(name.letter in in_objective for name in unknown) or known_in(frame, sketch.objective) & frame.named:
+            if not (known_in(frame, statement.node) & frame.named or frame.heads):
+                return None
+            found = judge_dual(case)
+            if found is None or not unknown or all_well(found):
+                return (frame, found) if found else None
+
+        def score(view: Frame) -> tuple[float, bool]:
+            found = judge_dual(replace(case, frame=view, sifting=True)) or []
+            weights = [
+                (2 if j.code == "dual-function" else len(names_in(j.goal)) > 1) if j.passed and j.goal else 0
+                for j in found
+            ]
+            return sum(weights) - 0.1 * any(j.code == "shape-mismatch" for j in found), all_well(found)
+
+        guessed = guess(frame, unknown, nodes, score)
+        cued = last_said(statement.lead[-300:], "dual", "primal") == "dual"
+        if guessed is None or (guessed[1] < 2 and not (cued and guessed[1] >= 0)):
+            return None
+        found = judge_dual(replace(case, frame=guessed[0]))
+        return (guessed[0], found) if found else None
+
+    def _dual(self, sketch: Sketch) -> list[Judgement]:
+        first: tuple[Thread, Frame, list[Judgement]] | None = None
+        for thread in (*self._rivals(), *self._later_threads(sketch)):
+            result = self._as_dual(thread, sketch)
+            if result is None:
+                continue
+            is_repeat = first is not None and thread.history.dual_stated and not first[0].history.dual_stated
+            if all_well(result[1]) and not (is_repeat and _is_wrong(first) and not self._recalls(sketch.statement)):
+                first = thread, *result
+                break
+            if thread in self.threads and (first is None or _misread(first[2]) > _misread(result[1])):
+                first = thread, *result
+        return self._commit(*first) if first else []
+
+    def _recalls(self, statement: Statement) -> bool:
+        return says(statement.lead[-300:], "hard margin")
+
+    def _claim(self, statement: Statement) -> list[Judgement]:
+        first: tuple[Thread, Frame, list[Judgement]] | None = None
+        for thread in self._rivals():
+            if not known_in(thread.frame, statement.node) and not self._names_head(thread.frame, statement):
+                continue
+            frame, found = self._with_guess(thread, statement, judge_statement)
+            if first is None or _misread(first[2]) > _misread(found):
+                is_stale = first is not None and _is_wrong((thread, frame, found))
+                first = first if is_stale and self._active(first[0], statement) else (thread, frame, found)
+            elif all_well(found) and not (_is_wrong(first) and self._active(first[0], statement)):
+                first = thread, frame, found
+            if not any(j.verdict in ("wrong", "unchecked") for j in first[2]):
+                break
+        return self._commit(*first) if first else []
+
+    @staticmethod
+    def _names_head(frame: Frame, statement: Statement) -> bool:
+        keys = {names.whole_key(name) for name in names.symbols(statement.node)}
+        return bool(keys & {*frame.heads, "p_star", "d_star"}) or (not frame.named and len(keys) > 1)
+
+    def _active(self, thread: Thread, statement: Statement) -> bool:
+        """Whether the notes are in the midst of this problem, so that no other excuses a false formula."""
+        last = thread.history.last
+        return last is not None and last.section == statement.section and not self._recalls(statement)
+
+    def _with_guess(
+        self, thread: Thread, statement: Statement, judge: Callable[[Case], list[Judgement]]
+    ) -> tuple[Frame, list[Judgement]]:
+        """Judges a formula; where it holds multipliers that no Lagrangian has named, works out which they are."""
+        case = self._case(thread, statement)
+        found = judge(case)
+        frame = thread.frame
+        if any(j.passed or j.verdict == "wrong" for j in found) or frame.named >= frame.multipliers:
+            return frame, found
+        unit = [s for s in self.notes.flow.around(statement, 0, 8) if s.paragraph <= statement.paragraph + 3]
+        unit = [s for s in unit if isinstance(s.node, tree.Relation) and not is_membership(s.node)]
+        own = [name for name in unknown_names(frame.scope, [statement.node]) if could_be_multiplier(name)]
+        if not own or not unit or not known_in(frame, statement.node) and len(unit) < 2:
+            return frame, found
+        unknown = distinct([n for n in unknown_names(frame.scope, [s.node for s in unit]) if could_be_multiplier(n)])
+        unknown = unknown if len(unknown) <= len(frame.multipliers - frame.named) else distinct(own)
+
+        def score(view: Frame) -> tuple[float, bool]:
+            results = [judge(Case(self.notes, view, s, sifting=True)) for s in unit]
+            telling = [
+                j
+                for r in results
+                for j in r
+                if j.passed and j.goal and len(names_in(j.goal)) > 1 and names_in(j.goal) & view.named
+            ]
+            return len(telling), len(telling) >= len(unit)
+
+        guessed = guess(frame, unknown, [s.node for s in unit], score, rescale=False)
+        if guessed is None or guessed[1] < 1:
+            return frame, found
+        history = replace(thread.history, last=statement if guessed[1] > 1 else None)
+        return guessed[0], judge(replace(case, frame=guessed[0], history=history))
+
+
+def _is_wrong(result: tuple[Thread, Frame, list[Judgement]] | None) -> bool:
+    return result is not None and any(judgement.verdict == "wrong" for judgement in result[2])
+
+
+def _misread(found: list[Judgement]) -> int:
+    """How many parts a frame could not even read."""
+    return sum(judgement.code == "unknown-symbol" for judgement in found)

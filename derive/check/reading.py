@@ -1,0 +1,133 @@
+"""Reads one formula under a frame, allowing for the slips that have one evident reading."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from sympy import Expr
+
+from derive.algebra.expr import Condition
+from derive.check.frame import Frame
+from derive.check.judgement import Case, Judgement, unchecked
+from derive.interpret import names
+from derive.interpret.conditions import comparisons
+from derive.interpret.cues import LOOKALIKES
+from derive.interpret.lowering import context, settle_ranges
+from derive.interpret.primal import UnboundIndex, calls
+from derive.interpret.scope import Context, Env, Scope
+from derive.interpret.statements import Statement
+from derive.interpret.sums import free_letters
+from derive.interpret.symbols import resolve
+from derive.interpret.tensor import ShapeError, UnknownSymbol, Unlowerable
+from derive.read.tree import Name, Node
+
+Built = TypeVar("Built")
+
+
+def unknown_names(scope: Scope, nodes: Iterable[Node]) -> list[Name]:
+    """The symbols that the scope does not know, functions and sizes apart."""
+    found: dict[str, Name] = {}
+    for node in nodes:
+        called = {id(name) for name, arity in calls(node) if arity > 1 or not names.indices(name)}
+        for name in names.symbols(node):
+            key = names.key(name)
+            is_function = id(name) in called and name.letter not in _MULTIPLIER_LETTERS
+            if not (resolve(scope, name) or is_function or key in scope.sizes or key in scope.heads):
+                if len(names.indices(name)) >= len(names.indices(found.get(key, name))):
+                    found[key] = name
+    return list(found.values())
+
+
+_MULTIPLIER_LETTERS = ("alpha", "lambda", "mu", "nu", "beta", "gamma", "eta", "a", "u", "v", "r", "delta", "tau")
+
+
+def could_be_multiplier(name: Name) -> bool:
+    return name.letter in _MULTIPLIER_LETTERS and name.font != "text"
+
+
+def known_in(frame: Frame, node: Node) -> set[str]:
+    """The frame's symbols that a formula mentions."""
+    scope = replace(frame.scope, aliases={**frame.aliases, **drifted(frame.scope, node)})
+    return {key for name in names.symbols(node) if (key := resolve(scope, name))}
+
+
+def drifted(scope: Scope, node: Node) -> dict[str, str]:
+    """Unknown names that look like a known symbol of the same shape: a for α, c for C."""
+    found = {}
+    present = {resolve(scope, name) for name in names.symbols(node)}
+    for name in unknown_names(scope, [node]):
+        plain = next(names.unmarked(name), name)
+        key, shown = names.key(plain), len(names.indices(name))
+        alike = {letter for group in LOOKALIKES if name.letter in group for letter in group} | {name.letter.swapcase()}
+        for letter in sorted(alike):
+            other = scope.quantities.get(names.key(replace(plain, letter=letter)))
+            if other is None or (other.name in present and other.role != "multiplier" and other.axes):
+                continue
+            by_case = letter == name.letter.swapcase()
+            fits = other.shown == shown or (other.role == "multiplier" and shown <= len(other.axes))
+            if fits and not (by_case and other.axes and other.role != "variable"):
+                found[key] = other.name
+    return found
+
+
+def read(
+    frame: Frame,
+    statement: Statement,
+    job: Callable[[Context], Callable[[], Built]],
+    scope: Scope | None = None,
+    ranks: Mapping[str, int] | None = None,
+) -> tuple[Context, Built]:
+    """Runs a job that checks shapes, then the builder that it returns. Raises Unlowerable."""
+    scope = scope or frame.scope
+    drift = {key: name for key, name in drifted(scope, statement.node).items() if key not in (ranks or {})}
+    scope = replace(scope, aliases={**scope.aliases, **drift})
+    ctx = context(scope, statement, ranks)
+    try:
+        build = job(ctx)
+        if "outer" in ctx.traits and any(slip.kind == "spread" for slip in ctx.slips):
+            raise ShapeError("it mixes a matrix with numbers")
+    except ShapeError:
+        if "outer" not in ctx.traits or scope.outer_is_inner:
+            raise
+        ctx, built = read(frame, statement, job, replace(scope, outer_is_inner=True), ranks)
+        ctx.assume("samples are row vectors")
+        return ctx, built
+    settle_ranges(ctx)
+    return ctx, build()
+
+
+def number_job(node: Node) -> Callable[[Context], Callable[[], Expr]]:
+    """Reads a formula that must be one number, with no index left free."""
+
+    def job(ctx: Context) -> Callable[[], Expr]:
+        ctx.outer_letters = set()
+        value = ctx.value(node, Env())
+        if value.rank:
+            spread = next((slip.node for slip in ctx.slips if slip.kind == "spread"), node)
+            raise ShapeError(f"it is {value.kind} where a number is needed", spread)
+        if ctx.free:
+            raise UnboundIndex(f"nothing binds the index {next(iter(ctx.free))}", node)
+        return value.at
+
+    return job
+
+
+def relation_job(node: Node) -> Callable[[Context], Callable[[], list[Condition]]]:
+    def job(ctx: Context) -> Callable[[], list[Condition]]:
+        ctx.outer_letters = set(free_letters(node))
+        parts = comparisons(ctx, node, Env())
+        return lambda: [part() for part in parts]
+
+    return job
+
+
+def failure(case: Case, node: Node, error: Unlowerable, *, is_claim: bool) -> Judgement:
+    """The verdict on a formula that could not be given a meaning."""
+    if isinstance(error, ShapeError) and is_claim:
+        code = "unbound-index" if isinstance(error, UnboundIndex) else "shape-mismatch"
+        return Judgement(case.statement, node, "wrong", code, f"has no meaning as written: {error}", case=case)
+    if isinstance(error, UnknownSymbol) and isinstance(error.node, Name):
+        spelt = names.spelling(error.node)
+        hint = f"a comment such as `dualcheck: declare ${spelt} \\in \\mathbb{{R}}$`, or a definition, would settle it"
+        return unchecked(case.statement, "unknown-symbol", f"{error}; {hint}", node)
+    return unchecked(case.statement, "undecided", f"not checked: {error}", node)
