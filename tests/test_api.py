@@ -104,7 +104,7 @@ def test_bad_input_names_its_cause(call, cause):
 
 
 def test_check_text_finds_a_slip():
-    assert [finding.verdict for finding in derive.check_text(WRONG).findings] == ["given", "wrong"]
+    assert [derive.check_text(notes).findings[-1].verdict for notes in (RIGHT, WRONG)] == ["proved", "wrong"]
 
 
 def test_assert_correct_fails_on_a_slip_and_on_nothing_to_check(tmp_path):

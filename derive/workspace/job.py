@@ -1,6 +1,7 @@
 """Check one file under its settings, and work out what its fixes make of it."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -104,7 +105,7 @@ def _suffix(job: Job) -> str:
 
 
 def _mend(job: Job, report: FileReport) -> Mend | None:
-    """Apply fixes for as long as a fresh check of the whole file finds fewer wrong formulas."""
+    """Apply fixes for as long as a fresh check of the whole file finds it the better for them."""
     batches = [_replacements(report.findings)]
     if not any(batches):
         return None
@@ -118,7 +119,7 @@ def _mend(job: Job, report: FileReport) -> Mend | None:
         edited = rewrite(data, batch, notebook=notebook, encoding=job.encoding)
         recheck = check_file(job, edited)
         # Each fix must pay: one that only trades a fault for another is not written.
-        if recheck.error is None and _wrong(recheck) <= _wrong(report) - len(batch):
+        if recheck.error is None and _gain(report, recheck) >= len(batch):
             data, report, count = edited, recheck, count + len(batch)
             batches = [_replacements(report.findings)]
         elif len(batch) > 1:
@@ -126,8 +127,11 @@ def _mend(job: Job, report: FileReport) -> Mend | None:
     return Mend(before, data, count, report) if count else None
 
 
-def _wrong(report: FileReport) -> int:
-    return sum(finding.verdict == "wrong" for finding in report.findings)
+def _gain(old: FileReport, new: FileReport) -> int:
+    """How many formulas were put right. A fix can bring to light a fault in a formula that was unchecked before."""
+    before, after = (Counter(finding.verdict for finding in report.findings) for report in (old, new))
+    newly_sound = sum(after[verdict] - before[verdict] for verdict in ("proved", "tested", "given"))
+    return max(before["wrong"] - after["wrong"], newly_sound)
 
 
 def _replacements(findings: Sequence[Finding]) -> list[Replacement]:

@@ -161,6 +161,11 @@ def test_a_fix_that_does_not_help_is_not_written_and_holds_back_no_other(check):
     assert Path("n.md").read_text() == "$stubborn$ $good$"
 
 
+def test_a_fix_that_brings_another_fault_to_light_is_written(check):
+    assert check("n.md", "--fix", files={"n.md": "$bad$ $hidden$"})[0] == 1
+    assert Path("n.md").read_text() == "$good$ $hidden$"
+
+
 def test_fixes_are_rechecked_under_the_macros_of_other_files(check):
     files = {"n.tex": r"\input{m} $bad$ $\mine$", "m.tex": r"\def\mine{hopeless}"}
     status, out, _ = check("n.tex", "--fix", files=files)

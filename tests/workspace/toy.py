@@ -22,6 +22,8 @@ def toy_check(document, assume=()):
             if formula == "crash":
                 raise ZeroDivisionError("planted")
             verdict, fixes = ("proved", [None]) if formula in assume else RULES.get(formula, ("proved", [None]))
+            if formula == "hidden":  # judged only once every `bad` is mended
+                verdict = "unchecked" if "bad" in piece.part.text else "wrong"
             start, end = piece.source_span(0, len(piece.text))
             place = Place(*piece.part.position(start), *piece.part.position(end), piece.part.cell)
             findings += [

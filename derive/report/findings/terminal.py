@@ -78,7 +78,9 @@ def _block(path: str, group: Group, terminal: Terminal, *, readings: bool) -> It
         yield from underlined(row, "fix", "~", "added")
     notes = [("read as", one_line(finding.read_as))] if readings and finding.read_as else []
     notes += details(finding)
-    notes += [("leads to", f"{location(path, f.place)}: {one_line(f.message)}") for f in group.repeats]
+    for repeat in group.repeats:
+        place, same = location(path, repeat.place), repeat.message == finding.message
+        notes.append(("repeated at", place) if same else ("leads to", f"{place}: {one_line(repeat.message)}"))
     for name, text in notes:
         indented = printable(text).replace("\n", "\n" + " " * (gutter + len(name) + 5))
         yield f"{' ' * gutter} {paint('=', 'frame')} {paint(name, 'strong')}: {indented}"

@@ -84,8 +84,8 @@ def test_a_repeat_of_a_repeat_joins_the_first_error():
     lines = shown(first, second, finding("c", line=3, follows_from=second.place))
     assert [line for line in lines if "n.md" in line] == [
         "n.md:1:3: wrong[some-code]: found wrong",
-        "    = leads to: n.md:2:3: found wrong",
-        "    = leads to: n.md:3:3: found wrong",
+        "    = repeated at: n.md:2:3",
+        "    = repeated at: n.md:3:3",
     ]
 
 
