@@ -17,6 +17,7 @@ from derive.read.grammar.tokens import (
 )
 
 _PARTNER = {")": "(", "]": "[", "}": "{", ">": "<", "floor": "floor", "ceil": "ceil"}
+_FUSED = {">=": "=", "gg": ">"}
 _LOOKAHEAD = 60  # tokens searched for the other end of `<a, b>` or of `]0, 1[`
 _SEARCHED = 8  # open brackets searched for a closer's partner
 
@@ -144,18 +145,23 @@ def _mark_angles(tokens: list[Token], start: int, *, enclosed: bool) -> None:
             level.append(token)
     else:
         return
-    if depth or not token.is_a("relation", ">"):
+    # In `<a, b>=1` the closer has fused with the sign after it.
+    fused = _FUSED.get(token.text) if token.kind == "relation" and token.end - token.start == 2 else None
+    if depth or not (fused or token.is_a("relation", ">")):
         return
     parts = split(level, {"comma"})
-    previous, following = at(tokens, start - 1), at(tokens, end + 1)
+    previous, following = at(tokens, start - 1), NOTHING if fused else at(tokens, end + 1)
     if previous.kind in OPERAND_ENDS or previous.kind in BLANKS:
         dotted = len(parts) == 1 and any(other.is_a("joint", "dot") for other in level)
         if not (len(parts) == 2 or dotted) or any(map(is_number, parts)) or following.kind == "number":
             return
-        ambiguous = following.kind in OPERAND_STARTS or following.is_a("sign", "-") or following.kind == "gap"
+        ambiguous = fused or following.kind in OPERAND_STARTS | {"gap"} or following.is_a("sign", "-")
         if ambiguous and not enclosed and not _within_equation(tokens, start, end):
             return
     tokens[start], tokens[end] = merged("open", "<", tokens[start]), merged("close", ">", token)
+    if fused:
+        closer = Token("close", ">", token.start, token.start + 1, token.scope)
+        tokens[end : end + 1] = [closer, Token("relation", fused, token.start + 1, token.end, token.scope)]
 
 
 def _within_equation(tokens: list[Token], start: int, end: int) -> bool:

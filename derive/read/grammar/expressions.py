@@ -18,6 +18,7 @@ from derive.read.grammar.tokens import (
     at,
     is_argument_list,
     is_extremum,
+    merged,
     span,
     visible,
 )
@@ -97,6 +98,8 @@ class Reader:
         signs: list[str] = []
         while self.peek().kind == "relation" or (self.peek().kind == "mid" and not statement):
             token = self.take()
+            if token.text in ("<", ">") and self.peek().is_a("relation", "="):  # `> =`
+                token = merged("relation", token.text + "=", token, self.take())
             if token.text in ("to", "=") and sides[0] and operators.is_postfix_extremum(self, token):
                 sides[0] = operators.postfix_extremum(self, sides[0], whole=len(sides) == 1)
             elif not (statement and signs and token.text == "=" and self.peek() is NOTHING):

@@ -134,7 +134,7 @@ def _name(name: tree.Name) -> str:
     for mark in name.marks:
         text = text if mark in _RAISED_MARKS else rf"\{mark}{{{text}}}"
     raised = [sign for mark, sign in _RAISED_MARKS.items() for _ in range(name.marks.count(mark))]
-    if name.font in ("bb", "cal") and not name.below and raised and set(raised) <= {"+", "-"}:
+    if name.font in ("bb", "cal") and not (name.below or name.above) and raised and set(raised) <= {"+", "-"}:
         return f"{text}_{{{''.join(raised)}}}"
     above = [f"({_listed(name.above)})"] if name.above else []
     text += f"_{{{_listed(name.below)}}}" if name.below else ""

@@ -108,7 +108,9 @@ def _bound(tokens: list[Token], start: int) -> int:
         if tokens[position].kind == "number" and letter.kind == "letter" and not letter.space:
             position += letter.text in SIZE_LETTERS and after.kind not in ("sub", "relation")
         position = after_scripts(tokens, position + 1)
-        if not at(tokens, position).is_a("sign", "+", "-") or position - start > 8:
+        sign = at(tokens, position)
+        starts_statement = sign.space > 0 and at(tokens, position + 1).kind != "number"
+        if not sign.is_a("sign", "+", "-") or starts_statement or position - start > 8:
             return position
         position += 1
     return start

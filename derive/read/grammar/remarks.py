@@ -8,6 +8,7 @@ from derive.read.grammar.tokens import (
     NOTHING,
     OPERATORS,
     PREFIXES,
+    SCRIPTS,
     SEPARATORS,
     WORD_SPACE,
     Token,
@@ -107,8 +108,11 @@ def drop_labels(tokens: list[Token]) -> list[Token]:
         starts_row = previous.kind in ("nothing", "row")
         if starts_row and _is_item_number(token, tokens, position):
             position += 1
-        elif starts_row and token.is_a("joint", "bullet") and (following.space > 0 or following.kind == "gap"):
+        elif _is_ornament(token, following, starts_row=starts_row):
             continue
+        elif [other.text for other in tokens[position - 1 : position + 3]] == ["s", ".", "t", "."]:
+            position += 3
+            output.append(merged("words", "s.t.", token, tokens[position - 1]))
         elif starts_row and token.is_a("letter", "P", "D") and _heads_problem(tokens, position):
             output.append(merged("words", f"({token.text})", token))
         elif token.is_a("group", "()", "[]") and (previous.kind not in OPERATORS | PREFIXES or _is_leader(output)):
@@ -120,6 +124,13 @@ def drop_labels(tokens: list[Token]) -> list[Token]:
         else:
             output.append(token)
     return output
+
+
+def _is_ornament(token: Token, following: Token, *, starts_row: bool) -> bool:
+    """A bullet before a row, or a tall brace that only gathers the rows after it."""
+    if token.is_a("stray", "{"):
+        return following.kind == "row"
+    return starts_row and token.is_a("joint", "bullet") and (following.space > 0 or following.kind == "gap")
 
 
 def _heads_problem(tokens: list[Token], position: int) -> bool:
@@ -161,7 +172,7 @@ def _place_group(group: Token, output: list[Token], following: Token, *, alone: 
     trails = closes and (group.space >= WORD_SPACE or led)
     spaced = following.space >= WORD_SPACE and following.kind not in OPERATORS
     leads = opens and (closes or spaced or is_extremum(following))
-    written = "".join(token.text + "".join(t.text for arg in token.args for t in arg[:2]) for token in inner[:8])
+    written = _label_text(inner)
     numbered = _NUMBERING.fullmatch(written) and (opens or not written.isalpha() or written.startswith("star"))
     if group.text == "()" and numbered and (leads or trails) and not alone:
         _drop_leader(output)
@@ -176,6 +187,14 @@ def _place_group(group: Token, output: list[Token], following: Token, *, alone: 
         output += [merged("gap", "remark", group), *group.args[0], merged("gap", "", group)]
     else:
         output.append(group)
+
+
+def _label_text(tokens: list[Token]) -> str:
+    """The text of what may be a label, such as `2.1a` or `P_1`; "" for anything else."""
+    if tokens and tokens[-1].kind in SCRIPTS and tokens[0].text.isupper():
+        tokens = [*tokens[:-1], *tokens[-1].args[0]]
+    plain = all(token.kind in ("letter", "number", "stop", "sign", "joint", "prime") for token in tokens)
+    return "".join(token.text for token in tokens) if plain else ""
 
 
 def _is_prose(tokens: list[Token]) -> bool:

@@ -148,7 +148,8 @@ def _lower(reader: "Reader", base: Node, content: list[Token], where: tuple[int,
         return replace(base, order=order, span=where)
     if isinstance(base, tree.Inner) and (content[0].font in ("cal", "bb") or texts in (["H"], ["F"], ["2"])):
         return replace(base, span=where)  # it only names the space
-    if isinstance(base, tree.Number) and base.value in (0, 1) and len(content) == 1 and content[0].kind == "letter":
+    sized = content[0].kind == "letter" and texts[1:] in ([], ["times", "1"])
+    if isinstance(base, tree.Number) and base.value in (0, 1) and sized:
         return tree.Number(base.value, True, span=where)
     return tree.Subscript(base, indices(reader, content), span=where)
 

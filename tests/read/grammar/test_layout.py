@@ -56,6 +56,14 @@ def alone(part):
         (r"a = 0 \quad (\text{primal feasibility})", ["a = 0", Words("(primal feasibility)")]),
         (r"a \ge 0 \ (\lambda)", ["a >= 0", GAP, r"(\lambda)"]),
         (r"a_i, \ge 0", ["a_i >= 0"]),
+        (r"a_i \ge 0 \quad (\forall i)", ["a_i >= 0", GAP, Range((i,))]),
+        (r"a = b \quad (\frac12)", ["a = b", GAP, r"(\frac{1}{2})"]),
+        (r"i = 1, \dots, n \ -a_i \le 0", [EACH, "-a_i <= 0"]),
+        (r"\Bigg\{ \begin{array}{l} a = 0 \\ b = 0 \end{array}", ["a = 0", ROW, "b = 0"]),
+        ("k = <a,b>=1", [r"k = \langle a, b \rangle = 1"]),
+        ("<a,b>>0", [r"\langle a, b \rangle > 0"]),
+        ("a<C,b>=0", ["a < C", COMMA, r"b \ge 0"]),
+        ("a > = b", [r"a \ge b"]),
         (r"a \text{ and } b \ge 0", ["a, b >= 0"]),
         (r"x_i, i \in S", ["x_i", COMMA, r"i \in S"]),
         (r"\left\{ \begin{array}{l} a = 0 \\ b = 0 \end{array} \right.", ["a = 0", ROW, "b = 0"]),
@@ -80,7 +88,17 @@ def test_statements(text, parts):
 
 @pytest.mark.parametrize(
     "keyword",
-    [r"\text{s.t.}", r"\mbox{ subject to: }", "s.t.", r"s.t\ ", "s . t .", r"subject\ to", r"\mathrm{s.\,t.}", r"st\ "],
+    [
+        r"\text{s.t.}",
+        r"\mbox{ subject to: }",
+        "s.t.",
+        r"s.t\ ",
+        "s . t .",
+        r"{\rm s}{\rm .t}{\rm .}",
+        r"subject\ to",
+        r"\mathrm{s.\,t.}",
+        r"st\ ",
+    ],
 )
 def test_subject_to(keyword):
     assert parse(rf"\min_w f \quad {keyword} -w \le 0") == (alone(r"\min_w f"), SUBJECT_TO, alone("-w <= 0"))

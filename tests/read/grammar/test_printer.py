@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from derive.read import tree
@@ -72,6 +72,7 @@ statements = st.one_of(
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(statements)
+@example(tree.Name("S", "cal", ("plus",), above=(tree.Name("i"),)))
 def test_round_trip(statement):
     assert parse(unparse(statement)) == (statement,)
 
