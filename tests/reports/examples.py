@@ -22,7 +22,7 @@ CATALOGUE = {
     "logistic": OVERLAPPING | {"C": 1},
     "maximum-entropy": {"A": [[1, 2, 3, 4, 5, 6]], "b": [4.5]},
     "no-bias-svm": OVERLAPPING | {"C": 1},
-    "nu-svm": OVERLAPPING | {"nu": 0.45},
+    "nu-svm": OVERLAPPING | {"nu": 0.9},
     "one-class": CLOUD | {"nu": 0.25},
     "quadratic-program": {"P": [[2, 1], [1, 3]], "q": [-6, -8], "A": [[1, 1], [-1, 2], [-1, 0]], "b": [2, 3, 0]},
     "ridge": LINE | {"lambda": 1},

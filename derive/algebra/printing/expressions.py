@@ -23,7 +23,7 @@ from derive.algebra.expr import (
 from derive.algebra.printing.boxes import ONES, Box, Level, fence, raised, script, side_by_side, signed_terms
 from derive.algebra.printing.chains import Chain, Link, Unfoldable, backwards, connect
 from derive.algebra.printing.letters import Alphabet, Scope
-from derive.algebra.printing.order import Order, is_least, split_term
+from derive.algebra.printing.order import Least, Order, split_term
 from derive.algebra.printing.symbols import spell, symbol
 from derive.algebra.quantity import Quantity
 
@@ -215,7 +215,7 @@ class Expressions:
             return Box(rf"\delta_{{{' '.join(scope[index] for index in node.args)}}}")
         if isinstance(node, Holds):
             return Box(rf"\mathbf{{1}}[{self._condition(node.args[0], scope)}]")
-        sign, extreme = (-1, r"\min") if is_least(node) else (1, r"\max")
+        sign, extreme, node = (-1, r"\min", node.args[0]) if isinstance(node, Least) else (1, r"\max", node)
         if isinstance(node, Greatest):
             body, condition, index = node.args
             scope = self._alphabet.extended(scope, [index])

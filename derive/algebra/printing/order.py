@@ -4,8 +4,12 @@ from collections.abc import Iterable
 
 from sympy import Add, Basic, Expr, Function, Mul, Pow, S, Symbol
 
-from derive.algebra.expr import Absolute, Entry, Greatest, Maximum, Opaque, Total, free_indices, names_in
+from derive.algebra.expr import Absolute, Entry, Greatest, Maximum, Opaque, Real, Total, free_indices, names_in
 from derive.algebra.quantity import Quantities, Quantity
+
+
+class Least(Real):
+    """Minus a maximum of negated things, which prints as a minimum."""
 
 
 def split_term(term: Expr) -> tuple[Expr, list[Expr]]:
@@ -22,17 +26,18 @@ def split_term(term: Expr) -> tuple[Expr, list[Expr]]:
             inner, rest = split_term(factor)
             number *= inner
             factors += rest
+        elif _reads_better_negated(factor):
+            number = -number
+            factors.append(Least(factor))
         else:
-            number *= -1 if is_least(factor) else 1
             factors.append(factor)
     return number, factors
 
 
-def is_least(node: Basic) -> bool:
-    """Is this a maximum of negated things, which reads better as minus a minimum?"""
+def _reads_better_negated(node: Basic) -> bool:
     if not isinstance(node, Greatest | Maximum):
         return False
-    compared = node.args[:1] if isinstance(node, Greatest) else [part for part in node.args if part != 0]
+    compared = node.args[:1] if isinstance(node, Greatest) else node.args
     return bool(compared) and all(_is_negative(term) for part in compared for term in Add.make_args(part))
 
 
@@ -82,7 +87,7 @@ class Order:
 
     def factor_key(self, factor: Expr) -> tuple[int, list[int]]:
         """Constants, multipliers, labels, data, variables; then brackets, functions and sums."""
-        base = factor.base if isinstance(factor, Pow) else factor
+        base = factor.args[0] if isinstance(factor, Pow | Least) else factor
         places = sorted(self._place.get(name, len(self._place)) for name in names_in(base))
         if isinstance(base, Entry):
             quantity = self.quantity(base)

@@ -215,7 +215,9 @@ class Theory:
             if conditions:
                 yield Paragraph(f"{name}:")
                 yield stacked(printer.statements(conditions))
-        if cases := [case for table in derivation.cases for case in table.cases]:
+        always_zero = {dropped.entry.name for dropped in derivation.eliminated if dropped.expression == 0}
+        tables = (table for table in derivation.cases if table.multiplier.name not in always_zero)
+        if cases := [case for table in tables for case in table.cases]:
             yield Paragraph("So at the optimum, the value of a multiplier tells how its constraint stands:")
             implications = (printer.latex(Implies(AllOf(*c.premises), AllOf(*c.consequences))) for c in cases)
             halves = (implication.split(r" \Rightarrow ") for implication in implications)

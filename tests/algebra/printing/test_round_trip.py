@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational, exp
 
-from derive.algebra.expr import Absolute, Entry, Total, fresh, size
+from derive.algebra.expr import Absolute, Entry, Maximum, Total, fresh, size
 from derive.algebra.normal import vanishes
 from derive.algebra.printing import latex
 from derive.algebra.quantity import Quantity
@@ -34,7 +34,7 @@ def expressions(draw, indices=(), depth=4):
     def part(*more):
         return draw(expressions((*indices, *more), depth - 1))
 
-    kinds = ["sum", "sum", "product", "product", "difference", "scaled", "square", "absolute", "exp"]
+    kinds = ["sum", "sum", "product", "product", "difference", "scaled", "square", "absolute", "exp", "least"]
     kind = draw(st.sampled_from(kinds if indices else kinds[:1])) if depth else "entry"
     if kind == "entry":
         fitting = [q for q in QUANTITIES.values() if set(q.axes) <= {index.size for index in indices}]
@@ -50,6 +50,7 @@ def expressions(draw, indices=(), depth=4):
         "scaled": lambda: Rational(-1, 2) * part(),
         "square": lambda: part() ** 2,
         "absolute": lambda: Absolute(part()),
+        "least": lambda: Maximum(-part(), -part()),
         "exp": lambda: exp(part()),
     }[kind]()
 
