@@ -11,6 +11,7 @@ from derive.algebra.normal import normal
 from derive.algebra.printing import spell
 from derive.algebra.quantity import Quantities, Quantity
 from derive.algebra.substitute import substitute
+from derive.algebra.tidy import tidy
 from derive.duality.derivation import Case, Conditions, Derivation, Dual, Equation
 from derive.duality.problem import Constraint, Problem
 from derive.errors import InputError
@@ -89,7 +90,7 @@ def _unused(taken: Quantities, *wishes: str) -> str:
 
 def _letter(samples: Quantity) -> str:
     """How one sample is written, without its index."""
-    return (samples.latex or spell(samples.name)) if samples.shown == 1 else "x"
+    return (samples.latex or spell(samples.name)) if samples.shown == 1 else spell(samples.name.lower())
 
 
 def _decision(standard: Problem, samples: Quantity, constraint: Constraint) -> Decision | None:
@@ -132,16 +133,21 @@ class _Rewriter:
     products: dict[tuple[str, ...], str]  # the name of the kernel entry for each sorted pair of vectors
 
     def expression(self, node: Expr, place: str) -> Expr:
-        if not node.has(self.features) and all(index.size != self.features for index in node.atoms(Index)):
-            return node
         for minimiser in self.minimisers:
             node = substitute(node, minimiser.entry, minimiser.expression)
-        node = self.contracted(normal(node, self.quantities))
-        loose = {entry.name for entry in node.atoms(Entry) if self.features in (i.size for i in entry.indices)}
-        if loose or node.has(self.features):
+        # A term that already shows its inner products keeps its shape; only the others are multiplied out.
+        terms = [self.contracted(term) for term in sympy.Add.make_args(node)]
+        pending = sympy.Add(*filter(self.sees_features, terms))
+        rest = self.contracted(normal(pending, self.quantities))
+        if self.sees_features(rest):
+            loose = {entry.name for entry in rest.atoms(Entry) if self.features in (i.size for i in entry.indices)}
             what = f"single coordinates of {', '.join(sorted(loose))}" if loose else "the number of features"
             raise NoKernel(f"no kernel form: {place} uses {what}, and not only inner products of samples")
-        return normal(node, self.quantities)
+        multipliers = [name for name, quantity in self.quantities.items() if quantity.role == "multiplier"]
+        return sympy.Add(*(t for t in terms if not self.sees_features(t)), tidy(rest, self.quantities, multipliers))
+
+    def sees_features(self, node: Expr) -> bool:
+        return node.has(self.features) or any(index.size == self.features for index in node.atoms(Index))
 
     def contracted(self, node: Basic) -> Basic:
         if node.is_Atom or isinstance(node, Entry):

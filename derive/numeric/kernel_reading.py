@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import TypeAlias
 
 import sympy
 from sympy import Expr, Rational
@@ -38,7 +39,7 @@ class _Vector:
     transposed: bool = False
 
 
-_Value = Expr | _Vector
+_Value: TypeAlias = Expr | _Vector
 
 
 def read_kernel(text: str, setting: Callable[[str], Fraction | None]) -> tuple[Expr, dict[str, Fraction]]:

@@ -11,13 +11,16 @@ from derive.algebra.printing import text
 from derive.duality.derivation import Derivation
 from derive.properties.trial import TOLERANCE, Property, Trial, Values, require, require_equal, shown
 
+_HUGE = 1e6
+
 
 def duality_properties(derivation: Derivation) -> list[Property]:
-    always = [
-        Property("gradients", "each gradient is the slope of the Lagrangian", _gradients, False),
-        Property("dual-function", "the dual objective is the Lagrangian at its stationary point", _function, False),
-        Property("weak-duality", "no feasible point of the dual beats a feasible point of the primal", _weak, False),
-    ]
+    always = [Property("gradients", "each gradient is the slope of the Lagrangian", _gradients, False)]
+    if derivation.dual:
+        always += [
+            Property("dual-function", "the dual objective is the Lagrangian at its stationary point", _function, False),
+            Property("weak-duality", "no feasible point of the dual beats one of the primal", _weak, False),
+        ]
     if derivation.strength.kind == "weak":
         return always
     conditions = {
@@ -47,33 +50,14 @@ def require_all(trial: Trial, relations: Sequence[Compare], values: Values, wher
             require(False, f"{written} fails by {shown(excess)} {where}")
 
 
-def _primal_names(trial: Trial) -> list[str]:
-    # In a kernel form the weights are written in terms of multipliers, which then act as primal variables.
-    problem = trial.formulas.problem
-    used = names_in(problem.objective).union(*(names_in(constraint.relation) for constraint in problem.constraints))
-    return sorted(used - set(trial.given))
-
-
-def _primal_point(trial: Trial) -> Values | None:
-    relations = [constraint.relation for constraint in trial.formulas.problem.constraints]
-    return trial.feasible(_primal_names(trial), relations, "primal")
-
-
-def _dual_point(trial: Trial) -> Values | None:
-    return trial.feasible(trial.dual.multipliers, trial.dual.constraints, "dual")
-
-
 def _with_optimum(trial: Trial, point: Values, share: float) -> Values:
-    """The point, moved that share of the way to the optimum. Feasible sets are convex, so it stays feasible."""
-    moved = {
-        name: (1 - share) * point[name] + share * trial.optimum[name] for name in point.keys() - trial.given.keys()
-    }
-    return point | moved
+    """The point, moved that share of the way to the optimum."""
+    unknown = point.keys() - trial.given.keys() if share else ()
+    return point | {name: (1 - share) * point[name] + share * trial.optimum[name] for name in unknown}
 
 
 def _shares(trial: Trial) -> tuple[float, ...]:
-    solved = trial.derivation.strength.kind != "weak" and trial.result.status == "optimal"
-    return (0, 0.5, 0.99) if solved else (0,)
+    return (0, 0.5, 0.99) if trial.status == "optimal" else (0,)
 
 
 def _random_unknowns(trial: Trial) -> Values:
@@ -101,13 +85,18 @@ def _gradients(trial: Trial) -> bool:
 
 
 def _function(trial: Trial) -> bool:
-    formulas, point = trial.formulas, _dual_point(trial)
-    if point is None or formulas.function is None:
+    formulas, point = trial.formulas, trial.dual_point
+    if formulas.function is None:
+        return False
+    if inside := trial.feasible(formulas.function.multipliers, formulas.function.constraints, "function"):
+        where = f"at {_listed(formulas.function.multipliers, inside)}, where the dual function is finite"
+        require_all(trial, trial.dual.constraints, inside, where, 10)
+    if point is None:
         return False
     values = _random_unknowns(trial) | _with_optimum(trial, point, _shares(trial)[:2][-1])
     for equation in (*formulas.eliminated, *formulas.minimisers):
         found = trial.value(equation.expression, values, equation.entry.indices)
-        if not np.all(np.abs(found) < 1e6):
+        if not np.all(np.abs(found) < _HUGE):
             return False  # on the edge of the domain, where the infimum is only a limit
         values[equation.entry.name] = np.broadcast_to(found, trial.shape(equation.entry.name))
     where = f"at the dual-feasible point {_listed(trial.dual.multipliers, values)}"
@@ -115,26 +104,33 @@ def _function(trial: Trial) -> bool:
     lagrangian = trial.value(formulas.lagrangian, values)
     if not np.isfinite(lagrangian):
         return False
-    require_all(trial, (*formulas.function.constraints, *formulas.kkt.stationarity), values, where, scale)
+    # Where a variable has no formula and the Lagrangian is curved in it, as in a norm, this point is not the least.
+    drawn = {v.name for v in formulas.standard.variables} - {m.entry.name for m in formulas.minimisers}
+    least = not any(drawn & names_in(gradient.expression) for gradient in formulas.gradients)
+    stationarity = formulas.kkt.stationarity if least else ()
+    require_all(trial, (*formulas.function.constraints, *stationarity), values, where, scale)
     for name, dual in (("dual function", formulas.function), ("dual objective", trial.dual)):
-        what = f"the {name} and the Lagrangian's least value differ {where}"
-        require_equal(trial.value(dual.objective, values), lagrangian, what, scale**0.5)
+        value = trial.value(dual.objective, values)
+        if least or value > lagrangian:
+            require_equal(value, lagrangian, f"the {name} is not the Lagrangian's least value {where}", scale**0.5)
     return True
 
 
 def _weak(trial: Trial) -> bool:
-    primal, dual, checked = _primal_point(trial), _dual_point(trial), False
+    primal, dual, checked = trial.primal_point, trial.dual_point, False
     if primal is None or dual is None:
         return False
     for share in _shares(trial):
-        at_primal, at_dual = (_with_optimum(trial, point, share) if share else point for point in (primal, dual))
+        at_primal, at_dual = (_with_optimum(trial, point, share) for point in (primal, dual))
         upper = trial.sense * trial.value(trial.formulas.problem.objective, at_primal)
         lower = trial.value(trial.dual.objective, at_dual)
-        if np.isfinite([upper, lower]).all():
+        # A problem may be convex only in the square of a variable, and rounding may carry a point past a pole.
+        outside = any(trial.excess(c.relation, at_primal) > 1e-9 for c in trial.formulas.problem.constraints)
+        if np.all(np.abs([upper, lower]) < _HUGE) and not outside:
             require(
                 lower <= upper + TOLERANCE * (1 + abs(upper) + abs(lower)),
                 f"the dual value {shown(trial.sense * lower)} at {_listed(trial.dual.multipliers, at_dual)} beats "
-                f"the primal value {shown(trial.sense * upper)} at {_listed(_primal_names(trial), at_primal)}",
+                f"the primal value {shown(trial.sense * upper)} at {_listed(trial.primal_names, at_primal)}",
             )
             checked = True
     return checked
@@ -146,11 +142,11 @@ def _status(trial: Trial) -> bool:
         # With logarithms or curved constraints an optimum may be only a limit, which no solver can certify.
         require(not _is_quadratic_program(trial.derivation), f"the solver found no optimum: {result.message}")
         return False
-    if result.status == "infeasible" and (point := _primal_point(trial)):
+    if result.status == "infeasible" and (point := trial.primal_point):
         # A constraint that the objective's domain imposes can make an instance infeasible too.
         outside = not np.isfinite(trial.value(trial.formulas.problem.objective, point))
-        require(outside, f"it is called infeasible, but {_listed(_primal_names(trial), point)} is feasible")
-    if result.status == "unbounded" and (point := _dual_point(trial)):
+        require(outside, f"it is called infeasible, but {_listed(trial.primal_names, point)} is feasible")
+    if result.status == "unbounded" and (point := trial.dual_point):
         outside = not np.isfinite(trial.value(trial.dual.objective, point))
         require(outside, f"it is called unbounded, but the dual has the point {_listed(trial.dual.multipliers, point)}")
     return True
@@ -163,14 +159,15 @@ def _is_quadratic_program(derivation: Derivation) -> bool:
     divided_by = {name for power in objective.atoms(sympy.Pow) if power.exp == -1 for name in names_in(power)}
     variables = {variable.name for variable in derivation.standard.variables}
     polynomial = whole_powers and not divided_by & variables and not objective.has(sympy.log, sympy.exp)
-    return derivation.strength.kind == "affine" and polynomial
+    return derivation.strength.kind == "affine" and polynomial and derivation.dual is not None
 
 
 def _strong(trial: Trial) -> bool:
     optimum, scale = trial.optimum, trial.scale
-    require_all(trial, trial.dual.constraints, optimum, "at the optimum", scale)
+    closed = trial.formulas.dual
+    require_all(trial, closed.constraints if closed else (), optimum, "at the optimum", scale)
     primal = trial.value(trial.formulas.problem.objective, optimum)
-    dual = trial.sense * trial.value(trial.dual.objective, optimum)
+    dual = trial.sense * trial.value(closed.objective if closed else trial.formulas.lagrangian, optimum)
     require_equal(primal, dual, "the primal and dual values differ", scale)
     reported = np.array([trial.result.primal_value, trial.result.dual_value], dtype=float)
     require_equal(reported, [primal, dual], "the values reported are not those of the solution", scale)

@@ -74,8 +74,9 @@ def _offset(excess: Expr, quantity: Quantity) -> tuple[Entry, Fraction] | None:
 def _tabulate(expression: Expr, indices: Sequence[Index], sizes: Mapping[Symbol, int], values: Arrays) -> np.ndarray:
     table = np.empty([sizes[index.size] for index in indices], dtype=object)
     lists = {name: array.tolist() for name, array in values.items()}
+    lengths = {axis.name: length for axis, length in sizes.items()}
     for place in np.ndindex(table.shape):
-        table[place] = evaluate(expression, sizes, lists, dict(zip(indices, place, strict=True)))
+        table[place] = evaluate(expression, lengths, lists, dict(zip(indices, place, strict=True)))
         if not isinstance(table[place], Fraction):
             raise _Irrational
     return table

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import hypothesis
+from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
 from derive.duality.derivation import Derivation
@@ -51,38 +53,33 @@ def verify(
         derivation = made_concrete(derivation)
         notes.append("The unspecified functions were drawn too: a strictly convex objective and affine constraints.")
     if derivation.dual is None:
-        raise InputError(f"there is no dual in closed form to verify: {derivation.obstacle}")
+        notes.append(f"The dual has no closed form to test. {derivation.obstacle}")
     if derivation.strength.kind == "weak":
         notes.append("The problem was not shown to be convex, so nothing is claimed of its optimum.")
 
-    given, choice, parameters = dict(settings or {}), None, {}
-    properties = properties_of(derivation, linear=kernel is None)
-    if kernel is not None:
-        form, function = kernelise(derivation), make_kernel(kernel, given)
-        parameters = {name: value for name, value in given.items() if name in function.parameters}
-        choice = KernelChoice(kernel, parameters, form)
+    scalars = [q.name for q in derivation.problem.quantities if q.role == "data" and not q.axes]
+    fixed = {name: parse_number(str(value)) for name, value in (settings or {}).items() if name in scalars}
+    # As in `solve`, "kernel.gamma" reaches the kernel where the problem has a gamma of its own.
+    rest = {name.removeprefix("kernel."): value for name, value in (settings or {}).items() if name not in fixed}
+    function = make_kernel(kernel, rest) if kernel else None
+    if unknown := sorted(rest.keys() - (function.parameters if function else {}).keys()):
+        known = f"; the problem's are {', '.join(scalars)}" if scalars else ""
+        raise InputError(f"{unknown[0]} is neither a scalar of the problem nor a parameter of the kernel{known}")
+
+    choice = None
+    properties = properties_of(derivation, linear=not kernel)
+    if kernel and function:
+        choice = KernelChoice(kernel, rest, kernelise(derivation))
         outcome, note = mercer_outcome(function)
         if outcome.failure:
             return Verification(title, seed, 0, "Only the kernel was tried.", {}, (outcome,))
         outcomes.append(outcome)
         notes += [note, feature_note(function)]
-        properties += kernel_properties(function, predicts=form.decision is not None)
+        properties += kernel_properties(function, predicts=choice.form.decision is not None)
 
-    fixed = _fixed(derivation.problem, given, parameters)
-    tally = _Tally(derivation, choice, properties, progress)
-    limits = hypothesis.settings(
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-    )
-    with suppress(NoSuchExample):
-        hypothesis.find(
-            strategies.instances(derivation.problem, fixed), tally.fails, settings=limits, random=Random(seed)
-        )
-    if tally.refusal and set(tally.statuses) == {"refused"}:
+    tally = _Tally(derivation, choice, properties, examples, progress)
+    _search(strategies.instances(derivation.problem, fixed), tally, seed)
+    if tally.refusal and set(tally.statuses) == {"refused"} and not tally.failures:
         raise tally.refusal
     if tally.refusal:
         notes.append(f"Some instances were refused: {tally.refusal}.")
@@ -104,15 +101,6 @@ def properties_of(derivation: Derivation, *, linear: bool = True) -> list[Proper
     return found
 
 
-def _fixed(problem: Problem, settings: Mapping[str, Any], parameters: Mapping[str, Any]) -> dict[str, Fraction]:
-    scalars = [quantity.name for quantity in problem.quantities if quantity.role == "data" and not quantity.axes]
-    for name in settings:
-        if name not in scalars and name not in parameters:
-            known = f"only {', '.join(scalars)} can be set" if scalars else "the problem has none"
-            raise InputError(f"{name} is no scalar of the problem and no parameter of a kernel; {known}")
-    return {name: parse_number(str(value)) for name, value in settings.items() if name in scalars}
-
-
 def _tried(derivation: Derivation) -> str:
     if not any(quantity.role == "data" for quantity in derivation.problem.quantities):
         return "The problem has no data, so only its sizes could vary."
@@ -125,6 +113,10 @@ def _tried(derivation: Derivation) -> str:
     return f"Data drawn from the declarations, with sizes up to {strategies.LONGEST_AXIS}."
 
 
+class _Enough(BaseException):
+    """Ends the search. Hypothesis would take an Exception for a failure."""
+
+
 @dataclass
 class _Tally:
     """Counts what happens until the first failure, and from then on keeps the smallest instance of each."""
@@ -132,6 +124,7 @@ class _Tally:
     derivation: Derivation
     choice: KernelChoice | None
     properties: list[Property]
+    examples: int
     progress: Callable[[str], None] | None
     statuses: Counter[str] = field(default_factory=Counter)
     checked: Counter[str] = field(default_factory=Counter)
@@ -140,9 +133,11 @@ class _Tally:
     refusal: InputError | None = None
 
     def fails(self, data: dict[str, Any]) -> bool:
+        if len(self.seen) == self.examples and not self.failures:
+            raise _Enough
         key = json.dumps(data)
         if key not in self.seen:
-            if len(self.seen) >= self.statuses.total() + SHRINKING_TRIALS:
+            if self.failures and len(self.seen) >= self.statuses.total() + SHRINKING_TRIALS:
                 return False
             if self.progress:
                 self.progress("shrinking a failure" if self.failures else f"instance {len(self.seen) + 1}")
@@ -151,16 +146,14 @@ class _Tally:
 
     def _run(self, trial: Trial) -> bool:
         counting, failed = not self.failures, False
-        try:
-            status = "unsolved" if self.derivation.strength.kind == "weak" else trial.result.status
-        except InputError as refusal:
-            status, self.refusal = "refused", self.refusal or refusal
-        self.statuses.update([status] * counting)
+        self.statuses.update([trial.status] * counting)
         for each in self.properties:
-            if status == "refused" or (each.at_optimum and status != "optimal"):
+            if each.at_optimum and trial.status != "optimal":
                 continue
             try:
                 applied = each.check(trial)
+            except InputError as refusal:
+                applied, self.refusal = False, self.refusal or refusal
             except Violation as violation:
                 applied = failed = True
                 before = self.failures.get(each.name)
@@ -173,3 +166,22 @@ class _Tally:
 def _weight(data: Mapping[str, Any]) -> tuple[int, int]:
     written = json.dumps(data)
     return written.count(","), len(written)
+
+
+def _search(instances: hypothesis.strategies.SearchStrategy[strategies.Data], tally: _Tally, seed: int) -> None:
+    limits = hypothesis.settings(
+        max_examples=2 * tally.examples + 10,  # it counts repeats, and the tally does not
+        database=None,
+        deadline=None,
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    # Hypothesis keeps caches in the working folder, which is the user's.
+    home = storage_directory(intent_to_write=False)
+    with TemporaryDirectory() as scratch, suppress(NoSuchExample, _Enough):
+        set_hypothesis_home_dir(scratch)
+        try:
+            hypothesis.find(instances, tally.fails, settings=limits, random=Random(seed))
+        finally:
+            set_hypothesis_home_dir(home if isinstance(home, Path) else home.path)

@@ -5,6 +5,7 @@ Every number is a short decimal, so ties and duplicates are exact, and a failure
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import floor, prod
 from typing import Any
 
@@ -19,6 +20,7 @@ from derive.duality.dualise import dualise
 from derive.duality.kernels import decision_function
 from derive.duality.problem import Problem
 from derive.properties.planting import plant
+from derive.properties.trial import Trial, in_fractions
 
 __all__ = ["instances", "non_separable", "separable"]
 
@@ -28,6 +30,7 @@ _Sample = tuple[list[int], int]
 MOST_POINTS = 12
 MOST_FEATURES = 4
 LONGEST_AXIS = 5
+_ATTEMPTS = 4
 _MAGNITUDES = tuple(map(Fraction, ("1", "2", "0.5", "5", "10", "1.5", "0.25", "100", "0.1")))
 _SHARES = tuple(map(Fraction, ("0.5", "0.25", "0.75", "0.1", "0.4", "0.9")))
 
@@ -95,49 +98,53 @@ def _dressed(draw: st.DrawFn, samples: list[_Sample], max_points: int) -> Data:
 
 def instances(problem: Problem, fixed: Mapping[str, Fraction] | None = None) -> st.SearchStrategy[Data]:
     """Data that meet the problem's declarations, most with an optimum. Scalars in `fixed` keep their values."""
-    return _instances(dualise(problem), fixed or {})
-
-
-def _instances(derivation: Derivation, fixed: Mapping[str, Fraction]) -> st.SearchStrategy[Data]:
-    problem = derivation.problem
-    data = [quantity for quantity in problem.quantities if quantity.role == "data"]
-    axes = sorted({axis for quantity in problem.quantities for axis in quantity.axes}, key=str)
-    decision = decision_function(derivation)
-    classes = None
-    if decision and decision.labels and not any(a.name.isdigit() for a in problem.symbols[decision.samples].axes):
-        has_slack = any(v.axes == problem.symbols[decision.labels].axes for v in derivation.standard.variables)
-        classes = st.sampled_from([separable(), non_separable()] + [separable()] * (0 if has_slack else 2))
+    derivation = dualise(problem)
 
     @st.composite
     def drawn(draw: st.DrawFn) -> Data:
-        values = {name: np.array(value, dtype=object) for name, value in fixed.items()}
-        sizes: dict[Symbol, int] = {}
-        if decision and classes is not None:
-            sample = draw(draw(classes))
-            exact = np.vectorize(lambda t: Fraction(str(t)), otypes=[object])
-            values |= {decision.samples: exact(sample["x"]), decision.labels: exact(sample["y"])}
-            sizes |= dict(zip(problem.symbols[decision.samples].axes, np.shape(sample["x"]), strict=True))
-        for axis in axes:
-            if axis not in sizes:
-                sizes[axis] = int(axis.name) if axis.name.isdigit() else draw(st.integers(1, LONGEST_AXIS))
-        free = [quantity for quantity in data if quantity.name not in values]
-        values |= {quantity.name: draw(_array(quantity, sizes)) for quantity in free}
-
-        def positive(quantity: Quantity) -> np.ndarray:
-            return draw(_filled(st.sampled_from(_SHARES), tuple(sizes[axis] for axis in quantity.axes)))
-
-        # One instance in eight is left as drawn, so that some have no optimum.
-        if draw(st.integers(0, 7)) < 7:
-            primal = tuple(constraint.relation for constraint in problem.constraints)
-            values = plant(primal, problem.symbols, free, sizes, values, positive)
-            if derivation.dual:
-                costs = [q for q in free if not any(q.name in names_in(relation) for relation in primal)]
-                values = plant(derivation.dual.constraints, derivation.standard.symbols, costs, sizes, values, positive)
-        written = {quantity.name: _written(values[quantity.name].tolist()) for quantity in data}
-        unseen = [axis for axis in axes if not axis.name.isdigit() and all(axis not in q.axes for q in data)]
-        return written | {axis.name: sizes[axis] for axis in unseen}
+        # One instance in six is left as it falls, so that some have no optimum.
+        if draw(st.integers(0, 5)) == 5:
+            return draw(_declared(derivation, fixed or {}, planted=False))
+        for _ in range(_ATTEMPTS):
+            data = draw(_declared(derivation, fixed or {}, planted=True))
+            trial = Trial(derivation, data)
+            if trial.primal_point and (trial.dual_point or derivation.dual is None):
+                break
+        return data
 
     return drawn()
+
+
+_decision_function = lru_cache(maxsize=8)(decision_function)
+
+
+@st.composite
+def _declared(draw: st.DrawFn, derivation: Derivation, fixed: Mapping[str, Fraction], *, planted: bool) -> Data:
+    problem, decision = derivation.problem, _decision_function(derivation)
+    data = [quantity for quantity in problem.quantities if quantity.role == "data"]
+    axes = sorted({axis for quantity in problem.quantities for axis in quantity.axes}, key=str)
+    values = {name: np.array(value, dtype=object) for name, value in fixed.items()}
+    sizes = {axis: int(axis.name) for axis in axes if axis.name.isdigit()}
+    if decision and decision.labels and not sizes.keys() & set(problem.symbols[decision.samples].axes):
+        sample = draw(separable() | non_separable() if planted else non_separable())
+        values |= {decision.samples: in_fractions(sample["x"]), decision.labels: in_fractions(sample["y"])}
+        sizes |= dict(zip(problem.symbols[decision.samples].axes, np.shape(sample["x"]), strict=True))
+    sizes |= {axis: draw(st.integers(1, LONGEST_AXIS)) for axis in axes if axis not in sizes}
+    free = [quantity for quantity in data if quantity.name not in values]
+    values |= {quantity.name: draw(_array(quantity, sizes)) for quantity in free}
+
+    def positive(quantity: Quantity) -> np.ndarray:
+        return draw(_filled(st.sampled_from(_SHARES), tuple(sizes[axis] for axis in quantity.axes)))
+
+    if planted:
+        primal = tuple(constraint.relation for constraint in problem.constraints)
+        values = plant(primal, problem.symbols, free, sizes, values, positive)
+        if derivation.dual:
+            costs = [q for q in free if not any(q.name in names_in(relation) for relation in primal)]
+            values = plant(derivation.dual.constraints, derivation.standard.symbols, costs, sizes, values, positive)
+    written = {quantity.name: _written(values[quantity.name].tolist()) for quantity in data}
+    unseen = [axis for axis in axes if not axis.name.isdigit() and all(axis not in q.axes for q in data)]
+    return written | {axis.name: sizes[axis] for axis in unseen}
 
 
 def _filled(entries: st.SearchStrategy[Fraction], shape: tuple[int, ...]) -> st.SearchStrategy[np.ndarray]:
@@ -148,6 +155,9 @@ def _filled(entries: st.SearchStrategy[Fraction], shape: tuple[int, ...]) -> st.
 def _array(quantity: Quantity, sizes: Mapping[Symbol, int]) -> st.SearchStrategy[np.ndarray]:
     shape = tuple(sizes[axis] for axis in quantity.axes)
     arrays = _filled(_entries(quantity), shape)
+    if len(shape) > 1 and not (quantity.signs or quantity.low or quantity.high):
+        # Tables of costs or of usage are often meant to be positive, though nothing says so.
+        arrays |= _filled(st.integers(1, 6).map(lambda t: Fraction(t, 2)), shape)
     if quantity.definite:
         ridge = np.eye(shape[-1], dtype=int) * (quantity.definite == "positive")
         return arrays.map(lambda root: root @ root.swapaxes(-1, -2) + ridge)

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
+from derive.algebra.expr import Total, names_in
 from derive.duality.derivation import Derivation
 from derive.duality.kernels import KernelForm, NoKernel, kernelise
 from derive.properties.duality import require_all
 from derive.properties.margin import Margin
-from derive.properties.trial import TOLERANCE, Property, Trial, Values, require, require_equal
+from derive.properties.trial import TOLERANCE, Property, Trial, Values, require, require_equal, shown
 
 
 def symmetry_properties(derivation: Derivation, margin: Margin | None) -> list[Property]:
@@ -24,11 +26,13 @@ def symmetry_properties(derivation: Derivation, margin: Margin | None) -> list[P
         pass
     if margin is None:
         return found
-    if margin.bias:
+    # A price that depends on the class, the sample or their number changes along with them.
+    costs = margin.price + margin.curvature
+    if margin.bias and margin.samples not in names_in(costs):
         found.append(Property("shift", "shifting the samples moves only b", partial(_shift, margin)))
-    found.append(Property("label-flip", "flipping the labels negates w and b", partial(_flip, margin)))
-    # A price such as 1/n changes when a point goes.
-    if not (margin.price + margin.curvature).has(margin.sample.size):
+    if margin.labels not in names_in(costs):
+        found.append(Property("label-flip", "flipping the labels negates w and b", partial(_flip, margin)))
+    if not costs.has(margin.sample.size, Total):
         says = "dropping a point with α = 0 keeps w and the value, and b stays optimal"
         found.append(Property("dropped-point", says, partial(_drop, margin)))
     return found
@@ -84,7 +88,7 @@ def _rotate(form: KernelForm, margin: Margin | None, trial: Trial) -> bool:
     order = trial.random("rotation").permutation(samples.shape[1])
     # Exact, so that ties and dependent rows survive it. On a line, the only such map is the reflection.
     turn = np.array(-np.eye(len(order), dtype=int), dtype=object)
-    for a, b in zip(order, order[1:], strict=False):
+    for a, b in pairwise(order):
         turn[[a, b]] = np.array([[3, -4], [4, 3]]) * Fraction(1, 5) @ turn[[a, b]]
     variables = trial.result.variables
     if any(variables[name].ndim != 1 for name in form.hidden if name in variables):
@@ -98,7 +102,7 @@ def _shift(margin: Margin, trial: Trial) -> bool:
     shift = trial.random("shift").integers(-9, 10, samples.shape[1])
     variables[margin.bias] = variables[margin.bias] - margin.bias_sign * variables[margin.weights] @ shift
     moved = trial.changed({margin.samples: samples + shift.astype(object)})
-    return _require_optimal(trial, moved, variables, margin, f"a shift by {tuple(shift.tolist())}")
+    return _require_optimal(trial, moved, variables, margin, f"a shift by {shown(shift)}")
 
 
 def _flip(margin: Margin, trial: Trial) -> bool:

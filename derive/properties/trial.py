@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Expr
+from sympy import Expr, Rational
 
-from derive.algebra.expr import Compare, Index, free_indices
+from derive.algebra.expr import Compare, Index, free_indices, names_in
 from derive.algebra.lambdify import vectorise
 from derive.duality.derivation import Derivation, Dual
 from derive.duality.kernels import KernelForm
+from derive.errors import InputError
 from derive.numeric.bind import Instance, bind
 from derive.numeric.kernels import Kernel, make_kernel
 from derive.numeric.result import Result
@@ -25,6 +26,7 @@ from derive.properties.feasible import project
 Values = dict[str, np.ndarray]
 
 TOLERANCE = 1e-7
+_INSIDE = Rational(1, 1000)  # how far a random point keeps from the edge of an open domain
 
 
 class Violation(AssertionError):
@@ -56,6 +58,11 @@ def require_equal(left: ArrayLike, right: ArrayLike, what: str, scale: float = 1
     largest = max(np.abs(a).max(initial=0), np.abs(b).max(initial=0))
     if not (np.isfinite(largest) and np.all(np.abs(a - b) <= TOLERANCE * (scale + largest))):
         raise Violation(f"{what}: {shown(a)} against {shown(b)}")
+
+
+def in_fractions(numbers: Any) -> np.ndarray:
+    """Each number as the decimal or the fraction that it prints as."""
+    return np.vectorize(lambda t: Fraction(str(t)), otypes=[object])(np.array(numbers, dtype=object))
 
 
 def shown(value: ArrayLike) -> str:
@@ -97,7 +104,7 @@ class Trial:
 
     @cached_property
     def given(self) -> Values:
-        values = dict(self.instance.values)
+        values: dict[Any, Any] = {**self.instance.values, **self.instance.sizes}
         if self.choice:
             samples = values[self.choice.form.samples]
             values[self.choice.form.gram.name] = self.kernel.block(samples, samples)
@@ -106,8 +113,18 @@ class Trial:
     @cached_property
     def result(self) -> Result:
         if self.choice:
-            return solve_dual(self.derivation, self.data, kernel=self.choice.spec, settings=self.choice.settings)
+            settings = {f"kernel.{name}": value for name, value in self.choice.settings.items()}
+            return solve_dual(self.derivation, self.data, kernel=self.choice.spec, settings=settings)
         return solve_dual(self.derivation, self.data)
+
+    @cached_property
+    def status(self) -> str:
+        if self.derivation.strength.kind == "weak":
+            return "unsolved"
+        try:
+            return self.result.status
+        except InputError:
+            return "refused"
 
     @cached_property
     def optimum(self) -> Values:
@@ -122,6 +139,22 @@ class Trial:
 
         return 1 + largest(self.result.variables.values()) + largest(self.result.multipliers.values())
 
+    @property
+    def primal_names(self) -> list[str]:
+        # In a kernel form the weights are written in terms of multipliers, which then act as primal variables.
+        problem = self.formulas.problem
+        used = names_in(problem.objective).union(*(names_in(c.relation) for c in problem.constraints))
+        return sorted(used - set(self.given))
+
+    @cached_property
+    def primal_point(self) -> Values | None:
+        return self.feasible(self.primal_names, [c.relation for c in self.formulas.problem.constraints], "primal")
+
+    @cached_property
+    def dual_point(self) -> Values | None:
+        dual = self.formulas.dual
+        return self.feasible(dual.multipliers, dual.constraints, "dual") if dual else None
+
     def random(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(zlib.crc32(json.dumps([purpose, self.data], default=str).encode()))
 
@@ -130,7 +163,7 @@ class Trial:
 
     def exact(self, name: str) -> np.ndarray:
         """A given array, in fractions."""
-        return np.vectorize(lambda t: Fraction(str(t)), otypes=[object])(np.array(self.data[name], dtype=object))
+        return in_fractions(self.data[name])
 
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(self.instance.sizes[axis] for axis in self.formulas.standard.symbols[name].axes)
@@ -149,7 +182,7 @@ class Trial:
         """Random values of the named arrays that meet the relations, along with the data; None if none are found."""
         shapes = [self.shape(name) for name in names]
         ends = np.cumsum([0, *(int(np.prod(shape)) for shape in shapes)])
-        residuals = self._residuals(relations)
+        residuals = self._residuals(relations, searching=True)
 
         def named(point: np.ndarray) -> Values:
             parts = zip(names, shapes, ends, ends[1:], strict=False)
@@ -164,12 +197,16 @@ class Trial:
                 return named(point)
         return None
 
-    def _residuals(self, relations: Sequence[Compare]) -> Callable[[Values], tuple[np.ndarray, np.ndarray]]:
+    def _residuals(
+        self, relations: Sequence[Compare], *, searching: bool = False
+    ) -> Callable[[Values], tuple[np.ndarray, np.ndarray]]:
         symbols = self.formulas.standard.symbols
         equal: list[Any] = []
         below: list[Any] = []
         for relation in relations:
             excess = (relation.left - relation.right) * (-1 if relation.sign.startswith(">") else 1)
+            if relation.sign in ("<", ">"):
+                excess += _INSIDE if searching else 0
             (equal if relation.sign == "=" else below).append(vectorise(excess, symbols, free_indices(relation)))
 
         def stacked(functions: list[Any], values: Values) -> np.ndarray:

@@ -11,7 +11,7 @@ def verification_text(run: Verification) -> str:
     lines = [f"{run.title or 'Property run'} (seed {run.seed})", run.tried]
     if run.examples:
         counts = ", ".join(f"{count} {status}" for status, count in run.statuses.items())
-        lines.append(f"Distinct instances: {run.examples} ({counts}).")
+        lines.append(f"Instances: {run.examples} ({counts}).")
     lines += [*run.notes, ""]
     width = max(len(outcome.name) for outcome in run.outcomes)
     for outcome in run.outcomes:
@@ -24,7 +24,7 @@ def verification_text(run: Verification) -> str:
     if failures:
         ending = f"{len(failures)} of {len(run.outcomes)} properties failed. Repeat the run with --seed {run.seed}."
     elif not run.passed:
-        ending = "Not verified: too few instances had an optimum that the solver could certify."
+        ending = "Not verified: no instance had an optimum that the solver could certify."
     elif tried < len(run.outcomes):
         ending = f"{tried} of {len(run.outcomes)} properties held; the rest applied to no instance."
     else:

@@ -1,0 +1,6 @@
+from derive.interpret.reading import read_problem
+from derive.read.load import from_text
+
+
+def problem_from(text):
+    return read_problem(from_text(text))
