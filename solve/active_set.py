@@ -8,18 +8,18 @@ import numpy as np
 from solve.arithmetic import NOISE, dot, is_exact, noise, or_one, solutions, zeros
 from solve.program import Quadratic, Region
 
-_STEP_OVERHEAD = 40**3  # the work that a step costs however small its linear system
-
 
 @dataclass
 class Budget:
-    """Work left, in multiplications of linear solves."""
+    """Work left: multiplications in linear solves, and steps, which cost something however small."""
 
     work: float
+    steps: int = 5000
 
     def spend(self, order: int) -> bool:
-        self.work -= order**3 + _STEP_OVERHEAD
-        return self.work >= 0
+        self.work -= order**3
+        self.steps -= 1
+        return self.work >= 0 and self.steps >= 0
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def settle_face(program: Program, start: np.ndarray, progress: Progress) -> Stop
         return failure
     gradient = program.gradient(point)
     tolerance = 10 * NOISE * (np.abs(gradient).max() + np.abs(program.gradient(np.zeros(region.size))).max())
-    factorised = None
+    factorised, error, fewest = None, np.inf, np.inf
     for _ in range(_ROUNDS):
         progress(f"polishing: {free.sum():,} multipliers")
         try:
@@ -42,11 +42,14 @@ def settle_face(program: Program, start: np.ndarray, progress: Progress) -> Stop
         target = point + step
         point = region.clip(target)
         crossed = point != target
-        if crossed.sum() > free.sum() / 3:
-            return failure
         gains = region.descent(point, program.gradient(target) + prices @ region.rows)
-        if not crossed.any() and gains.max() <= tolerance:
+        changes = crossed.sum() + (gains[~free] > tolerance).sum()
+        # With the right face, go on only while a step still gains on the rounding.
+        if not changes and (gains.max() <= tolerance or gains.max() > error / 2):
             return Stop("optimal", point, prices)
+        if changes > 2 * fewest + 10:
+            return failure
+        error, fewest = np.inf if changes else gains.max(), min(fewest, changes or fewest)
         gradient = program.gradient(point)
         free = ~crossed & (free | (gains > tolerance))
     return Stop("budget", point, prices)
@@ -101,7 +104,8 @@ def _by_conjugate_gradients(program: Program, free: np.ndarray, gradient: np.nda
 
     step = -pseudo_inverse @ excess
     operator = LinearOperator((len(free),) * 2, lambda vector: on_face(times(on_face(vector))), dtype=float)
-    inner, unfinished = cg(operator, -on_face(gradient + times(step)), rtol=1e-7, maxiter=1000)
+    pull = -on_face(on_face(gradient + times(step)))
+    inner, unfinished = cg(operator, pull, rtol=1e-7, atol=1e-15 * np.linalg.norm(gradient), maxiter=500)
     if unfinished or not np.isfinite(inner).all():
         raise np.linalg.LinAlgError
     step += on_face(inner)

@@ -60,6 +60,10 @@ class Gram:
 
     __rmatmul__ = __matmul__
 
+    def sum(self, axes: tuple[int, ...]) -> Any:
+        totals = self @ (zeros(len(self._samples), self._samples) + 1)
+        return totals if len(axes) == 1 else totals.sum()
+
     def __abs__(self) -> "_Diagonal":
         """Only the diagonal. This understates the sizes that residuals are divided by, which makes them stricter."""
         return _Diagonal(abs(self._diagonal))
@@ -78,6 +82,9 @@ class _Diagonal:
     @property
     def dtype(self) -> Any:
         return self.entries.dtype
+
+    def sum(self, axes: tuple[int, ...]) -> Any:
+        return self.entries if len(axes) == 1 else self.entries.sum()
 
     def __matmul__(self, vector: np.ndarray) -> np.ndarray:
         return self.entries * vector

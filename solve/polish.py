@@ -19,7 +19,7 @@ MOST_EXACT_FREE = 250  # variables away from their bounds, in fractions
 
 _WHOLE = 64  # a program this small is taken whole
 _MOST_ONE_BY_ONE = 400  # with more free variables than this, many change sides at each step
-_FLOAT_WORK = 4e9
+_FLOAT_WORK = 2e10
 _EXACT_WORK = 3e8
 
 
@@ -64,10 +64,12 @@ def _grow(
     region, point = program.region, point.copy()
     chosen = wanted | ~region.at_bound(point) | (region.size <= _WHOLE)
     gradient = program.gradient(point)
+    rounding = 0 if is_exact(point) else 100 * NOISE * np.abs(program.gradient(np.zeros(region.size))).max(initial=0)
     while True:
         subset = np.flatnonzero(chosen)
         progress(f"{'exact arithmetic' if is_exact(point) else 'polishing'}: {len(subset):,} multipliers")
         stop = minimise(_restricted(program, point, gradient, subset), point[subset], budget, tight)
+        gained = dot(gradient[subset], point[subset] - stop.point) > rounding * abs(point[subset]).sum()
         point[subset] = stop.point
         if stop.ray is not None:
             ray = zeros(region.size, point)
@@ -78,11 +80,13 @@ def _grow(
         gradient = program.gradient(point)
         priced = dot(stop.prices, region.rows)
         gains = region.descent(point, priced if stop.reason == "empty" else gradient + priced)
-        newcomers = np.flatnonzero(~chosen & (gains > 0))
+        newcomers = np.flatnonzero(~chosen & (gains > rounding))
         if not len(newcomers):
             return replace(stop, point=point)
         steepest = np.argsort(-gains[newcomers].astype(float), kind="stable")
-        chosen[newcomers[steepest[: max(16, len(subset) // 4)]]] = True
+        if gained and stop.reason == "optimal" and len(subset) > _WHOLE:  # after a gain, no subset can come back
+            chosen = ~region.at_bound(point)
+        chosen[newcomers[steepest[: max(24, chosen.sum() // 4)]]] = True
         tight = stop.prices > 0
 
 

@@ -12,7 +12,7 @@ from solve.program import Program, Region, TooLarge
 MOST_VARIABLES = 1000
 MOST_ROWS = 5000
 
-_WORK = 2e10  # multiplications; an iteration costs about the cube of the size
+_WORK = 5e8  # multiplications; an iteration costs about the cube of the size
 _MARGIN = 1e-10  # how far inside its bounds a logarithm is kept
 
 
@@ -47,6 +47,7 @@ def slsqp(program: Program, watch: Callable[[np.ndarray], None]) -> np.ndarray:
         value = float(program.objective(scaled * units)) / worth
         return value if np.isfinite(value) else 1e30  # outside the domain: the line search backs off
 
+    effort = region.size**2 * (region.size + len(region.limits))
     watch(start)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -58,7 +59,7 @@ def slsqp(program: Program, watch: Callable[[np.ndarray], None]) -> np.ndarray:
             constraints=_constraints(program, units),
             method="SLSQP",
             callback=lambda scaled: watch(scaled * units),
-            options={"ftol": 1e-12, "maxiter": int(min(100 + 3 * region.size, _WORK / region.size**3))},
+            options={"ftol": 1e-12, "maxiter": int(np.clip(_WORK / effort, 5, 100 + 3 * region.size))},
         ).x
     if not np.isfinite(found).all():
         return start

@@ -67,7 +67,7 @@ class Smo:
         self.feasible = not region.has_empty_box and (not self.balanced or self._fill(region.limits[0]))
         self.linear = program.gradient(np.zeros(region.size))
         self.scale = 0.0  # of the gradient
-        self.sets_left = 2000 + region.size // 2
+        self.sets_left = 0
         self.ray: np.ndarray | None = None
 
     def _fill(self, total: float) -> bool:
@@ -87,17 +87,18 @@ class Smo:
         )
         return np.where(self.values == np.where(rising, self.upper, self.lower), region.upper, point)
 
-    def run(self, tolerance: float) -> Stop:
-        """Go on until no pair's slopes differ by more than `tolerance`, relative to the first gradient."""
-        prices = np.zeros(int(self.balanced))
-        while self.feasible and self.ray is None and self.sets_left > 0:
+    def run(self, tolerance: float, sets: int) -> Stop:
+        """Go on for this many working sets, or until no pair's slopes differ by `tolerance` of the first gradient."""
+        prices, self.sets_left = np.zeros(int(self.balanced)), sets
+        if not self.feasible:
+            return Stop("empty", self.point, prices)
+        while self.ray is None and self.sets_left > 0:
             slopes = self.program.gradient(self.point) / self.weights
             self.scale = self.scale or float(np.abs(slopes).max())
             self.watch(self.point)
             if not self._sweep(slopes, tolerance * self.scale):
                 return Stop("optimal", self.point, prices)
-        reason = "empty" if not self.feasible else "budget" if self.ray is None else "unbounded"
-        return Stop(reason, self.point, prices, self.ray)  # type: ignore[arg-type]
+        return Stop("budget" if self.ray is None else "unbounded", self.point, prices, self.ray)
 
     def _sweep(self, slopes: np.ndarray, tolerance: float) -> bool:
         """Optimise while shrinking the active variables. Says whether anything moved."""
@@ -121,6 +122,8 @@ class Smo:
                 cache = RowCache(self.hessian, active)
             places = _working_set(rising, falling, recent[active])
             chosen = active[places]
+            if count.bit_count() == 1:
+                self.watch(self.point)
             moves = self._optimise(chosen, slopes[places], max(tolerance / 2, violation * _INNER))
             self.sets_left -= 1
             if self.ray is not None or not moves.any():

@@ -75,7 +75,11 @@ class Kernelised:
         return replace(plain, data={**plain.data, self.form.samples: features, axis: len(chosen)})
 
     def _with_gram(self, plain: Model, gram: np.ndarray | Gram) -> Model:
-        return Model(self.form.derivation, {**plain.data, self.form.gram.name: gram}, plain.exact)
+        # The author's objective, with the weights written out in K, loses digits that the lifted one keeps.
+        derivation = self.form.derivation
+        lifted = derivation.standard.objective * (1 if derivation.problem.sense == "min" else -1)
+        derivation = replace(derivation, problem=replace(derivation.problem, objective=lifted))
+        return Model(derivation, {**plain.data, self.form.gram.name: gram}, plain.exact)
 
     def _diagonal(self, samples: np.ndarray, exact: bool) -> np.ndarray:
         if exact:

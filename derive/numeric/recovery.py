@@ -72,8 +72,8 @@ class Recovery:
         derivation = self.model.derivation
         point = dict(multipliers)
         for equation in derivation.eliminated:
-            point |= self._values([equation], point)
-        return point | self._values(derivation.minimisers, point)
+            point |= self._values([equation], point, 100 * NOISE)
+        return point | self._values(derivation.minimisers, point, NOISE / 100)
 
     def recover(self, multipliers: Point) -> Recovered:
         point = self.from_stationarity(multipliers)
@@ -102,13 +102,14 @@ class Recovery:
         )
         return point | slacks.split(complete(fixed, np.zeros(len(fixed.offset), dtype=bool), []).slacks)
 
-    def _values(self, equations: Sequence[Equation], point: Point) -> Point:
+    def _values(self, equations: Sequence[Equation], point: Point, rounding: float) -> Point:
+        """A float within this share of the terms that it sums is zero: a multiplier must say which rows are tight."""
         outputs = [(equation.expression, equation.entry.indices) for equation in equations]
         if self.model.exact:
             arrays = self.model.evaluate(outputs, point)
         else:
             sums = self.model.sums(outputs, point)
-            arrays = [np.where(np.abs(s.values) < NOISE / 100 * s.sizes, 0, s.values) for s in sums]
+            arrays = [np.where(np.abs(s.values) < rounding * s.sizes, 0, s.values) for s in sums]
         return {equation.entry.name: array for equation, array in zip(equations, arrays, strict=True)}
 
     def _system(self, point: Point) -> Affine:

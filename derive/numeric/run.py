@@ -167,6 +167,8 @@ class _Job:
         )
         if not verdict.residuals.small:
             doubt = " Strong duality is not known to hold here." if self.derivation.strength.kind == "weak" else ""
+            if search.suspects() is not None:
+                doubt += " The dual seems unbounded, so the problem is infeasible or nearly so."
             return replace(result, message=f"No point was found with all residuals within {TOLERANCE:g}.{doubt}")
         if self.derivation.dual is None:
             result = replace(result, message="The dual has no closed form: its value is the Lagrangian at its minimum.")

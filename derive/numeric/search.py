@@ -14,14 +14,13 @@ from derive.numeric.recovery import Recovered, Recovery
 from derive.numeric.residuals import Judged, judged, judged_exactly
 from solve import newton
 from solve.active_set import Stop
-from solve.polish import certify, polish
+from solve.attempts import by_slsqp, by_smo
+from solve.polish import certify
 from solve.program import Program, Progress
 from solve.slsqp import slsqp
-from solve.smo import Smo, fits_smo
+from solve.smo import fits_smo
 
 SMO_FROM = 150  # multipliers
-
-_SMO_TOLERANCES = (3e-2, 3e-3, 3e-4, 1e-5, 1e-7, 1e-9, 1e-11)
 
 
 @dataclass
@@ -94,18 +93,10 @@ class Search:
             self.progress(f"SLSQP: iteration {len(self.iterates)}")
 
     def _quadratic(self) -> Iterator[Recovered]:
-        if self.method == "slsqp":
-            self.stop = polish(self.program, slsqp(self.program, self._watch), self.progress)
-            yield self.recovery.recover(self._named(self.stop.point))
-            return
-        smo = Smo(self.program, self.progress, self._watch)
-        for tolerance in _SMO_TOLERANCES:
-            rough = smo.run(tolerance)
-            self.stop = (
-                rough if rough.reason in ("empty", "unbounded") else polish(self.program, rough.point, self.progress)
-            )
-            yield self.recovery.recover(self._named(self.stop.point))
-            if self.stop.reason != "budget" or rough.reason != "optimal":
+        for stop in (by_smo if self.method == "smo" else by_slsqp)(self.program, self.progress, self._watch):
+            self.stop = stop
+            yield self.recovery.recover(self._named(stop.point))
+            if stop.reason != "budget":
                 return
 
     def _smooth(self) -> Iterator[Recovered]:
