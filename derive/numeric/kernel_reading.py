@@ -101,8 +101,8 @@ class _Reader:
 
     def value(self, node: tree.Node) -> _Value:
         match node:
-            case tree.Number(value, bold=False):
-                return self.within_range(node, Rational(value))
+            case tree.Number(number, bold=False):
+                return self.within_range(node, Rational(number))
             case tree.Name():
                 return self.named(node)
             case tree.Group((item,), "()" | "[]" | "{}") | tree.Signed("+", item):

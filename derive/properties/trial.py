@@ -132,12 +132,12 @@ class Trial:
 
     @cached_property
     def scale(self) -> float:
-        """The size of the terms that cancel at the optimum."""
+        """The size of the terms that cancel at the optimum; capped, so that a runaway answer cannot excuse itself."""
 
         def largest(arrays: Iterable[np.ndarray]) -> float:
             return max((float(np.abs(array).max(initial=0)) for array in arrays), default=0.0)
 
-        return 1 + largest(self.result.variables.values()) + largest(self.result.multipliers.values())
+        return min(1 + largest(self.result.variables.values()) + largest(self.result.multipliers.values()), 1e4)
 
     @property
     def primal_names(self) -> list[str]:
