@@ -10,7 +10,10 @@ from derive.algebra.normal import vanishes
 from derive.algebra.substitute import rename
 from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Frame, Level
-from derive.check.judgement import Judgement
+from derive.check.judgement import Judgement, all_well
+from derive.check.values import judge_values
+from derive.interpret import names
+from derive.read.tree import Group, Name, Product
 
 
 def _follows(goal: Condition, setting: Setting) -> bool:
@@ -53,7 +56,43 @@ def _same_gradient(wrong: Judgement, gradient: Expr, frame: Frame) -> bool:
     return [i.size for i in mine] == [i.size for i in theirs] and vanishes(wrong.written - aligned, frame.quantities)
 
 
-def with_origin(judgement: Judgement, frame: Frame, mistakes: tuple[Judgement, ...]) -> Judgement:
+def _faulty_definition(wrong: Judgement) -> Judgement | None:
+    """Q_ij = K(x_i, x_j), where the formula that uses it would be right if it held the labels too."""
+    case, ctx = wrong.case, wrong.reading
+    labels = case.frame.scope.labels if case else None
+    if case is None or ctx is None or labels is None or wrong.goal is None or wrong.code != "dual-mismatch":
+        return None
+    for definition in ctx.definitions:
+        letters = definition.name.above + definition.name.below
+        if definition.parameters is None and len(names.indices(definition.name)) == 2:
+            factors = (*(Name(labels.name, below=(letter,)) for letter in letters), Group((definition.body,)))
+            mended = replace(definition, body=Product(factors, ("",) * 2))
+            frame = replace(case.frame, definitions=case.frame.definitions.replacing(definition, mended))
+            if all_well(judge_values(replace(case, frame=frame)) or ()):
+                message = (
+                    f"the dual objective that uses it is right only with the factor {labels.name}_i {labels.name}_j"
+                )
+                statement = definition.statement
+                return replace(
+                    wrong,
+                    statement=statement,
+                    node=statement.node,
+                    span=None,
+                    case=None,
+                    code="definition-mismatch",
+                    message=message,
+                )
+    return None
+
+
+def blamed(judgement: Judgement, frame: Frame, mistakes: tuple[Judgement, ...]) -> list[Judgement]:
+    """The judgement with its origin, and that origin too where it is found only now."""
+    judgement = _with_origin(judgement, frame, mistakes)
+    origin = _faulty_definition(judgement) if judgement.verdict == "wrong" and not judgement.follows else None
+    return [origin, replace(judgement, follows=origin)] if origin else [judgement]
+
+
+def _with_origin(judgement: Judgement, frame: Frame, mistakes: tuple[Judgement, ...]) -> Judgement:
     if judgement.verdict != "wrong" or judgement.follows:
         return judgement
     origin = next((earlier for earlier in mistakes if _inherits(judgement, earlier, frame)), None)

@@ -169,6 +169,15 @@ def _among_conditions(case: Case) -> bool:
     )
 
 
+def _signs_an_equality(case: Case, claim: Condition) -> bool:
+    """β ≥ 0 beside the Lagrangian, where β belongs to an equality."""
+    free = {constraint.multiplier for constraint in case.frame.problem.constraints if constraint.is_equality}
+    last = case.history.last
+    beside = last is not None and last.sentence == case.statement.sentence and not case.history.stationary
+    is_sign = isinstance(claim, Compare) and claim.sign == ">=" and claim.right == 0
+    return beside and is_sign and bool(names_in(claim) & free)
+
+
 def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> bool:
     """Whether the notes put the formula forward as true, so that a counterexample makes it wrong."""
     frame, claim = case.frame, reading.claim
@@ -184,7 +193,7 @@ def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> b
     if attachment.firm and attachment.premises and (has_multiplier or not reading.premises):
         return has_multiplier and (bool(reading.premises) or case.statement.link in ("implies", "iff"))
     if _is_simple(frame, claim):
-        return False
+        return _signs_an_equality(case, claim)
     if is_equation and (has_multiplier or _solves_for_variable(case, node)):
         return not says(case.statement.clause[-25:], "either")
     return (
@@ -224,7 +233,13 @@ def _rescued(case: Case, node: Node, reading: _Read, attachment: Attached) -> Ju
     if not (in_words or _solves_for_variable(case, node) or names_in(reading.claim) & frame.multipliers):
         return None
     of_all = says(sentence, "any") and says(sentence, "support vector") and not says(sentence, "on the margin")
-    for conditions in _unsaid(frame, reading.claim, strictly=not of_all):
+    # Inside the bounds every slack is zero, which would excuse any sign in a formula for it.
+    of_slack = (
+        isinstance(reading.claim, Compare)
+        and isinstance(reading.claim.left, Entry)
+        and bool(reading.claim.left.indices)
+    )
+    for conditions in _unsaid(frame, reading.claim, strictly=not of_all and not of_slack):
         if found := _holds(case, node, reading, *conditions):
             return found
     return None
@@ -263,7 +278,8 @@ def judge_relation(case: Case, node: Node, is_step: bool = False) -> Judgement:
     ):
         if is_step or (attachment.firm and not reading.complete):
             return unchecked(statement, "undecided", "it holds only under conditions that were not read", node)
-        return given(statement, "condition", "a condition: it need not hold at an optimum", node)
+        found = given(statement, "condition", "a condition: it need not hold at an optimum", node)
+        return replace(found, reading=reading.ctx)
     found = judged(case, reading.ctx, node, reading.goal, (Level.OPTIMUM,))
     if found.verdict == "proved":
         return unchecked(statement, "undecided", "its condition is never met", node)

@@ -8,13 +8,12 @@ from sympy import Add, Expr, Integer, log
 
 from derive.algebra.derivative import derivative
 from derive.algebra.expr import Entry, Total, free_indices, names_in
-from derive.algebra.normal import normal, vanishes
+from derive.algebra.normal import is_positive, normal, vanishes
 from derive.algebra.quantity import Quantity
 from derive.check.frame import Frame, with_multipliers
 from derive.check.reading import drifted, known_in, number_job, read, unknown_names
 from derive.duality.problem import Constraint
 from derive.interpret import names
-from derive.interpret.primal import calls
 from derive.interpret.ranks import cheapest, rank_costs
 from derive.interpret.scope import Context, Env
 from derive.interpret.statements import Statement
@@ -110,6 +109,7 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     unused = tuple(name for name in unused if names.key(name) not in drift and not any(names.unmarked(name)))
     try:
         ctx, written = _as_written(blank, statement, body, unknown)
+        blank = _halved(blank, written, ctx)
         sign = _sign(blank, written, ctx)
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
     except (Unlowerable, ValueError):
@@ -135,21 +135,35 @@ def _is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
 
 def _through_definitions(frame: Frame, statement: Statement, body: Node) -> set[str]:
     found: set[str] = set()
-    for name, arity in calls(body):
+    for name, arity in names.calls(body):
         for definition in frame.definitions.of(names.key(name), arity, statement):
             found |= known_in(frame, definition.body)
     return found
 
 
+def _objective_in(frame: Frame, written: Expr, ctx: Context) -> Expr:
+    terms = Add.make_args(normal(written, frame.problem.symbols))
+    return Add(*(term for term in terms if not names_in(term) & ctx.opened.keys()))
+
+
+def _halved(frame: Frame, written: Expr, ctx: Context) -> Frame:
+    """A constant factor on a lone squared norm changes no minimiser, and authors set it to ½ in passing."""
+    norms = list(frame.unlifted.atoms(Total))
+    if len(norms) != 1 or frame.unlifted.is_Add or frame.own != len(frame.problem.constraints):
+        return frame
+    half, symbols = norms[0] / 2, frame.problem.symbols
+    if vanishes(frame.unlifted - half, symbols) or not vanishes(_objective_in(frame, written, ctx) - half, symbols):
+        return frame
+    if names_in(frame.unlifted / half) & frame.variables or not is_positive(frame.unlifted / half, symbols):
+        return frame
+    assuming = (*frame.assuming, "the objective's constant factor is taken as ½")
+    return replace(frame, problem=replace(frame.problem, objective=half), unlifted=half, assuming=assuming)
+
+
 def _sign(frame: Frame, written: Expr, ctx: Context) -> int:
-    """Whether the author keeps the objective's sign, or that of the standard form."""
-    symbols = frame.problem.symbols
-    plain = Add(*(term for term in Add.make_args(normal(written, symbols)) if not names_in(term) & ctx.opened.keys()))
-    return (
-        -frame.sign
-        if frame.primal.problem.sense == "max" and vanishes(plain - frame.unlifted, symbols) and frame.sign < 0
-        else frame.sign
-    )
+    """Whether the Lagrangian of a maximisation keeps the objective's sign, or takes that of the standard form."""
+    negated = vanishes(_objective_in(frame, written, ctx) - frame.unlifted, frame.problem.symbols)
+    return 1 if negated else frame.sign
 
 
 def _without_bounds(frame: Frame, left_out: list[int]) -> Frame:

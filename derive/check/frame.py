@@ -10,7 +10,7 @@ from sympy import Add, Expr, Pow, Rational, sqrt
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Index, Total, names_in
 from derive.algebra.normal import normal
 from derive.algebra.quantity import Quantity
-from derive.check.decide import Setting
+from derive.check.decide import Setting, domain_of
 from derive.duality.derivation import Derivation
 from derive.duality.dualise import dualise
 from derive.duality.problem import Constraint, Problem
@@ -113,7 +113,8 @@ class Frame:
     def setting(self, level: Level, extra: Mapping[str, Quantity] | None = None) -> Setting:
         kkt = self.derivation.kkt
         hypotheses = (), (*kkt.dual, *kkt.stationarity), (*kkt.dual, *kkt.stationarity, *kkt.primal, *kkt.slackness)
-        return Setting(tuple({**self.quantities, **(extra or {})}.values()), hypotheses[level])
+        domain = (*domain_of(self.derivation.standard.objective), *self.derivation.assuming) if level else ()
+        return Setting(tuple({**self.quantities, **(extra or {})}.values()), (*hypotheses[level], *domain))
 
     @property
     def line(self) -> int:

@@ -60,7 +60,8 @@ def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
     if named or len(sides) == 1:
         if len(sides) == 2 and named == [0] and (mended := _misnamed(case, *sides)):
             return mended
-        decision = judge_decision(case, values[0], sides[named[0]] if named else None)
+        stated = 0 in named or len(values) == 1
+        decision = judge_decision(case, values[0], sides[named[0]] if named else None) if stated else None
         kind = ("definition", "a definition") if named else ("mention", "an expression, which claims nothing")
         if decision or len(values) == 1:
             span = (whole.span[0], values[0].span[1]) if len(values) > 1 else whole.span
@@ -93,10 +94,14 @@ def judge_statement(case: Case) -> list[Judgement]:
     node = case.statement.node
     if is_membership(node) and not isinstance(node.sides[-1], tree.SetOf):  # type: ignore[attr-defined]
         return judge_declaration(case, node)
+    if isinstance(node, tree.Relation) and node.signs[-1] == "in" and is_new_name(case, node.sides[0]):
+        return [given(case.statement, "declaration", "a declaration")]
     if found := judge_gradient(case) or judge_values(case):
         return found
     if not isinstance(node, tree.Relation):
         return _chain(case, [node], node)
+    if node.signs[0] == ":" and len(node.signs) > 1:
+        node = replace(node, sides=node.sides[1:], signs=node.signs[1:])  # a label, as in ∂L/∂b: ...
     if not set(node.signs) <= set(EQUALS):
         return [attempt_relation(case, node)]
     sides = _continued(case, node) if node.sides[0] is None else list(node.sides)
@@ -112,5 +117,12 @@ def judge_dual(case: Case) -> list[Judgement] | None:
     found = judge_values(case)
     if found is None:
         return None
-    last = sketch.constraints[-1] if sketch.constraints else sketch.statement
-    return found + judge_domain(case, list(sketch.relations), case.statement.node, last)
+    frame = case.frame
+    if not sketch.constraints and known_in(frame, sketch.objective) & frame.variables:
+        return found
+    # Formulas that recover the variables often follow the constraints with no word between.
+    is_wolfe = bool(known_in(frame, sketch.objective) & frame.variables)
+    constraints = [s for s in sketch.constraints if is_wolfe or not known_in(frame, s.node) & frame.variables]
+    last = constraints[-1] if constraints else sketch.statement
+    relations = [*sketch.domain, *((statement, statement.node) for statement in constraints)]
+    return found + judge_domain(case, relations, case.statement.node, last)

@@ -5,7 +5,7 @@ from derive.check.frame import Frame
 from derive.check.judgement import Judgement, given, unchecked
 from derive.check.reading import drifted
 from derive.interpret import names
-from derive.interpret.declarations import declared_by, is_membership
+from derive.interpret.declarations import declared_by
 from derive.interpret.definitions import EQUALS
 from derive.interpret.notes import Notes
 from derive.interpret.primal import UnboundIndex
@@ -34,7 +34,11 @@ def unframed(statement: Statement, about_duality: bool) -> Judgement:
         return unchecked(statement, "unreadable", f"could not be read: {node.reason}")
     if not isinstance(node, tree.Relation):
         return given(statement, "mention", "an expression, which claims nothing")
-    if is_membership(node) or any(declared_by(node)) or node.signs[0] in (":", "to", "mapsto", "subset", "in", "gets"):
+    if (
+        node.signs[-1] == "in"
+        or any(declared_by(node))
+        or node.signs[0] in (":", "to", "mapsto", "subset", "in", "gets")
+    ):
         return given(statement, "declaration", "a declaration")
     first = node.sides[0].base if isinstance(node.sides[0], tree.Transpose) else node.sides[0]
     if len(node.signs) == 1 and node.signs[0] in EQUALS and (names.head(first) or node.signs[0] != "="):

@@ -20,10 +20,16 @@ class Attached:
 
 def _joined(statement: Statement, before: Statement) -> bool:
     """Whether a statement continues a list of conditions."""
-    same_place = statement.row == before.row or statement.math is not before.math
+    in_prose = (
+        statement.math is not before.math
+        and statement.math.display <= before.math.display
+        and (statement.paragraph == before.paragraph or "and" in statement.lead)
+    )
+    same_place = statement.row == before.row or (in_prose and not (before.math.display and not statement.lead.strip()))
     if statement.sentence != before.sentence or statement.link in (*ARROWS, "or") or not same_place:
         return False
-    return only_joins(statement.lead) and not _opens_clause(statement)
+    explains = says(statement.lead, "aside") and not says(statement.lead, "any")
+    return only_joins(statement.lead) and not _opens_clause(statement) and not explains
 
 
 def _opens_clause(statement: Statement) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from derive.algebra.expr import names_in
 from derive.algebra.normal import TooLarge
-from derive.check.blame import with_origin
+from derive.check.blame import blamed
 from derive.check.conventions import Adoption, adopt
 from derive.check.frame import Frame, Head, frame_of
 from derive.check.guessing import distinct, guess
@@ -14,6 +14,7 @@ from derive.check.judge import judge_dual, judge_statement
 from derive.check.judgement import Case, History, Judgement, all_well, given, unchecked
 from derive.check.lints import Lints, unframed
 from derive.check.reading import could_be_multiplier, drifted, known_in, unknown_names
+from derive.check.reformulations import judge_reformulation
 from derive.check.shapes import judge_declaration
 from derive.check.values import names_lagrangian, sides_of
 from derive.interpret import names
@@ -62,7 +63,7 @@ class Proofreader:
                 found = self._judge(statement, opening.get(statement))
             except (TooLarge, RecursionError):
                 found = [unchecked(statement, "undecided", "not checked: it grows past the limit on terms")]
-            self._done.update(judgement.statement for judgement in found)
+            self._done.update(j.statement for j in found if j.code != "definition-mismatch")
             self.judgements += found
         for statement in self.notes.flow.statements:
             if statement not in self._done:
@@ -71,13 +72,23 @@ class Proofreader:
 
     def _judge(self, statement: Statement, sketch: Sketch | None) -> list[Judgement]:
         if statement.is_mention or isinstance(statement.node, tree.Unreadable):
-            return [unframed(statement, bool(self.threads))]
+            return [unframed(statement, bool(self.threads or self.notes.sketches))]
         if sketch in self._marked and (found := self._primal(sketch)):
             return found
         found = self._lagrangian(statement)
         if not found and sketch:
-            found = self._dual(sketch) or self._primal(sketch)
+            found = self._dual(sketch) or ([] if self._speaks_of_multipliers(sketch) else self._primal(sketch))
         return found or self._claim(statement) or [unframed(statement, bool(self.threads))]
+
+    def _speaks_of_multipliers(self, sketch: Sketch) -> bool:
+        """min_w L(w, α) is a value of the current problem, not a new one."""
+        if not self.threads:
+            return False
+        frame, node = self.threads[-1].frame, sketch.statement.node
+        if isinstance(node, tree.Relation) and not sketch.sense and known_in(frame, node.sides[0] or node):
+            return True
+        speaks = bool(known_in(frame, node) & frame.named)
+        return (speaks and self._names_head(frame, sketch.statement)) or (speaks and not sketch.constraints)
 
     def _rivals(self) -> list[Thread]:
         return self.threads[::-1][:_MOST_RIVALS]
@@ -88,7 +99,7 @@ class Proofreader:
     def _commit(self, thread: Thread, frame: Frame, found: list[Judgement]) -> list[Judgement]:
         """Records what a formula has established for those after it."""
         history = thread.history
-        found = [with_origin(judgement, frame, history.mistakes) for judgement in found]
+        found = [j for judgement in found for j in blamed(judgement, frame, history.mistakes)]
         heads = {key: head for judgement in found for key, head in judgement.heads.items()}
         if heads:
             frame = replace(frame, heads={**frame.heads, **heads})
@@ -118,14 +129,22 @@ class Proofreader:
 
     def _thread_for(self, frame: Frame) -> Thread:
         same = (t for t in self._rivals() if t.frame.signature == frame.signature and not t.frame.implied)
-        return next(same, None) or Thread(frame)
+        thread = next(same, None) or Thread(frame)
+        if not thread.frame.named and len(frame.assuming) < len(thread.frame.assuming):
+            thread.frame = frame
+        return thread
 
     def _primal(self, sketch: Sketch) -> list[Judgement]:
         statements = [sketch.statement, *(s for s, _ in sketch.relations if s is not sketch.statement)]
         try:
             frame = frame_of(read_primal(self.notes, sketch), self.notes.definitions)
         except Unlowerable as error:
-            if not sketch.constraints and not isinstance(error, UnboundIndex):
+            unbound = isinstance(error, UnboundIndex) and isinstance(sketch.objective, tree.Terms)
+            if (
+                not (sketch.constraints or unbound)
+                or not sketch.sense
+                or (sketch.by_words and not sketch.statement.math.display)
+            ):
                 return []
             # Later formulas are about this problem, so the one before it must not judge them.
             for thread in self.threads:
@@ -133,12 +152,16 @@ class Proofreader:
             return self.lints.unread_primal(sketch, statements, error)
         if not frame.problem.constraints and sketch.by_words:
             return []
+        earlier = [self._case(thread, sketch.statement) for thread in self._rivals()]
+        reformulated = judge_reformulation(frame, earlier)
         if frame.problem.constraints:
             self._bring_forward(self._thread_for(frame))
         case = Case(self.notes, frame, sketch.statement)
         found = [j for s, node in sketch.domain for j in judge_declaration(replace(case, statement=s), node)]
         found = [judgement for judgement in found if judgement.verdict == "wrong"]
         self.lints.note_primal(frame)
+        if reformulated:
+            return [reformulated]
         return found + [given(statement, "primal", "part of the primal problem") for statement in statements]
 
     def _written_lagrangian(self, statement: Statement) -> tuple[Name | None, tuple[Name, ...], Node, bool] | None:
@@ -263,6 +286,8 @@ class Proofreader:
             ]
             return sum(weights) - 0.1 * any(j.code == "shape-mismatch" for j in found), all_well(found)
 
+        if known_in(frame, sketch.objective) & frame.variables and not known_in(frame, sketch.objective) & frame.named:
+            return None
         guessed = guess(frame, unknown, nodes, score)
         cued = last_said(statement.lead[-300:], "dual", "primal") == "dual"
         if guessed is None or (guessed[1] < 2 and not (cued and guessed[1] >= 0)):
@@ -275,6 +300,8 @@ class Proofreader:
         for thread in (*self._rivals(), *self._later_threads(sketch)):
             result = self._as_dual(thread, sketch)
             if result is None:
+                continue
+            if _misread(result[1]) and thread not in self.threads[-1:]:
                 continue
             is_repeat = first is not None and thread.history.dual_stated and not first[0].history.dual_stated
             if all_well(result[1]) and not (is_repeat and _is_wrong(first) and not self._recalls(sketch.statement)):
@@ -290,9 +317,12 @@ class Proofreader:
     def _claim(self, statement: Statement) -> list[Judgement]:
         first: tuple[Thread, Frame, list[Judgement]] | None = None
         for thread in self._rivals():
-            if not known_in(thread.frame, statement.node) and not self._names_head(thread.frame, statement):
+            unnamed = not thread.frame.named and any(map(could_be_multiplier, names.symbols(statement.node)))
+            if not (unnamed or known_in(thread.frame, statement.node) or self._names_head(thread.frame, statement)):
                 continue
             frame, found = self._with_guess(thread, statement, judge_statement)
+            if thread is not self.threads[-1] and any(j.verdict == "unchecked" for j in found):
+                continue
             if first is None or _misread(first[2]) > _misread(found):
                 is_stale = first is not None and _is_wrong((thread, frame, found))
                 first = first if is_stale and self._active(first[0], statement) else (thread, frame, found)
@@ -305,7 +335,7 @@ class Proofreader:
     @staticmethod
     def _names_head(frame: Frame, statement: Statement) -> bool:
         keys = {names.whole_key(name) for name in names.symbols(statement.node)}
-        return bool(keys & {*frame.heads, "p_star", "d_star"}) or (not frame.named and len(keys) > 1)
+        return bool(keys & {*frame.heads, "p_star", "d_star"})
 
     def _active(self, thread: Thread, statement: Statement) -> bool:
         """Whether the notes are in the midst of this problem, so that no other excuses a false formula."""

@@ -13,7 +13,7 @@ from derive.interpret import names
 from derive.interpret.conditions import comparisons
 from derive.interpret.cues import LOOKALIKES
 from derive.interpret.lowering import context, settle_ranges
-from derive.interpret.primal import UnboundIndex, calls
+from derive.interpret.primal import UnboundIndex
 from derive.interpret.scope import Context, Env, Scope
 from derive.interpret.statements import Statement
 from derive.interpret.sums import free_letters
@@ -28,7 +28,7 @@ def unknown_names(scope: Scope, nodes: Iterable[Node]) -> list[Name]:
     """The symbols that the scope does not know, functions and sizes apart."""
     found: dict[str, Name] = {}
     for node in nodes:
-        called = {id(name) for name, arity in calls(node) if arity > 1 or not names.indices(name)}
+        called = {id(name) for name, arity in names.calls(node) if arity > 1 or not names.indices(name)}
         for name in names.symbols(node):
             key = names.key(name)
             is_function = id(name) in called and name.letter not in _MULTIPLIER_LETTERS

@@ -1,5 +1,6 @@
 """Checks declared dimensions against the shapes that the problem gives its symbols."""
 
+from derive.algebra.printing import plain
 from derive.check.judgement import Case, Judgement, given
 from derive.check.wording import problem_on
 from derive.interpret import names
@@ -23,7 +24,7 @@ def judge_declaration(case: Case, node: Node) -> list[Judgement]:
             stated = size_name(written)
             # Both letters must be the problem's own, or the author has merely renamed a size.
             if stated != axis.name and {stated, axis.name} <= axes:
-                spelt = names.spelling(declared.name).replace("\\", "")
+                spelt = plain(names.spelling(declared.name))
                 message = f"{spelt} has {axis.name} entries in {problem_on(frame)}, not {stated}"
                 return [Judgement(case.statement, node, "wrong", "shape-mismatch", message, case=case)]
     return [given(case.statement, "declaration", "a declaration", node)] if isinstance(node, tree.Relation) else []

@@ -12,6 +12,7 @@ from derive.check.judgement import Case, Judgement, unchecked
 from derive.check.reading import number_job, read, relation_job
 from derive.interpret.conditions import case_conditions
 from derive.interpret.cues import says
+from derive.interpret.definitions import unwrapped
 from derive.interpret.tensor import Unlowerable
 from derive.read import tree
 from derive.read.tree import Node
@@ -97,6 +98,7 @@ def unbounded(case: Case, node: Node, kind: str) -> Judgement:
 def supremum_cases(case: Case, cases: tree.Cases, finite: Node) -> Judgement:
     """The supremum of the Lagrangian over the multipliers: the objective where feasible, else infinite."""
     frame, row = case.frame, cases.values.index(finite)
+    finite = unwrapped(finite)[1] or finite
     wrong = Judgement(case.statement, cases, "wrong", "false-claim", "", case=case)
     try:
         _, value = read(frame, case.statement, number_job(finite))

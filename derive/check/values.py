@@ -18,7 +18,6 @@ from derive.interpret import names
 from derive.interpret.conditions import case_conditions
 from derive.interpret.cues import last_said
 from derive.interpret.definitions import EQUALS, unwrapped
-from derive.interpret.primal import calls
 from derive.interpret.scope import Context
 from derive.interpret.sketches import sense_of, variables_under
 from derive.interpret.symbols import resolve
@@ -59,7 +58,7 @@ def sides_of(node: Node) -> tuple[list[Node | None], list[str]]:
 def _mentions(case: Case, node: Node) -> set[str]:
     """The frame's symbols in a formula, those behind its functions included."""
     found = known_in(case.frame, node)
-    for name, arity in calls(node):
+    for name, arity in names.calls(node):
         head = case.frame.heads.get(names.key(name))
         if head and head.kind == "lagrangian":
             found |= case.frame.variables | case.frame.named
@@ -244,7 +243,8 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
         else 0
     )
     target = sign * _target(frame, written)
-    options = [(scale * target, "rescaled") for scale in _scales(frame)]
+    # While the multipliers' scale is still open, a numeric factor here too would excuse a missing ½.
+    options = [(scale * target, "rescaled") for scale in _scales(frame) if not (case.sifting and scale.is_Number)]
     if constant:
         options += [(scale * (target - sign * constant), "less its constant") for scale in (1, 2)]
     for value, how in options:
@@ -275,7 +275,7 @@ def _judge_formula(case: Case, side: Side, sides: list[Side], sign: int) -> tupl
         return found, sign
     is_problem = case.sketch is not None or any(_over(frame, big) == "multipliers" for s in sides for big in s.wrappers)
     tied = any(s.kind == "lagrangian" and not s.formula for s in sides) and not is_problem
-    if is_problem and not (case.sifting and not frame.named) and (other := _equivalent(case, side, sign)):
+    if is_problem and (other := _equivalent(case, side, sign)):
         return other, sign
     negated = _formula(case, side, Integer(-sign), True, False)
     if not negated.passed or tied:
@@ -307,7 +307,7 @@ def _cases(case: Case, side: Side, kind: str, sides: list[Side]) -> list[Judgeme
     if len(finite) != 1 or kind not in ("supremum", "dual", "primal value"):
         return [unchecked(case.statement, "undecided", "a piecewise value of a kind that is not known", side.node)]
     if kind != "dual":
-        return [theorems.supremum_cases(case, cases, unwrapped(finite[0])[1] or finite[0])]
+        return [theorems.supremum_cases(case, cases, finite[0])]
     value = Side(finite[0], (), finite[0], "dual", True)
     found = [_formula(case, value, Integer(1), True, False)]
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from derive.algebra.quantity import Bound
 from derive.interpret import names
@@ -61,11 +62,13 @@ def membership(name: Name, space: Node) -> Declaration | None:
         low = None if low is None else Bound(low, space.brackets[0] == "(")
         high = None if high is None else Bound(high, space.brackets[1] == ")")
         return replace(declared, low=low, high=high, dimensions=dimensions or None)
+    if isinstance(space, tree.Group) and {names.number(item) for item in space.items} == {0, 1}:
+        return replace(declared, low=Bound(Fraction(0)), high=Bound(Fraction(1)), dimensions=dimensions or None)
     if not isinstance(space, Name):
         return None
     pluses = space.marks.count("plus")
     if space.letter == "R":
-        return replace(declared, low=Bound(0, pluses > 1) if pluses else None)  # type: ignore[arg-type]
+        return replace(declared, low=Bound(Fraction(0), pluses > 1) if pluses else None)
     if space.letter == "S" and len(dimensions) == 1:
         return replace(declared, dimensions=dimensions * 2, symmetric=True, definite=("", "semi", "positive")[pluses])
     return None
@@ -75,7 +78,7 @@ def _subjects(side: Node | None) -> list[Name]:
     """The symbols that a side names. In `x_1, ..., x_n` that is the family x_i."""
     items = names.listed(side) if side else ()
     if any(map(names.is_dots, items)) and isinstance(items[-1], Name):
-        return [items[-1]]
+        return [names.family(items[-1])]
     return [item for item in items if isinstance(item, Name)]
 
 

@@ -18,6 +18,7 @@ class Definition:
     parameters: tuple[Name, ...] | None
     body: Node
     statement: Statement
+    assumed: bool = False  # by us, for want of one in the notes
 
 
 def unwrapped(node: Node | None) -> tuple[tuple[tree.Big, ...], Node | None]:
@@ -78,9 +79,10 @@ def _defined_by(statement: Statement) -> Iterator[Definition]:
         if isinstance(side, tree.Transpose):
             side = side.base
         found = names.head(side)
-        if (found and body is not None and names.number(body) is None and not (named and found[1] is None)) or (
-            found and body is not None and named and node.signs[-1] == "=:"
-        ):
+        if found is None or body is None or names.number(body) is not None:
+            continue
+        # A lone letter at the end of a chain is a value, unless =: makes it a name.
+        if not named or found[1] is not None or node.signs[-1] == "=:":
             yield Definition(*found, body, statement)
 
 
@@ -102,4 +104,26 @@ class Definitions:
         fitting = [
             d for d in self._by_name.get(name, ()) if (None if d.parameters is None else len(d.parameters)) == arity
         ]
+        if arity is None:
+            # A function may be defined long after its use; a plain letter defined later is a new thing.
+            fitting = [d for d in fitting if d.statement.number <= user.number or _explains(d.statement, user)]
         return sorted(fitting, key=remoteness)[:6]
+
+    def in_primal(self, name: str, arity: int, user: Statement) -> list[Definition]:
+        """As `of`, without the expansions over the samples that come only with the dual."""
+        found = self.of(name, arity, user)
+        plain = [d for d in found if not any(isinstance(part, tree.Big) for part in tree.walk(d.body))]
+        return plain or [d for d in found if d.statement.number <= user.number or _explains(d.statement, user)]
+
+    def add(self, definition: Definition) -> None:
+        self._by_name[names.key(definition.name)].append(definition)
+
+    def replacing(self, old: Definition, new: Definition) -> "Definitions":
+        changed = Definitions([])
+        changed._by_name.update(self._by_name)
+        changed._by_name[names.key(old.name)] = [new if d is old else d for d in self._by_name[names.key(old.name)]]
+        return changed
+
+
+def _explains(later: Statement, user: Statement) -> bool:
+    return later.sentence <= user.sentence + 2 and later.section == user.section

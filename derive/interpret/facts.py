@@ -3,9 +3,9 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Add, Basic, Mul, preorder_traversal
+from sympy import Add, Basic, Mul, exp, preorder_traversal
 
-from derive.algebra.expr import Entry, Total, names_in
+from derive.algebra.expr import Entry, Inverse, Maximum, Total, names_in
 from derive.algebra.quantity import Bound, Quantity
 from derive.interpret.notes import Notes
 from derive.interpret.statements import Statement
@@ -39,15 +39,17 @@ def with_facts(
     name, spelt = quantity.name, quantity.latex.replace("\\", "")
     if rank == 1:
         stated = [d for d in notes.declarations(name, at) if d.signs or d.dimensions is not None]
-        as_label = _multiplies_a_prediction(name, [objective, *relations], variables)
+        as_label = _multiplies_a_prediction(name, [*objective.atoms(Maximum, exp), *relations], variables)
         if (stated and stated[0].signs and stated[0] in notes.declarations(name, at, _NEAR)) or (
             as_label and any(d.signs for d in stated)
         ):
             return replace(quantity, signs=True, low=None, high=None), ""
-        if as_label and name in _LABELS and not (stated and (stated[0].low or stated[0].dimensions == ())):
+        if as_label and name in _LABELS and not quantity.low and not (stated and stated[0].dimensions == ()):
             return replace(quantity, signs=True, low=None, high=None), f"the labels {spelt} are -1 or +1"
     in_objective = name in names_in(objective)
-    if square and in_objective and not quantity.definite and _in_quadratic_form(name, objective, variables):
+    inverted = any(entry.name == name for formula in (objective, *relations) for entry in formula.atoms(Inverse))
+    quadratic = square and in_objective and _in_quadratic_form(name, objective, variables)
+    if (inverted or quadratic) and not quantity.definite:
         return replace(quantity, symmetric=True, definite="positive"), f"{spelt} is symmetric and positive definite"
     weight = rank == 0 and (_weighs_a_term(name, objective) or name in _WIDTHS)
     if (weight or (rank == 1 and name == "C")) and quantity.low is None and quantity.high is None:

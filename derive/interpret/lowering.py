@@ -24,6 +24,8 @@ from derive.read.tree import Name, Node
 _LARGEST_POWER = 12
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log": sympy.log,
+    "log2": lambda value: sympy.log(value) / sympy.log(2),
+    "log10": lambda value: sympy.log(value) / sympy.log(10),
     "exp": sympy.exp,
     "tanh": sympy.tanh,
     "sign": sympy.sign,
@@ -101,6 +103,9 @@ def _is_tower(node: tree.Power) -> bool:
 
 def _inverse(ctx: Context, base: Tensor, node: tree.Power) -> Tensor:
     written = names.bare(node.base)
+    if isinstance(written, Name) and ctx.variables is not None and names.key(written) not in ctx.variables:
+        base.dims[0].merge(base.dims[1])
+        return Tensor(base.dims, lambda i, j: Inverse(names.key(written), i, j))
     quantity = ctx.quantities.get(resolve(ctx.scope, written) or "") if isinstance(written, Name) else None
     if quantity is None or quantity.definite != "positive":
         raise Unlowerable("it inverts a matrix that is not declared definite", node)
@@ -113,7 +118,7 @@ def _over_all(ctx: Context, body: Tensor, function: Callable[[Any], Any]) -> Ten
 
 
 def _squared_norm(ctx: Context, body: Tensor, node: tree.Norm) -> Tensor:
-    if node.order not in ("", "2", "F") and not (body.rank == 1 and node.order.strip("\\mathcal{} ") in "HK"):
+    if node.order not in ("", "2", "F") and not (body.rank == 1 and node.order.rstrip("}")[-1:] in ("H", "K")):
         raise Unlowerable("it holds a norm that is not known", node)
     if not body.rank and not node.single:
         ctx.slip("scalar", node, 3)
@@ -256,5 +261,9 @@ def settle_ranges(ctx: Context, limits: Iterable[Limit] | None = None) -> None:
             raise ShapeError(f"an index runs to {last} where there are {dim.name} entries", limit.node)
         if (last and last != dim.name and dim.name in ctx.scope.sizes) or (first == 0 and last):
             ctx.slip("range", limit.node, 0)
-        elif isinstance(limit.node, tree.Big) and limit.first is not None and not last and len(limit.node.below) == 1:
-            ctx.slip("open range", limit.node, 0)
+        note_open_range(ctx, limit)
+
+
+def note_open_range(ctx: Context, limit: Limit) -> None:
+    if isinstance(limit.node, tree.Big) and limit.first is not None and not limit.last and len(limit.node.below) == 1:
+        ctx.slip("open range", limit.node, 0)

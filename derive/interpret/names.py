@@ -153,3 +153,24 @@ def _argument(node: Node) -> Node:
         return node.items[0]
     inner = head(node)
     return inner[0] if inner and inner[0].marks else node
+
+
+def applications(node: Node) -> Iterator[tuple[Name, tree.Group]]:
+    """Each name that stands directly before a bracket, with that bracket."""
+    for part in tree.walk(node):
+        if isinstance(part, tree.Product):
+            for name, group in zip(part.factors, part.factors[1:], strict=False):
+                while isinstance(group, tree.Transpose | tree.Power):
+                    group = group.base
+                if isinstance(name, Name) and isinstance(group, tree.Group):
+                    yield name, group
+
+
+def calls(node: Node) -> Iterator[tuple[Name, int]]:
+    return ((name, len(group.items)) for name, group in applications(node))
+
+
+def family(last: Name) -> Name:
+    """x_i, for the last member of `x_1, ..., x_N`."""
+    running = (Name("i"),)
+    return replace(last, above=running) if last.above else replace(last, below=(*last.below[:-1], *running))

@@ -1,6 +1,5 @@
 """Reads a sketched problem as a Problem: its symbols' roles, shapes and facts, then its formulas."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sympy import Expr
@@ -12,11 +11,12 @@ from derive.interpret import names
 from derive.interpret.conditions import Pending, comparisons
 from derive.interpret.declarations import declared_by, is_membership, size_name
 from derive.interpret.facts import with_facts
-from derive.interpret.lowering import context
+from derive.interpret.lowering import context, note_open_range
 from derive.interpret.notes import Notes
+from derive.interpret.predictors import assume_linear_model
 from derive.interpret.products import FEATURE_MAPS
 from derive.interpret.ranks import cheapest, rank_costs
-from derive.interpret.roles import variables_of
+from derive.interpret.roles import INTERCEPTS, variables_of
 from derive.interpret.scope import Context, Env, Limit, Scope, Slip
 from derive.interpret.sketches import Sketch
 from derive.interpret.statements import Statement
@@ -45,21 +45,11 @@ class Primal:
     slips: tuple[tuple[Statement, Slip], ...]
 
 
-def calls(node: Node) -> Iterator[tuple[Name, int]]:
-    for part in tree.walk(node):
-        if isinstance(part, tree.Product):
-            for name, group in zip(part.factors, part.factors[1:], strict=False):
-                while isinstance(group, tree.Transpose | tree.Power):
-                    group = group.base
-                if isinstance(name, Name) and isinstance(group, tree.Group):
-                    yield name, len(group.items)
-
-
 def _with_definitions(notes: Notes, node: Node, at: Statement, depth: int = 2) -> list[Node]:
     """The formula, then the bodies of the functions that it calls, less their own parameters."""
     found = [node]
-    for name, arity in calls(node) if depth else ():
-        for definition in notes.definitions.of(names.key(name), arity, at)[:1]:
+    for name, arity in names.calls(node) if depth else ():
+        for definition in notes.definitions.in_primal(names.key(name), arity, at)[:1]:
             same_indices = len(names.indices(definition.name)) == len(names.indices(name))
             if same_indices and name.letter not in FEATURE_MAPS and definition.body is not node:
                 found += _with_definitions(notes, definition.body, at, depth - 1)
@@ -92,6 +82,7 @@ def _is_aside(node: Node, statement: Statement, listed: set[str]) -> bool:
 class _Reader:
     def __init__(self, notes: Notes, sketch: Sketch) -> None:
         self.notes, self.sketch, self.at = notes, sketch, sketch.statement
+        self.assuming = [model] if (model := assume_linear_model(notes, sketch)) else []
         listed = set(map(names.key, sketch.variables))
         relations = [(statement, _constraint_node(node)) for statement, node in sketch.relations]
         for _, node in relations:
@@ -117,7 +108,7 @@ class _Reader:
         valued = {names.key(n) for node in self.nodes for n in names.symbols(node) if n.below or n.above}
         own = {size_name(p.above) for p in parts if isinstance(p, tree.Big)}
         plain = {letter for letter in self.notes.sizes if letter in _COUNTS or letter in own}
-        return frozenset((plain | (divisors & set(_COUNTS))) - set(self.variables) - valued)
+        return frozenset((plain | (divisors & {*_COUNTS, *self.notes.sizes})) - set(self.variables) - valued)
 
     def _is_symbol(self, name: Name) -> bool:
         key = names.key(name)
@@ -129,7 +120,7 @@ class _Reader:
         if key == "e" or (key == "I" and not names.indices(name)):
             return bool(names.indices(name)) or bool(self.notes.declarations(key, self.at, 20))
         defined = self.notes.definitions.of(key, None, self.at)[:1]
-        return not any(len(set(names.symbols(d.body))) == 0 and names.number(d.body) is None for d in defined)
+        return not any(any(map(names.is_dots, tree.walk(d.body))) and not any(names.symbols(d.body)) for d in defined)
 
     def _attempt(self, ranks: dict[str, int]) -> tuple[Context, tuple[Tensor, list[tuple[Statement, Pending]]]]:
         ctx = context(Scope(self.notes.definitions, sizes=self.sizes), self.at, ranks)
@@ -142,7 +133,10 @@ class _Reader:
         pending = []
         for statement, node in self.relations:
             ctx.free, ctx.outer_letters = {}, set(free_letters(node))
+            slipped = len(ctx.slips)
             pending += [(statement, part) for part in comparisons(ctx, node, Env())]
+            if ctx.free and any(slip.kind == "spread" for slip in ctx.slips[slipped:]):
+                raise ShapeError("a constraint adds a vector to a number", node)
             for span in statement.ranges:
                 slots = [ctx.free[i] for i in map(names.index_letter, span.indices) if i in ctx.free]
                 ctx.limits += [Limit(slot, span.first, span.last, span) for slot in slots]
@@ -152,7 +146,7 @@ class _Reader:
         return ctx, (objective, pending)
 
     def read(self) -> Primal:
-        self._called = {names.key(name) for node in self.nodes for name, _ in calls(node)}
+        self._called = {names.key(name) for node in self.nodes for name, _ in names.calls(node)}
         declared = {}
         for key in {names.key(name) for node in self.nodes for name in names.symbols(node)}:
             shaped = [d for d in self.notes.declarations(key, self.at, 60) if d.dimensions is not None]
@@ -160,8 +154,9 @@ class _Reader:
             # The samples x_i say nothing of a variable x.
             shaped = [d for d in shaped if indexed or not (names.indices(d.name) and d.dimensions)]
             if shaped:
-                declared[key] = len(names.indices(shaped[0].name)), len(shaped[0].dimensions or ())
-        costs = rank_costs(self.nodes, self._is_symbol, declared, set(self.variables[1:]))
+                shown, axes = len(names.indices(shaped[0].name)), len(shaped[0].dimensions or ())
+                declared[key] = (axes + shown, 0) if shaped[0].signs else (shown, axes)
+        costs = rank_costs(self.nodes, self._is_symbol, declared, set(INTERCEPTS) & set(self.variables[1:]))
         ctx, (objective, pending) = cheapest(costs, self._attempt)
         self._name_axes(ctx)
         return self._primal(ctx, objective.at(), [(statement, part()) for statement, part in pending])
@@ -172,6 +167,7 @@ class _Reader:
             return any(dim.root in (d.root for d in dims) and name in (d.name for d in dims) for dims in families)
 
         for limit in ctx.limits:
+            note_open_range(ctx, limit)
             if limit.first is not None and names.number(limit.first) not in (0, 1):
                 raise Unlowerable("it runs over part of a range", limit.node)
             if limit.last and not limit.slot.dim.name:
@@ -210,7 +206,7 @@ class _Reader:
         if any(relation.sign == "!=" for _, relation in written):
             raise Unlowerable("it has a constraint with ≠", self.sketch.objective)
         relations = [Compare(r.left, _WEAKENED.get(r.sign, r.sign), r.right) for _, r in written]
-        quantities, assuming = [], []
+        quantities, assuming = [], list(self.assuming)
         for key in [*self.variables, *(key for key in ctx.opened if key not in variables)]:
             opened = ctx.opened[key]
             quantity = Quantity(

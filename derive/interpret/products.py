@@ -135,7 +135,8 @@ def _in_feature_space(ctx: Context, name: Name, arguments: tuple[Node, ...], env
 
 def _defined(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) -> Tensor | None:
     for spelt, own in ((names.key(name), name), (names.whole_key(name), replace(name, below=(), above=()))):
-        for definition in ctx.scope.definitions.of(spelt, len(arguments), ctx.statement):
+        find = ctx.scope.definitions.of if ctx.variables is None else ctx.scope.definitions.in_primal
+        for definition in find(spelt, len(arguments), ctx.statement):
             if len(names.indices(definition.name)) != len(names.indices(own)):
                 continue
             values = [ctx.value(argument, env) for argument in arguments]

@@ -10,7 +10,9 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _SLACKS = ("xi", "zeta")
-_INTERCEPTS = ("b", "w_0", "theta_0", "beta_0", "rho")
+_WEIGHTS = ("w", "theta", "beta", "omega")
+_NOT_PLAIN = tree.Big | tree.Norm | tree.Transpose | tree.Inner
+INTERCEPTS = ("b", "w_0", "theta_0", "beta_0", "rho")
 
 
 def _keys(node: Node) -> list[str]:
@@ -52,29 +54,23 @@ def variables_of(notes: Notes, sketch: Sketch, objective: list[Node], relations:
     found: list[str] = []
     for name in sketch.variables:
         key = names.key(name)
-        found += [key] if key in present else [k for k in present if k.removeprefix(key + "_").isdigit()]
+        found += [k for k in present if k.removeprefix(key + "_").isdigit() and k != key + "_0"] or [key][
+            : key in present
+        ]
     if not found:
-        found = [names.key(name) for node in objective[-1:] for name in _optimised(node)]
-    signed = {
-        names.key(declared.name)
-        for node in relations
-        for declared in declared_by(node)
-        if declared.low and not declared.low.strict
-    }
+        found = [names.key(name) for name in _optimised(objective[-1] if names.head(objective[0]) else objective[0])]
+        if not any(isinstance(part, _NOT_PLAIN) for node in objective + relations for part in tree.walk(node)):
+            unknowns = [key for key in present if key[0] in "xyzuvwst" and key.partition("_")[0] == key[0]]
+            found += [key for key in unknowns if not notes.declarations(key, sketch.statement, 0)]
+    signed = {names.key(d.name) for node in relations for d in declared_by(node) if d.low and not d.low.strict}
+    indexed = {names.key(name) for node in objective + relations for name in names.symbols(node) if names.indices(name)}
+    has_weights = bool(indexed) and any(key in present for key in _WEIGHTS)
     for key in present:
         both = key in in_objective and key in in_constraints
-        slack = both and (key in signed or key.split("_")[0] in _SLACKS)
-        stated = any(d.dimensions is not None for d in notes.declarations(key, sketch.statement, within=12))
-        with_samples = any(
-            key in _keys(node) and any(names.indices(name) for name in names.symbols(node))
-            for node in objective + relations
-        )
-        never_indexed = not any(names.key(n) == key and names.indices(n) for r in relations for n in names.symbols(r))
-        intercept = key in _INTERCEPTS and with_samples and never_indexed and not (stated and sketch.variables)
-        if (
-            slack
-            or (intercept and any(k in in_constraints + in_objective for k in ("w", "theta", "beta", "omega")))
-            or (key in notes.differentiated and key in in_constraints and (both or not sketch.variables))
-        ):
+        is_slack = both and (key in signed or key.split("_")[0] in _SLACKS)
+        declared = any(d.dimensions is not None for d in notes.declarations(key, sketch.statement, within=12))
+        is_intercept = key in INTERCEPTS and has_weights and key not in indexed and not (declared and sketch.variables)
+        unlisted = both or not (sketch.variables or key in indexed)
+        if is_slack or is_intercept or (key in notes.differentiated and key in in_constraints and unlisted):
             found.append(key)
     return list(dict.fromkeys(found))

@@ -29,7 +29,7 @@ class Sketch:
 
     @property
     def relations(self) -> tuple[tuple[Statement, Node], ...]:
-        return (*self.domain, *((statement, statement.node) for statement in self.constraints))
+        return (*((statement, statement.node) for statement in self.constraints), *self.domain)
 
 
 def sense_of(big: tree.Big) -> str:
@@ -44,12 +44,13 @@ def variables_under(below: tuple[Node, ...]) -> tuple[Name, ...]:
             item = middle or item
         found += item.items if isinstance(item, tree.Listing | tree.Group) else [item]
     found = [node.base if isinstance(node, tree.Power) else node for node in found]
-    # In "α_1, ..., α_n" the first stands for the same family as the last.
-    return tuple(n for n, after in zip(found, [*found[1:], None], strict=False) if _is_listed(n, after))  # type: ignore[misc]
-
-
-def _is_listed(node: Node, following: Node | None) -> bool:
-    return isinstance(node, Name) and not names.is_dots(following)
+    listed: list[Name] = []
+    for before, node in zip([None, *found], found, strict=False):
+        if isinstance(node, Name) and names.is_dots(before):
+            listed = [*(name for name in listed if name.letter != node.letter), names.family(node)]
+        elif isinstance(node, Name):
+            listed.append(node)
+    return tuple(listed)
 
 
 def _sides(node: Node) -> list[Node]:
@@ -100,6 +101,11 @@ def _could_constrain(statement: Statement) -> bool:
     return not any(unwrapped(side)[0] for side in node.sides)
 
 
+def _names_function(statement: Statement) -> bool:
+    head = names.head(statement.node.sides[0]) if isinstance(statement.node, tree.Relation) else None
+    return head is not None and names.number(statement.node.sides[-1]) is None  # type: ignore[attr-defined]
+
+
 def _continues(last: Statement, statement: Statement, started: bool) -> bool:
     lead = without(without(statement.lead, "is minimal"), "is maximal").strip()
     if statement.math is last.math:
@@ -109,8 +115,11 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
     compares = isinstance(statement.node, tree.Relation) and bool(_COMPARISONS & set(statement.node.signs))
     if statement.sentence != last.sentence:
         opens = says(statement.clause[:30], "subject to") and len(lead) < 60
-        return (opens and not started) or (only_joins(lead) and (compares or not started or not last.math.display))
-    if says(lead, "subject to") or only_joins(lead):
+        listed = not statement.math.display and not last.math.display and not lead.endswith(".")
+        return (opens and not started) or (only_joins(lead) and (compares or listed))
+    if (says(lead, "subject to") and not (started and last.math.display and len(lead) > 30)) or (
+        only_joins(lead) and (compares or started or not _names_function(statement))
+    ):
         return True
     return (says(lead, "aside") and compares) or (not lead.isascii() and len(lead) < 25 and compares)
 

@@ -30,6 +30,13 @@ class Statement:
     tail: str = ""  # the words up to the next such statement
     ranges: list[tree.Range] = field(default_factory=list)
 
+    def __eq__(self, other: object) -> bool:
+        """An edited statement still is the statement that it was."""
+        return isinstance(other, Statement) and other.number == self.number
+
+    def __hash__(self) -> int:
+        return self.number
+
     @property
     def is_mention(self) -> bool:
         return _is_mention(self.node)

@@ -46,6 +46,8 @@ def inner(ctx: Context, left: Tensor, right: Tensor) -> Tensor:
 
 def symbol(ctx: Context, name: Name, env: Env) -> Tensor:
     key, letters = names.key(name), names.indices(name)
+    if "?" in key:
+        raise Unlowerable("it holds an index that is computed, such as i + 1", name)
     if key in env.parameters and len(letters) <= env.parameters[key].rank:
         return indexed(env.parameters[key], [ctx.slot(letter, env) for letter in letters])
     if key in ctx.ranks:
