@@ -181,11 +181,18 @@ def predict(result: Result, samples: ArrayLike) -> Prediction:
     return prediction.predict(result, samples)
 
 
-def verify(problem: AnyProblem, *, examples: int = 100, seed: int = 0) -> Verification:
+def verify(
+    problem: AnyProblem,
+    *,
+    examples: int = 100,
+    seed: int = 0,
+    kernel: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Verification:
     """Test duality, the KKT conditions and the margin's properties on generated data."""
     from derive.properties import run
 
-    return run.verify(_derived(problem), examples=examples, seed=seed)
+    return run.verify(_derived(problem), examples=examples, seed=seed, kernel=kernel, settings=settings)
 
 
 def separable(**limits: int) -> SearchStrategy[dict[str, Any]]:
