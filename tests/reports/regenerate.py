@@ -76,7 +76,7 @@ def worked_pages() -> Iterator[Page]:
     outline = replace(outline_of(soft, solution_section(rings)), title="Two rings")
     yield page("two-rings", "The soft margin with a Gaussian kernel.", outline)
 
-    run = Outline("Properties of the soft margin", (properties_section(verify(soft, examples=200)),))
+    run = Outline("Properties of the soft margin", (properties_section(verify(soft, examples=100)),))
     yield page("property-run", "Duality, KKT and margin properties on generated data.", run)
 
 

@@ -49,6 +49,7 @@ def side_by_side(factors: Sequence[Box]) -> Box:
         return factors[0] if factors else Box("1")
     *leading, last = factors
     texts = [factor.within(Level.RAISED) for factor in leading] + [last.within(Level.OPEN)]
+    texts[1:] = [rf"\cdot {text}" if text[0].isdigit() else text for text in texts[1:]]
     return Box(" ".join(texts), Level.OPEN if last.level == Level.OPEN else Level.PRODUCT)
 
 

@@ -26,8 +26,9 @@ def kernel_blocks(derivation: Derivation) -> Iterator[Block]:
     i, j, k = fresh(rows), fresh(rows), fresh(features)
     product = Total(Entry(form.samples, i, k) * Entry(form.samples, j, k), k)
     (kernel, inner), _ = printer.sides([Entry(form.gram.name, i, j), product])
+    samples = "the samples" if quantities[form.samples].shown else f"the rows of ${printer.name(form.samples)}$"
     yield Paragraph(
-        f"The dual meets the samples only in inner products. Write ${kernel} = {inner}$. The dual problem becomes"
+        f"The dual meets {samples} only in inner products. Write ${kernel} = {inner}$. The dual problem becomes"
     )
     yield dual_display(printer, form.dual)
     if form.decision is not None:

@@ -31,7 +31,8 @@ def array(values: Any) -> str:
     if entries.size <= _MOST_ENTRIES:
         return _nested(entries.tolist())
     shape = " by ".join(map(str, entries.shape))
-    return f"({', '.join(map(number, entries.flat[:6]))}, …), {shape} entries, {np.count_nonzero(entries)} not zero"
+    zeros = entries.size - np.count_nonzero(entries)
+    return f"({', '.join(map(number, entries.flat[:6]))}, …), {shape} entries" + f", {zeros} zero" * bool(zeros)
 
 
 def _nested(entries: Any) -> str:

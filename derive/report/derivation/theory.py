@@ -70,6 +70,10 @@ class Theory:
     def _inline(self, conditions: Iterable[Compare]) -> str:
         return inline(self._printer.statements(conditions))
 
+    def _under_strong_duality(self, words: str) -> Paragraph:
+        is_doubtful = self._derivation.strength.kind == "weak"
+        return Paragraph(sentence(f"where strong duality holds, {words}" if is_doubtful else words))
+
     def _primal(self) -> Iterator[Block]:
         problem = self._derivation.problem
         data = sorted((q for q in problem.quantities if q.role == "data"), key=lambda quantity: -len(quantity.axes))
@@ -163,6 +167,9 @@ class Theory:
 
     def _dual(self) -> Iterator[Block]:
         derivation, printer = self._derivation, self._printer
+        if not self._multipliers:
+            yield Paragraph("Without multipliers there is nothing to maximise: the infimum above is the optimal value.")
+            return
         if derivation.dual is None:
             yield from self._abstract_dual()
             return
@@ -185,8 +192,6 @@ class Theory:
             yield Paragraph("Its value, negated, bounds that of the problem as first stated from above.")
 
     def _abstract_dual(self) -> Iterator[Block]:
-        if not self._multipliers:
-            return
         signs = self._printer.statements(self._derivation.kkt.dual)
         yield Paragraph("The dual problem is")
         bounds = (Row("" if place else r"\text{subject to} \quad", sign.latex) for place, sign in enumerate(signs))
@@ -204,8 +209,7 @@ class Theory:
     def _kkt(self) -> Iterator[Block]:
         derivation, printer = self._derivation, self._printer
         kkt = derivation.kkt
-        proviso = "Where strong duality holds, the" if derivation.strength.kind == "weak" else "The"
-        yield Paragraph(f"{proviso} following conditions are met at every optimum.")
+        yield self._under_strong_duality("the following conditions are met at every optimum")
         for name, conditions in (
             ("Stationarity", kkt.stationarity),
             ("Primal feasibility", kkt.primal),
@@ -225,8 +229,8 @@ class Theory:
 
     def _recovery(self) -> Iterator[Block]:
         rules = self._derivation.recovery
-        if any(rule.expression is not None for rule in rules):
-            yield Paragraph("An optimal solution of the dual gives one of the primal, variable by variable.")
+        if rules:
+            yield self._under_strong_duality("a solution of the dual leads to one of the primal, variable by variable")
         for rule in rules:
             yield from self._rule(rule)
 

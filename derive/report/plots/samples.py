@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _GRID = 121
-_MOST_POINTS = 1500  # more would only make a blot, and a large file
+_MOST_POINTS = 400  # more would only make a blot, and a large file
 _CROWD = 80
 
 
@@ -137,7 +137,7 @@ def _contour(
     if not values.min() < level < values.max():
         return np.empty((0, 2, 2))
     colour, width = (GREY, 1.0) if level else (BLACK, 1.5)
-    drawn = axes.contour(across, up, values, [level], colors=colour, linestyles=dash, linewidths=width, zorder=1)
+    drawn = axes.contour(across, up, values, [level], colors=colour, linestyles=dash, linewidths=width, zorder=2)
     return np.concatenate([np.stack([path[:-1], path[1:]], axis=1) for path in drawn.allsegs[0]])
 
 

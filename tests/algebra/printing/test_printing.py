@@ -85,6 +85,7 @@ CASES = [
     (Absolute(Absolute(b) - 1), "|(|b| - 1)|", "|(|b| - 1)|"),
     (Total(Maximum(Rational(0), -y), i), r"\sum_{i=1}^n \max(0, -y_i)", "Σ_i max(0, -y_i)"),
     (Total(Maximum(-b, -y), i), r"-\sum_{i=1}^n \min(b, y_i)", "-Σ_i min(b, y_i)"),
+    (3 * 2 ** Rational(1, 3) * b, r"3 \cdot 2^{1/3} b", "3 · 2^(1/3) b"),
     (Maximum(Rational(0), 1 - b), r"\max(0, 1 - b)", "max(0, 1 - b)"),
     (-Greatest(-score, Compare(y, "=", 1), i), r"\min_{i : y_i = 1} w^\top x_i", "min_{i : y_i = 1} wᵀx_i"),
     (Total(Holds(Compare(alpha, ">", 0)) * y, i), r"\sum_{i : \alpha_i > 0} y_i", "Σ_{i : α_i > 0} y_i"),
