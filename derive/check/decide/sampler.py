@@ -87,12 +87,14 @@ class Sampler:
         sizes = sized(plan, arrays, AllOf(self.condition, wanted), {})
         random = plan.random()
         data = {name: q for name, q in arrays.items() if q.role == "data"}
-        # Data that only `wanted` mentions are left to the solver in every other plan, for the sake of equations.
-        fixed = {name: q for name, q in data.items() if name in self.arrays or q.definite or q.signs or plan.seed % 2}
+        # Every other search leaves the scalars and vectors to the solver. They tend to occur linearly.
+        loose = wanted != TRUE and plan.seed % 2 == 0
+        fixed = [name for name, q in data.items() if not loose or q.signs or q.definite or self._is_table(q)]
         for _ in range(DRAWS if wanted == TRUE and not self.condition.has(exp, log) else 1):
-            known = self._data(fixed, sizes, plan.menu, random)
-            if known is not None and (point := self.solve(wanted, arrays, Point(sizes, known), plan.menu, random)):
-                return point
+            if (drawn := self._data(data, sizes, plan.menu, random)) is not None:
+                given = Point(sizes, {name: drawn[name] for name in fixed})
+                if point := self.solve(wanted, arrays, given, plan.menu, random):
+                    return point
         if wanted != TRUE and plan.leading * plan.others > 3:
             return None
         # Working backwards, from a solution to data that suit it, succeeds where most data have none that is rational.
@@ -112,6 +114,9 @@ class Sampler:
             return False
         classes = all(len(set(entries(point.values[label.name]))) == 2 for label in labels_among(self.arrays))
         return facts and classes and bool(point.truth(self.condition))
+
+    def _is_table(self, quantity: Quantity) -> bool:
+        return quantity.name in self.arrays and len(quantity.axes) > 1
 
     def _data(self, data: Quantities, sizes: dict[str, int], menu: Menu, random: Random) -> dict[str, Any] | None:
         known = {name: draw(quantity, sizes, menu, random) for name, quantity in data.items()}
@@ -157,10 +162,11 @@ def _solutions(condition: Condition, arrays: Quantities, given: Point, menu: Men
     system = ground.system
     if (whole := both(*system.formulas)) is False:
         return
-    roles = {arrays[key.name].role for key in system.unknowns if isinstance(key, Cell)}
+    unknown = [quantity for name, quantity in arrays.items() if name not in given.values]
+    nonlinear = system.exponentials or any(q.role == "function" or (q.role == "data" and q.axes[1:]) for q in unknown)
     choices = isinstance(whole, Junction) and (not whole.every or any(isinstance(p, Junction) for p in whole.parts))
-    # With the data fixed, guessing which constraints are active is hopeless, and z3 is quick.
-    guesses = GUESSES_AT_DATA if system.exponentials or roles & {"data", "function"} else 0 if choices else GUESSES
+    # In a linear system, guessing which constraints are active is hopeless, and z3 is quick.
+    guesses = GUESSES_AT_DATA if nonlinear else 0 if choices else GUESSES
     for attempt in range(guesses):
         with suppress(Unsupported, Undefined):
             if (values := propagate(system, _order(system, arrays, attempt, random), menu, random)) is not None:

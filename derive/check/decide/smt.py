@@ -1,4 +1,4 @@
-"""Ask z3 about a System. Each question gets a new context and a budget of steps, so answers never vary."""
+"""Ask z3 about a System. Each question gets a new context and a budget of steps, so answers do not vary."""
 
 from fractions import Fraction
 from itertools import combinations
@@ -21,6 +21,8 @@ from derive.check.decide.system import (
 
 PROOF_STEPS = 150_000
 SEARCH_STEPS = 40_000
+# z3 counts no steps inside its arithmetic on algebraic numbers, which on rare questions never ends.
+LAST_RESORT_MS = 5_000
 
 
 def impossible(system: System) -> bool:
@@ -57,7 +59,9 @@ def _ask(system: System, steps: int) -> tuple[str, Any]:
     ]
     lines += [f"(assert {_formula(formula, system.signs)})" for formula in system.formulas + _laws(system)]
     solver = z3.SimpleSolver(ctx=z3.Context())
-    solver.set("rlimit", steps, "ctrl_c", False)
+    solver.set("rlimit", steps, "timeout", LAST_RESORT_MS, "ctrl_c", False)
+    # These two heuristics take much time for each step, and settle nothing here that the others do not.
+    solver.set("arith.nl.grobner", False, "arith.nl.horner", False)
     solver.from_string("\n".join(lines))
     return str(solver.check()), solver
 

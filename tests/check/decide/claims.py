@@ -132,6 +132,7 @@ FALSE = {
     "free vectors are enough": (eq(w(k), Total(where(free) * alpha(i) * y(i) * x(i, k), i)), soft),
     "either extreme": (AnyOf(eq(alpha(i), 0), eq(alpha(i), C)), soft),
     "svr bias with a wrong sign": (when(free, eq(b, e(i) - score + eps)), on_own("svr")),
+    "svr tube around twice the target": (when(lt(Absolute(2 * e(i) - score - b), eps), eq(alpha(i), 0)), on_own("svr")),
     "svdd outside": (when(support, eq(t, distance)), on_own("svdd")),
     "water without its floor": (eq(w(k), 1 / Entry("beta") - c(k)), on_own("water-filling")),
     "logarithm of a sum": (eq(log(C + 1), log(C)), on_own("soft-margin", setting)),

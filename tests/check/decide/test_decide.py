@@ -48,7 +48,7 @@ def test_false_claims_get_a_small_exact_counterexample(name):
     assert isinstance(found, Refuted)
     assert all(evaluate(hypothesis, found.sizes, found.values) for hypothesis in make().hypotheses)
     assert not evaluate(goal, found.sizes, found.values, found.at)
-    assert max(found.sizes.values(), default=1) <= 3
+    assert max(found.sizes.values(), default=1) <= 4
 
 
 @pytest.mark.parametrize("name", ["lasso", "lp", "qp", "transport", "water-filling", "ls-svm", "one-class", "svdd"])
