@@ -8,7 +8,7 @@ from derive.check.decide import Refuted, refute
 from derive.check.finding import Counterexample, FileReport, Finding, Place
 from derive.check.judgement import Judgement
 from derive.check.proofreader import Proofreader
-from derive.check.repair import Fix, find_fix
+from derive.check.repair import Fix, Repairer
 from derive.interpret.notes import Notes
 from derive.read import tree
 from derive.read.document import Document, Math, Part
@@ -106,7 +106,8 @@ def check_document(document: Document, assume: Iterable[str] = ()) -> FileReport
     assumed = [piece for text in assume for piece in from_text(f"${text}$").pieces if isinstance(piece, Math)]
     notes = Notes(document, assumed)
     judgements = _ignoring(notes, Proofreader(notes).run())
-    findings = [_finding(j, find_fix(j, _source_span(j)) if j.verdict == "wrong" else None) for j in judgements]
+    repairer = Repairer(document, assumed)
+    findings = [_finding(j, repairer.find_fix(j, _source_span(j))) for j in judgements]
     findings += map(_wordless, notes.flow.wordless)
     findings.sort(key=lambda finding: (finding.place.cell or 0, finding.place.line, finding.place.column))
     unknown = sorted({d.verb for _, d in notes.flow.directives} - {"declare", "assume", "primal", "ignore"})
