@@ -137,6 +137,9 @@ def _is_simple(frame: Frame, claim: Condition) -> bool:
 
 
 def _weighs_own_sample(frame: Frame, claim: Condition) -> bool:
+    """Like complementary slackness, which is said of every sample, support vector or not."""
+    if isinstance(claim, Compare) and isinstance(claim.left, Entry) and not claim.left.indices:
+        return False
     free = set(free_indices(claim))
     outside = claim.xreplace(dict.fromkeys(claim.atoms(Total), Entry("#sum")))
     return any(entry.name in frame.multipliers and free & set(entry.indices) for entry in outside.atoms(Entry))
@@ -181,9 +184,11 @@ def _signs_an_equality(case: Case, claim: Condition) -> bool:
 def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> bool:
     """Whether the notes put the formula forward as true, so that a counterexample makes it wrong."""
     frame, claim = case.frame, reading.claim
-    sentence = case.statement.clause[-80:]
+    sentence = case.statement.clause[-80:] + ("" if case.statement.math.display else case.statement.tail[:2])
     if not _is_current(case) or attachment.is_condition or not reading.complete or says(sentence, "denied"):
         return False
+    if frame.abstract and any(c.is_equality and c.multiplier in names_in(claim) for c in frame.problem.constraints):
+        return _signs_an_equality(case, claim)  # general arguments turn the sign of such a multiplier at will
     has_multiplier = bool(names_in(reading.goal) & frame.multipliers)
     if reading.ctx.extra and not names_in(claim) & frame.multipliers:
         return False
@@ -195,7 +200,7 @@ def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> b
     if _is_simple(frame, claim):
         return _signs_an_equality(case, claim)
     if is_equation and (has_multiplier or _solves_for_variable(case, node)):
-        return not says(case.statement.clause[-25:], "either")
+        return case.statement.math.display or not says(case.statement.clause[-12:], "either")
     return (
         _among_conditions(case) and not is_equation and not reading.premises and "=" in claim.atoms(Compare).pop().sign
     )

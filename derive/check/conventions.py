@@ -11,7 +11,7 @@ from derive.algebra.expr import Entry, Total, free_indices, names_in
 from derive.algebra.normal import is_positive, normal, vanishes
 from derive.algebra.quantity import Quantity
 from derive.check.frame import Frame, with_multipliers
-from derive.check.reading import drifted, known_in, number_job, read, unknown_names
+from derive.check.reading import could_be_multiplier, drifted, known_in, number_job, read, unknown_names
 from derive.duality.problem import Constraint
 from derive.interpret import names
 from derive.interpret.ranks import cheapest, rank_costs
@@ -97,7 +97,7 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     spelt = [
         name for name in unknown_names(blank.scope, [body]) if names.key(next(names.unmarked(name), name)) not in drift
     ]
-    unknown = [name for name in spelt if not _is_defined(blank, statement, name)]
+    unknown = [name for name in spelt if not is_defined(blank, statement, name)]
     mentioned = known_in(blank, statement.node)
     if not 0 < len(unknown) <= min(frame.own, _MOST_MULTIPLIERS) or frame.own > 8:
         return None
@@ -124,8 +124,10 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     return Adoption(_without_bounds(adopted, [k for k in left_out if k not in chosen]), likeness, unused)
 
 
-def _is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
+def is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
     """Whether the name stands for something made of the problem's own symbols, such as e or Q."""
+    if could_be_multiplier(name) and not name.marks:
+        return False
     try:
         ctx, _ = read(frame, statement, lambda ctx: (ctx.value(name, Env()), lambda: None)[1])
     except Unlowerable:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, Total, free_indices, names_in
 from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked, worded
@@ -23,8 +23,10 @@ def _tightened(case: Case, condition: Condition) -> bool:
     """An equality in place of the dual's one inequality on a sum, as in the ν-SVM: the optimum stays."""
     if not isinstance(condition, Compare) or condition.sign != "=" or free_indices(condition):
         return False
-    setting = case.frame.setting(Level.STATIONARY)
-    return any(prove(Compare(condition.left, sign, condition.right), setting) for sign in ("<=", ">="))
+    dual = case.frame.derivation.dual
+    setting = Setting(case.frame.setting(Level.EVERYWHERE).quantities, (condition,))
+    sums = [c for c in dual.constraints if c.sign in ("<=", ">=") and c.has(Total)] if dual else []
+    return any(prove(Compare(c.left, "=", c.right), setting) for c in sums)
 
 
 def _constraint(case: Case, node: Node) -> tuple[list[Judgement], list[Condition] | None]:

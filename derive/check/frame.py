@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 
-from sympy import Add, Expr, Pow, Rational, sqrt
+from sympy import Add, Basic, Expr, Pow, Rational, sqrt
 
-from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Index, Total, names_in
+from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Index, Opaque, Total, names_in
 from derive.algebra.normal import normal
 from derive.algebra.quantity import Quantity
 from derive.check.decide import Setting, domain_of
@@ -68,6 +68,9 @@ class Frame:
     @cached_property
     def multipliers(self) -> frozenset[str]:
         return frozenset(constraint.multiplier for constraint in self.problem.constraints)
+
+    def has_variables(self, formula: Basic) -> bool:
+        return bool(names_in(formula) & self.variables) or formula.has(Opaque)
 
     @property
     def abstract(self) -> bool:

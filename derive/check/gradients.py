@@ -52,6 +52,11 @@ def _scopes(case: Case, derivative: tree.Derivative) -> list[Scope]:
     return [replace(frame.scope, heads=dict.fromkeys(spelt, value)) for value in values] or [frame.scope]
 
 
+def _is_of_head(case: Case, derivative: tree.Derivative) -> bool:
+    head = names.head(names.bare(derivative.body))
+    return head is not None and not resolve(case.frame.scope, head[0])
+
+
 def _step(case: Case, scope: Scope, derivative: tree.Derivative, side: Node, strict: bool) -> Judgement:
     frame = case.frame
     try:
@@ -84,6 +89,8 @@ def judge_gradient(case: Case) -> list[Judgement] | None:
         return None
     derivative = sides[first]
     assert isinstance(derivative, tree.Derivative)
+    if case.frame.abstract and not _is_of_head(case, derivative):
+        return None  # ∇f = -λ∇g is a stationarity condition, not a formula for ∇f
     scopes = _scopes(case, derivative)
     found: list[Judgement] = []
     for k, side in enumerate(sides):

@@ -1,6 +1,7 @@
 """Gives one statement its verdicts under one frame. Nothing here keeps state, so a fix can be judged afresh."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.check.claims import attempt_relation
 from derive.check.decisions import judge_decision
@@ -13,6 +14,7 @@ from derive.check.values import judge_values
 from derive.interpret import names
 from derive.interpret.declarations import is_membership
 from derive.interpret.definitions import EQUALS
+from derive.interpret.sums import free_letters
 from derive.interpret.symbols import resolve
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -24,7 +26,8 @@ def is_new_name(case: Case, side: Node | None) -> bool:
     head = names.head(side)
     if head is None:
         is_call = isinstance(side, tree.Product) and len(side.factors) == 2 and isinstance(side.factors[1], tree.Group)
-        return is_call and isinstance(side.factors[0], Name) and not known_in(case.frame, side.factors[0])  # type: ignore[union-attr]
+        name = side.factors[0] if is_call else None
+        return isinstance(name, Name) and not names.indices(name) and not known_in(case.frame, name)  # type: ignore[union-attr]
     known = known_in(case.frame, head[0])
     labels = case.frame.scope.labels
     predicts = bool(known) and not names.indices(head[0]) and case.frame.problem.symbols[min(known)].role == "data"
@@ -49,6 +52,17 @@ def _misnamed(case: Case, left: Node, right: Node) -> list[Judgement] | None:
     return None
 
 
+def _without_its_zero(case: Case, node: Node) -> list[Judgement] | None:
+    """Complementary slackness displayed without its "= 0"."""
+    mentioned = known_in(case.frame, node)
+    is_product = isinstance(node, tree.Product) and any(free_letters(node)) and case.statement.math.display
+    if not (is_product and mentioned & case.frame.named and mentioned & case.frame.variables):
+        return None
+    found = attempt_relation(case, tree.Relation((node, tree.Number(Fraction(0))), ("=",), span=node.span))
+    warning = Judgement(case.statement, node, "warning", "loose-notation", "read as equal to zero")
+    return [warning, found] if found.passed else None
+
+
 def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
     """Each step of a = b = c. A side is right if it equals the first; equal to a wrong one, it inherits the fault."""
     statement = case.statement
@@ -57,6 +71,8 @@ def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
     if not values:
         return [given(statement, "definition", "a definition")]
     found: list[Judgement] = []
+    if len(sides) == 1 and (completed := _without_its_zero(case, sides[0])):
+        return completed
     if named or len(sides) == 1:
         if len(sides) == 2 and named == [0] and (mended := _misnamed(case, *sides)):
             return mended
@@ -90,12 +106,30 @@ def _continued(case: Case, node: tree.Relation) -> list[Node] | None:
     return [names.rebuilt(last, lambda part: replace(part, span=node.span)), *node.sides[1:]]  # type: ignore[list-item]
 
 
+def _stacked(node: Node) -> list[tree.Relation]:
+    """The rows of an equation between stacks of blocks, such as (∂L/∂x; ∂L/∂β) = (...; ...) = 0."""
+    if not isinstance(node, tree.Relation) or not set(node.signs) <= set(EQUALS):
+        return []
+    sides = [names.bare(side) for side in node.sides if side is not None]
+    stacks = [side for side in sides if isinstance(side, tree.Matrix) and all(len(row) == 1 for row in side.rows)]
+    zeros = [side for side in sides if names.number(side) == 0]
+    others = [side for side in sides if side not in stacks + zeros and not isinstance(side, tree.Derivative)]
+    if len(stacks) < 2 or others or len({len(stack.rows) for stack in stacks}) > 1:
+        return []
+    rows = [(*(stack.rows[k][0] for stack in stacks), *zeros) for k in range(len(stacks[0].rows))]
+    return [tree.Relation(row, ("=",) * (len(row) - 1), span=node.span) for row in rows]
+
+
 def judge_statement(case: Case) -> list[Judgement]:
     node = case.statement.node
     if is_membership(node) and not isinstance(node.sides[-1], tree.SetOf):  # type: ignore[attr-defined]
         return judge_declaration(case, node)
     if isinstance(node, tree.Relation) and node.signs[-1] == "in" and is_new_name(case, node.sides[0]):
         return [given(case.statement, "declaration", "a declaration")]
+    if isinstance(node, tree.Relation) and node.signs[-1] in ("to", "mapsto", "subset", "gets", "sim"):
+        return [given(case.statement, "declaration", "a declaration")]
+    if rows := _stacked(node):
+        return [j for row in rows for j in judge_statement(replace(case, statement=replace(case.statement, node=row)))]
     if found := judge_gradient(case) or judge_values(case):
         return found
     if not isinstance(node, tree.Relation):
@@ -118,7 +152,8 @@ def judge_dual(case: Case) -> list[Judgement] | None:
     if found is None:
         return None
     frame = case.frame
-    if not sketch.constraints and known_in(frame, sketch.objective) & frame.variables:
+    unread = any(judgement.code == "unknown-symbol" for judgement in found)
+    if unread or (not sketch.constraints and known_in(frame, sketch.objective) & frame.variables):
         return found
     # Formulas that recover the variables often follow the constraints with no word between.
     is_wolfe = bool(known_in(frame, sketch.objective) & frame.variables)

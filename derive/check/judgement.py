@@ -120,6 +120,8 @@ def judged(case: Case, ctx: Context, node: Node, goal: Condition, levels: tuple[
     if outcome is None or isinstance(outcome, Refuted):
         if level == Level.OPTIMUM and case.frame.derivation.strength.kind == "weak" and not case.frame.abstract:
             return unchecked(case.statement, "undecided", "fails at a KKT point, which need not be an optimum", node)
+        if "superseded" in ctx.traits:
+            return unchecked(case.statement, "undecided", "the latest definition of a symbol could not be read", node)
         return wrong
     if isinstance(outcome, Tested):
         message = f"not proved, but true on all {outcome.instances} instances tried"

@@ -4,6 +4,7 @@ from derive.algebra.printing import plain
 from derive.check.frame import Frame
 from derive.check.judgement import Judgement, given, unchecked
 from derive.check.reading import drifted
+from derive.check.typos import typos
 from derive.interpret import names
 from derive.interpret.declarations import declared_by
 from derive.interpret.definitions import EQUALS
@@ -20,7 +21,6 @@ _SLIPS = {
     "transpose": ("missing-transpose", "a transpose or a dot is missing: read as an inner product"),
     "range": ("loose-notation", "the limits differ from those used before: read as running over all entries"),
     "open range": ("loose-notation", "the sum has no upper limit: read as running over all entries"),
-    "brackets": ("loose-notation", "the argument of the feature map lacks its brackets"),
 }
 
 
@@ -111,4 +111,8 @@ class Lints:
         return found + [given(statement, "primal", "part of a problem") for statement in readable[1:]]
 
     def applied(self, judgements: list[Judgement]) -> list[Judgement]:
-        return [*judgements, *self._warnings.values()]
+        flow = self.notes.flow
+        # Mathematics that is not about duality is none of our business.
+        derived = {j.statement.section for j in judgements if j.code == "primal" or j.verdict in ("proved", "wrong")}
+        near = (statement for statement in flow.statements if {statement.section, statement.section + 1} & derived)
+        return [*judgements, *self._warnings.values(), *(slip for statement in near for slip in typos(flow, statement))]

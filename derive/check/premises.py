@@ -71,7 +71,8 @@ def _trailing(near: list[Statement], at: int) -> list[Statement]:
     position = at + 1
     while position < len(near) and near[position].sentence == statement.sentence:
         following = near[position]
-        cued = says(following.lead, "restricts") and len(following.lead) < 2 * _SHORT and not _concludes(following)
+        reach = _SHORT // 3 if following.math.display and following.math is not statement.math else 2 * _SHORT
+        cued = says(following.lead, "restricts") and len(following.lead) < reach and not _concludes(following)
         if (
             not cued
             or says(following.lead, "only if")

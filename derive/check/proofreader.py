@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from derive.algebra.expr import names_in
 from derive.algebra.normal import TooLarge
 from derive.check.blame import blamed
-from derive.check.conventions import Adoption, adopt
+from derive.check.conventions import Adoption, adopt, is_defined
 from derive.check.frame import Frame, Head, frame_of
 from derive.check.guessing import distinct, guess
 from derive.check.implied import implied_sketches
@@ -16,6 +16,7 @@ from derive.check.lints import Lints, unframed
 from derive.check.reading import could_be_multiplier, drifted, known_in, unknown_names
 from derive.check.reformulations import judge_reformulation
 from derive.check.shapes import judge_declaration
+from derive.check.strangers import with_stranger_read
 from derive.check.values import names_lagrangian, sides_of
 from derive.interpret import names
 from derive.interpret.cues import last_said, says
@@ -76,17 +77,22 @@ class Proofreader:
         if sketch in self._marked and (found := self._primal(sketch)):
             return found
         found = self._lagrangian(statement)
-        if not found and sketch:
+        if not found and sketch and not self._is_conditioned_formula(sketch):
             found = self._dual(sketch) or ([] if self._speaks_of_multipliers(sketch) else self._primal(sketch))
         return found or self._claim(statement) or [unframed(statement, bool(self.threads))]
+
+    def _is_conditioned_formula(self, sketch: Sketch) -> bool:
+        """b = y_i - w·x_i such that 0 < α_i < C."""
+        node = sketch.statement.node
+        if not self.threads or not sketch.by_words or not isinstance(node, tree.Relation):
+            return False
+        return isinstance(node.sides[0], Name) and bool(known_in(self.threads[-1].frame, node.sides[0]))
 
     def _speaks_of_multipliers(self, sketch: Sketch) -> bool:
         """min_w L(w, α) is a value of the current problem, not a new one."""
         if not self.threads:
             return False
         frame, node = self.threads[-1].frame, sketch.statement.node
-        if isinstance(node, tree.Relation) and not sketch.sense and known_in(frame, node.sides[0] or node):
-            return True
         speaks = bool(known_in(frame, node) & frame.named)
         return (speaks and self._names_head(frame, sketch.statement)) or (speaks and not sketch.constraints)
 
@@ -160,6 +166,11 @@ class Proofreader:
         found = [j for s, node in sketch.domain for j in judge_declaration(replace(case, statement=s), node)]
         found = [judgement for judgement in found if judgement.verdict == "wrong"]
         self.lints.note_primal(frame)
+        if last_said(sketch.statement.clause[-120:], "dual", "primal") == "dual" and all(
+            could_be_multiplier(Name(v.partition("_")[0])) for v in frame.variables
+        ):
+            message = "a dual problem that was not matched to any primal; mark its primal with `dualcheck: primal`"
+            return [unchecked(statement, "no-problem", message) for statement in statements]
         if reformulated:
             return [reformulated]
         return found + [given(statement, "primal", "part of the primal problem") for statement in statements]
@@ -288,8 +299,13 @@ class Proofreader:
 
         if known_in(frame, sketch.objective) & frame.variables and not known_in(frame, sketch.objective) & frame.named:
             return None
-        guessed = guess(frame, unknown, nodes, score)
         cued = last_said(statement.lead[-300:], "dual", "primal") == "dual"
+        strangers = [name for name in strangers if name.letter not in {name.letter for name in unknown}]
+        if frame.abstract or not all(
+            is_defined(frame, statement, name) or name.letter not in in_objective for name in strangers
+        ):
+            return None
+        guessed = guess(frame, unknown, nodes, score, rescale=cued)
         if guessed is None or (guessed[1] < 2 and not (cued and guessed[1] >= 0)):
             return None
         found = judge_dual(replace(case, frame=guessed[0]))
@@ -309,6 +325,9 @@ class Proofreader:
                 break
             if thread in self.threads and (first is None or _misread(first[2]) > _misread(result[1])):
                 first = thread, *result
+        if first and _misread(first[2]):
+            case = replace(self._case(first[0], sketch.statement, sketch), frame=first[1])
+            first = *first[:2], with_stranger_read(case, lambda case: judge_dual(case) or []) or first[2]
         return self._commit(*first) if first else []
 
     def _recalls(self, statement: Statement) -> bool:
@@ -330,6 +349,8 @@ class Proofreader:
                 first = thread, frame, found
             if not any(j.verdict in ("wrong", "unchecked") for j in first[2]):
                 break
+        if first and _misread(first[2]) and first[0].history.last is not None:
+            first = *first[:2], with_stranger_read(self._case(first[0], statement), judge_statement) or first[2]
         return self._commit(*first) if first else []
 
     @staticmethod
@@ -349,14 +370,15 @@ class Proofreader:
         case = self._case(thread, statement)
         found = judge(case)
         frame = thread.frame
-        if any(j.passed or j.verdict == "wrong" for j in found) or frame.named >= frame.multipliers:
+        if any(j.passed or j.verdict == "wrong" for j in found) or frame.named or thread not in self.threads[-2:]:
             return frame, found
         unit = [s for s in self.notes.flow.around(statement, 0, 8) if s.paragraph <= statement.paragraph + 3]
         unit = [s for s in unit if isinstance(s.node, tree.Relation) and not is_membership(s.node)]
         own = [name for name in unknown_names(frame.scope, [statement.node]) if could_be_multiplier(name)]
         if not own or not unit or not known_in(frame, statement.node) and len(unit) < 2:
             return frame, found
-        unknown = distinct([n for n in unknown_names(frame.scope, [s.node for s in unit]) if could_be_multiplier(n)])
+        each = (distinct(list(filter(could_be_multiplier, unknown_names(frame.scope, [s.node])))) for s in unit)
+        unknown = list({names.key(name): name for found in each for name in found}.values())
         unknown = unknown if len(unknown) <= len(frame.multipliers - frame.named) else distinct(own)
 
         def score(view: Frame) -> tuple[float, bool]:

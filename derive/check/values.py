@@ -1,12 +1,11 @@
 """Chains that state the Lagrangian, the dual function or an optimal value."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sympy import Add, Expr, Integer, Rational
+from sympy import Add, Expr, Integer
 
-from derive.algebra.expr import Compare, Entry, names_in
-from derive.algebra.normal import normal
+from derive.algebra.expr import Compare, Total, names_in
+from derive.algebra.normal import is_positive, normal
 from derive.algebra.substitute import substitute
 from derive.check import theorems
 from derive.check.domains import judge_domain
@@ -75,6 +74,12 @@ def _side(case: Case, node: Node) -> Side:
         if (key := resolve(frame.scope, name))
     )
     head = names.head(core)
+    if (
+        isinstance(core, Name)
+        and names.key(core) in _OPTIMAL_VALUES
+        and not known_in(frame, core) & (frame.variables | frame.named)
+    ):
+        return Side(node, wrappers, core, _OPTIMAL_VALUES[names.key(core)])
     if head and not resolve(frame.scope, head[0]):
         name, arguments = head
         known = [key for n in (name, *names.unmarked(name)) for key in (names.key(n), names.whole_key(n))]
@@ -84,8 +89,10 @@ def _side(case: Case, node: Node) -> Side:
             kind = "dual" if {"D", "d"} & {getattr(n, "letter", "") for n in name.below + name.above} else "lagrangian"
         if kind == "lagrangian" and used and used <= frame.named:
             kind = "dual"
-        if kind or names.key(name) in _OPTIMAL_VALUES:
-            return Side(node, wrappers, core, kind or _OPTIMAL_VALUES[names.key(name)], starred=starred)
+        if not kind and used and used <= frame.named and _is_piecewise_infinite(case.statement.node):
+            kind = "dual"
+        if kind:
+            return Side(node, wrappers, core, kind, starred=starred)
         if not arguments or used & frame.named or not _is_objective(case, core):
             return Side(node, wrappers, core, "name", starred=starred)
     mentioned = _mentions(case, core)
@@ -95,6 +102,11 @@ def _side(case: Case, node: Node) -> Side:
         starred = any(any(names.unmarked(name)) for name in names.symbols(core))
         return Side(node, wrappers, core, "objective", starred=starred)
     return Side(node, wrappers, core, "")
+
+
+def _is_piecewise_infinite(node: Node) -> bool:
+    cases = (part for part in tree.walk(node) if isinstance(part, tree.Cases))
+    return any(theorems.infinity_sign(value) for part in cases for value in part.values)
 
 
 def _is_objective(case: Case, node: Node) -> bool:
@@ -165,7 +177,7 @@ def _matches(case: Case, side: Side) -> bool:
 
 
 def _target(frame: Frame, written: Expr) -> Expr:
-    return frame.lagrangian if names_in(written) & frame.variables else frame.sign * frame.derivation.lagrangian
+    return frame.lagrangian if frame.has_variables(written) else frame.sign * frame.derivation.lagrangian
 
 
 def _closed_form(frame: Frame, written: Expr) -> Expr | None:
@@ -191,7 +203,7 @@ def _formula(case: Case, side: Side, scale: Expr, late: bool, optimal: bool) -> 
         return failure(case, side.node, error, is_claim=True)
     if ctx.extra:
         return unchecked(case.statement, "undecided", "it holds a point that is not one of the samples", side.node)
-    is_lagrangian = bool(names_in(written) & frame.variables)
+    is_lagrangian = frame.has_variables(written)
     levels = [Level.EVERYWHERE] * is_lagrangian + [Level.STATIONARY] * (late or not is_lagrangian)
     levels += [Level.OPTIMUM] * (optimal and bool(levels) and levels[-1] == Level.STATIONARY)
     target = scale * _target(frame, written)
@@ -217,16 +229,17 @@ def _gap(found: Judgement, frame: Frame, written: Expr, correct: Expr, ctx: Cont
 def _closer(frame: Frame, written: Expr, target: Expr, closed: Expr | None, ctx: Context) -> bool:
     """Whether a formula with variables in it is still the Lagrangian, rather than a step of the substitution."""
     eliminated = {equation.entry.name for equation in frame.derivation.minimisers}
-    return frame.variables <= names_in(written) and bool(eliminated or closed is None)
+    return (frame.abstract or frame.variables <= names_in(written)) and bool(eliminated or closed is None)
 
 
-def _scales(frame: Frame) -> Iterator[Expr]:
-    scalars = [Entry(q.name) for q in frame.problem.quantities if q.role == "data" and not q.axes and q.low]
-    sizes = [frame.scope.samples.axes[0]] if frame.scope.samples else []
-    for factor in (Integer(2), *scalars, *sizes, *(a * b for a in scalars for b in sizes), *(2 * a for a in scalars)):
-        yield from (factor, 1 / factor)
-    yield from (size**2 for size in sizes)
-    yield Rational(1, 4)
+def _ratios(frame: Frame, written: Expr, closed: Expr) -> list[Expr]:
+    """The positive constants by which one objective could be a multiple of the other."""
+    symbols = frame.quantities
+    mine = Add.make_args(normal(_substituted(frame, written), symbols))
+    theirs = [term for term in Add.make_args(normal(closed, symbols)) if names_in(term) & frame.multipliers]
+    ratios = dict.fromkeys(term / other for term in mine for other in theirs[:1])
+    constants = [r for r in ratios if not r.has(Total) and not names_in(r) & frame.multipliers]
+    return [ratio for ratio in constants if is_positive(ratio, symbols)]
 
 
 def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
@@ -237,16 +250,15 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
     except Unlowerable:
         return None
     closed = _closed_form(frame, written)
-    constant = (
-        Add(*(t for t in Add.make_args(normal(closed, frame.quantities)) if not names_in(t) & frame.multipliers))
-        if closed is not None
-        else 0
-    )
+    if closed is None:
+        return None
+    terms = Add.make_args(normal(sign * closed, frame.quantities))
+    constant = Add(*(term for term in terms if not names_in(term) & frame.multipliers))
     target = sign * _target(frame, written)
     # While the multipliers' scale is still open, a numeric factor here too would excuse a missing ½.
-    options = [(scale * target, "rescaled") for scale in _scales(frame) if not (case.sifting and scale.is_Number)]
-    if constant:
-        options += [(scale * (target - sign * constant), "less its constant") for scale in (1, 2)]
+    scales = [r for r in _ratios(frame, written, sign * closed) if r == 1 or not (case.sifting and r.is_Number)]
+    options = [(scale * target, "rescaled") for scale in scales if scale != 1]
+    options += [(scale * (target - constant), "less its constant") for scale in scales if constant]
     for value, how in options:
         if found := proved(case, ctx, side.node, Compare(written, "=", value), [Level.STATIONARY]):
             message = f"the dual objective of {problem_on(frame)}, {how}"
@@ -283,7 +295,7 @@ def _judge_formula(case: Case, side: Side, sides: list[Side], sign: int) -> tupl
     stated = [sense_of(big) for big in side.wrappers] or [case.sketch.sense if case.sketch else ""]
     said = last_said(case.statement.lead[-30:], "minimise", "maximise")
     sure = bool(side.wrappers) or any(s.wrappers for s in sides) or (stated[0] and said[:3] == stated[0])
-    if sure and case.sketch and case.sketch.sense:
+    if sure and case.sketch and case.sketch.sense and side.kind == "dual":
         wanted = "max" if case.sketch.sense == "min" else "min"
         message = f"this objective is to be {wanted}imised, not {case.sketch.sense}imised"
         until = case.sketch.constraints[-1] if case.sketch.constraints else None
@@ -322,7 +334,7 @@ def _cases(case: Case, side: Side, kind: str, sides: list[Side]) -> list[Judgeme
 
 def _new_heads(case: Case, sides: list[Side], kinds: list[str], found: list[Judgement]) -> dict[str, Head]:
     latest = next((j.written for j in reversed(found) if j.passed and j.written is not None), None)
-    latest = None if latest is None or names_in(latest) & case.frame.variables else latest
+    latest = None if latest is None or case.frame.has_variables(latest) else latest
     heads = {}
     for k, side in enumerate(sides):
         head = names.head(side.core)
@@ -358,7 +370,7 @@ def judge_values(case: Case) -> list[Judgement] | None:
             outer
             and side.kind != "supremum"
             and (case.sketch or side.kind == "dual")
-            and _over(frame, outer) != "variables"
+            and (_over(frame, outer) != "variables" or (side.kind == "dual" and not outer.below))
         ):
             sign = _sign_from(frame, sense_of(outer)) if len(side.wrappers) == 1 else 1
         step = _step(case, sides, kinds, k, signs[k - 1] if k else "", sign)

@@ -20,7 +20,7 @@ _CUES = {
     r"|wenn|falls|für|mit|si|pour)\b|если|для|где|其中",
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
-    "denied": r"\b(not|no longer|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would)\b|n't",
+    "denied": r"\b(not|no longer|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|missing|without|drop\w*|lose|absent)\b|n't|\?",
     "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼",
     "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from derive.interpret import names
+from derive.interpret.cues import says
 from derive.interpret.statements import Statement
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -71,6 +72,8 @@ def _defined_by(statement: Statement) -> Iterator[Definition]:
     node = statement.node
     if not isinstance(node, tree.Relation):
         return
+    if isinstance(node.sides[0], Name) and (statement.link in ("implies", "iff") or says(statement.clause[-12:], "if")):
+        return  # a case, such as α_i = C
     pairs = [(0, 1)] if node.signs[0] in EQUALS else []
     if node.signs[-1] in EQUALS:
         pairs.append((-1, -2))

@@ -28,16 +28,19 @@ def _suffix(node: Node) -> str:
     return key(node) if isinstance(node, Name) else "?"
 
 
+@tree.remembered
 def indices(name: Name) -> tuple[str, ...]:
     return tuple(letter for node in name.above + name.below if (letter := index_letter(node)))
 
 
+@tree.remembered
 def key(name: Name) -> str:
     """The symbol's name without its running indices: "xi_star", "theta_0"."""
     fixed = [_suffix(node) for node in name.above + name.below if not index_letter(node)]
     return "_".join([name.letter, *fixed, *name.marks])
 
 
+@tree.remembered
 def whole_key(name: Name) -> str:
     """The name where its subscripts are no indices, as in N_s."""
     return "_".join([name.letter, *map(_suffix, name.above + name.below), *name.marks])
@@ -98,18 +101,15 @@ def with_raised_indices(node: Node) -> Node:
     return rebuilt(node, change) if any(change(part) is not part for part in tree.walk(node)) else node
 
 
-def symbols(node: Node) -> Iterator[Name]:
+@tree.remembered
+def symbols(node: Node) -> tuple[Name, ...]:
     """The Names that stand for values: not indices, the limits of sums, or sets."""
     if isinstance(node, Name):
-        if node.font != "bb":
-            yield node
-    elif isinstance(node, tree.Big):
-        yield from symbols(node.body)
-    elif isinstance(node, tree.Subscript):
-        yield from symbols(node.base)
-    elif not isinstance(node, tree.Range):
-        for child in tree.children(node):
-            yield from symbols(child)
+        return () if node.font == "bb" else (node,)
+    if isinstance(node, tree.Big | tree.Subscript):
+        return symbols(node.body if isinstance(node, tree.Big) else node.base)
+    parts = () if isinstance(node, tree.Range) else tree.children(node)
+    return tuple(name for part in parts for name in symbols(part))
 
 
 def bare(node: Node) -> Node:
@@ -166,8 +166,9 @@ def applications(node: Node) -> Iterator[tuple[Name, tree.Group]]:
                     yield name, group
 
 
-def calls(node: Node) -> Iterator[tuple[Name, int]]:
-    return ((name, len(group.items)) for name, group in applications(node))
+@tree.remembered
+def calls(node: Node) -> tuple[tuple[Name, int], ...]:
+    return tuple((name, len(group.items)) for name, group in applications(node))
 
 
 def family(last: Name) -> Name:

@@ -95,7 +95,6 @@ def _call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
     if name.letter in FEATURE_MAPS and isinstance(following, Name) and not _is_symbol(ctx, name, env):
         samples = ctx.scope.samples
         if samples and following.letter == samples.name and names.indices(following):
-            ctx.slip("brackets", following, 1)
             following = tree.Group((following,))
     if not isinstance(following, tree.Group) or following.brackets not in ("()", "[]") or key in env.parameters:
         return None
@@ -159,6 +158,8 @@ def _opaque(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) -> 
         of = [resolve(ctx.scope, argument) or "" for argument in written]
         if not all(of):
             raise Unlowerable(f"{names.spelling(name)} is taken at a point that is not the variable", name)
+        if len(slots) < quantity.shown:
+            raise UnknownSymbol(f"{names.spelling(name)} has an index in the problem, and none here", name)
         ctx.used.setdefault(key, name)
     else:
         of = list(map(names.key, written))

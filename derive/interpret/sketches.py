@@ -106,11 +106,26 @@ def _names_function(statement: Statement) -> bool:
     return head is not None and names.number(statement.node.sides[-1]) is None  # type: ignore[attr-defined]
 
 
+def _moves_on(statement: Statement) -> bool:
+    """A Lagrangian, a derivative or a strict case: what comes after a problem's last constraint."""
+    node = statement.node
+    if not isinstance(node, tree.Relation):
+        return False
+    head = names.head(node.sides[0])
+    defines = head is not None and (head[0].letter == "L" or len(head[1] or ()) > 1) and set(node.signs) <= set(EQUALS)
+    is_case = len(node.signs) == 2 and set(node.signs) <= {"<", ">"}
+    return (
+        is_case or (defines and statement.math.display) or any(isinstance(p, tree.Derivative) for p in tree.walk(node))
+    )
+
+
 def _continues(last: Statement, statement: Statement, started: bool) -> bool:
     lead = without(without(statement.lead, "is minimal"), "is maximal").strip()
     if statement.math is last.math:
         return True
     if len(lead) > _LONGEST_LEAD or statement.section != last.section:
+        return False
+    if _moves_on(statement) and (started or not says(lead, "subject to")):
         return False
     compares = isinstance(statement.node, tree.Relation) and bool(_COMPARISONS & set(statement.node.signs))
     if statement.sentence != last.sentence:

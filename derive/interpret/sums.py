@@ -15,7 +15,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 
-def _written_letters(big: tree.Big) -> list[str]:
+def written_letters(big: tree.Big) -> list[str]:
     letters: list[str | None] = []
     for item in big.below:
         if isinstance(item, tree.Range):
@@ -36,7 +36,7 @@ def free_letters(node: Node, bare_sums_bind: bool = True) -> Iterator[str]:
     if isinstance(node, Name):
         yield from names.indices(node)
     elif isinstance(node, tree.Big):
-        bound = _written_letters(node)
+        bound = written_letters(node)
         if bound or not bare_sums_bind or node.operator != "sum":
             yield from (letter for letter in free_letters(node.body, bare_sums_bind) if letter not in bound)
     elif isinstance(node, tree.Subscript):
@@ -48,7 +48,7 @@ def free_letters(node: Node, bare_sums_bind: bool = True) -> Iterator[str]:
 
 
 def _letters(ctx: Context, big: tree.Big, env: Env) -> list[str]:
-    if written := _written_letters(big):
+    if written := written_letters(big):
         return written
     loose = [letter for letter in dict.fromkeys(free_letters(big.body, False)) if letter not in env.slots]
     loose = [letter for letter in loose if letter not in ctx.outer_letters] or loose
@@ -75,7 +75,7 @@ def _binding(ctx: Context, big: tree.Big, env: Env) -> tuple[list[Slot], Env, li
             conditions += comparisons(ctx, tree.Relation(item.sides[1:], item.signs[1:]), inside)
         elif isinstance(item, tree.Relation):
             conditions += comparisons(ctx, item, inside)
-        elif not _written_letters(replace(big, below=(item,))):
+        elif not written_letters(replace(big, below=(item,))):
             conditions.append(in_set(ctx, slots[0], Name("SV") if isinstance(item, tree.Words) else item, inside))
     ctx.limits += [Limit(slot, first, big.above, big) for slot in slots]
     return slots, inside, conditions
@@ -92,7 +92,7 @@ def big(ctx: Context, node: tree.Big, env: Env) -> Tensor:
     if node.operator != "sum" and isinstance(node.body, tree.Terms):
         # In "min_j a_j + b" the b may as well stand outside.
         last = node.body.terms[-1]
-        if not set(free_letters(last)) & set(_written_letters(node)) and len(node.body.terms) == 2:
+        if not set(free_letters(last)) & set(written_letters(node)) and len(node.body.terms) == 2:
             return terms(ctx, tree.Terms((replace(node, body=node.body.terms[0]), last)), env)
     slots, inside, conditions = _binding(ctx, node, env)
     body = ctx.value(node.body, inside)
@@ -134,7 +134,7 @@ def with_sums_extended(ctx: Context, node: tree.Terms, env: Env) -> list[Node]:
     found: list[Node] = []
     for term in node.terms:
         before = _closing_sum(found[-1]) if found else None
-        letters = set(_written_letters(before)) - set(env.slots) if before else set()
+        letters = set(written_letters(before)) - set(env.slots) if before else set()
         elsewhere = {letter for earlier in found for letter in free_letters(earlier)} | set(ctx.free)
         if (letters - elsewhere) & set(free_letters(term)):
             found[-1] = _absorbing(found[-1], term)

@@ -60,8 +60,10 @@ def symbol(ctx: Context, name: Name, env: Env) -> Tensor:
         return _known(ctx, ctx.scope.quantities[known], name, env)
     if not letters and key in ctx.scope.sizes:
         return scalar(size(key))
-    for definition in ctx.scope.definitions.of(key, None, ctx.statement):
+    for remoteness, definition in enumerate(ctx.scope.definitions.of(key, None, ctx.statement)):
         if found := expansion(ctx, definition, name, [], env):
+            if remoteness:
+                ctx.traits.add("superseded")
             return found
     if found := _by_convention(ctx, name, env):
         return found

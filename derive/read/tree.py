@@ -1,8 +1,10 @@
 """A formula as its author wrote it. Nothing here is simplified, and no letter has a meaning yet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import wraps
+from typing import Any, TypeVar
 
 
 @dataclass(frozen=True)
@@ -204,18 +206,36 @@ class Unreadable(Node):
 Item = Node
 
 
-def children(node: Node) -> Iterator[Node]:
+Answer = TypeVar("Answer")
+
+
+def remembered(question: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
+    """Keeps the answer on the node itself: trees never change, and hashing one would cost as much as the answer."""
+    slot = "_" + question.__name__
+
+    @wraps(question)
+    def answer(node: Node) -> Answer:
+        if slot not in node.__dict__:
+            node.__dict__[slot] = question(node)
+        return node.__dict__[slot]
+
+    return answer
+
+
+@remembered
+def children(node: Node) -> tuple[Node, ...]:
+    found = []
     pending = [getattr(node, f.name) for f in reversed(fields(node)) if f.name != "span"]
     while pending:
         value = pending.pop()
         if isinstance(value, Node):
-            yield value
+            found.append(value)
         elif isinstance(value, tuple):
             pending.extend(reversed(value))
+    return tuple(found)
 
 
-def walk(node: Node) -> Iterator[Node]:
+@remembered
+def walk(node: Node) -> tuple[Node, ...]:
     """The node and all below it, in reading order."""
-    yield node
-    for child in children(node):
-        yield from walk(child)
+    return (node, *(part for child in children(node) for part in walk(child)))

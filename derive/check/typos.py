@@ -1,0 +1,67 @@
+"""Slips that show in a formula's own pattern, whatever its symbols mean."""
+
+from collections.abc import Iterator
+
+from derive.algebra.printing import plain
+from derive.check.judgement import Judgement
+from derive.interpret import names
+from derive.interpret.products import FEATURE_MAPS
+from derive.interpret.statements import Flow, Statement
+from derive.interpret.sums import free_letters, written_letters
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+_NEARBY = 8  # statements
+
+
+def _idle_index(flow: Flow, statement: Statement, big: tree.Big) -> str:
+    """Σ_i ξ, where the formulas around it have ξ_i."""
+    letters = written_letters(big)
+    if big.operator != "sum" or len(letters) != 1 or letters[0] in free_letters(big.body, False):
+        return ""
+    near = flow.around(statement, _NEARBY, _NEARBY)
+    indexed = {names.key(name) for other in near for name in names.symbols(other.node) if names.indices(name)}
+    bare = [name for name in names.symbols(big.body) if names.key(name) in indexed and not names.indices(name)]
+    computed = any("?" in names.key(name) for name in names.symbols(big.body))
+    if not bare or computed or any(names.index_letter(name) == letters[0] for name in names.symbols(big.body)):
+        return ""
+    return f"the sum runs over {letters[0]}, and {plain(names.spelling(bare[0]))} in it has no index"
+
+
+def _broken_family(group: tree.Group) -> str:
+    """(ξ_1, x_2, ..., x_n)."""
+    members = [item for item in group.items if not names.is_dots(item)]
+    if len(members) == len(group.items) or not all(isinstance(m, Name) and len(m.below) == 1 for m in members):
+        return ""
+    scripts = [member.below[0] for member in members if isinstance(member, Name)]
+    counts_up = [names.number(script) for script in scripts[:-1]] == list(range(1, len(scripts)))
+    letters = {member.letter for member in members if isinstance(member, Name)}
+    return "the list changes its letter on the way" if counts_up and len(letters) > 1 else ""
+
+
+def _bare_feature_map(product: tree.Product) -> str:
+    for first, second in zip(product.factors, product.factors[1:], strict=False):
+        is_map = isinstance(first, Name) and first.letter in FEATURE_MAPS and not names.indices(first)
+        if is_map and isinstance(second, Name) and second.letter == "x" and names.indices(second):
+            return "the argument of the feature map lacks its brackets"
+    return ""
+
+
+def _number_for_index(flow: Flow, statement: Statement) -> str:
+    """1 = 1, ..., n."""
+    node, following = statement.node, flow.statements[statement.number + 1 : statement.number + 3]
+    is_numbers = isinstance(node, tree.Relation) and all(names.number(side) is not None for side in node.sides)
+    dotted = any(other.math is statement.math and any(map(names.is_dots, tree.walk(other.node))) for other in following)
+    return "a number stands where the range needs its index" if is_numbers and dotted else ""
+
+
+def typos(flow: Flow, statement: Statement) -> Iterator[Judgement]:
+    found: list[tuple[Node, str]] = [(statement.node, _number_for_index(flow, statement))]
+    for node in tree.walk(statement.node):
+        if isinstance(node, tree.Big):
+            found.append((node, _idle_index(flow, statement, node)))
+        elif isinstance(node, tree.Group):
+            found.append((node, _broken_family(node)))
+        elif isinstance(node, tree.Product):
+            found.append((node, _bare_feature_map(node)))
+    return (Judgement(statement, node, "warning", "loose-notation", message) for node, message in found if message)
