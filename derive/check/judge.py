@@ -157,7 +157,9 @@ def judge_dual(case: Case) -> list[Judgement] | None:
         return found
     # Formulas that recover the variables often follow the constraints with no word between.
     is_wolfe = bool(known_in(frame, sketch.objective) & frame.variables)
-    constraints = [s for s in sketch.constraints if is_wolfe or not known_in(frame, s.node) & frame.variables]
+    recoveries = [s for s in sketch.constraints if not is_wolfe and known_in(frame, s.node) & frame.variables]
+    end = next((s.number for s in recoveries if s.math is not case.statement.math), None)
+    constraints = [s for s in sketch.constraints if s not in recoveries and (end is None or s.number < end)]
     last = constraints[-1] if constraints else sketch.statement
     relations = [*sketch.domain, *((statement, statement.node) for statement in constraints)]
     return found + judge_domain(case, relations, case.statement.node, last)

@@ -18,6 +18,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _SLIPS = {
+    "index": ("loose-notation", "the index is missing: read with the index of its neighbours"),
     "transpose": ("missing-transpose", "a transpose or a dot is missing: read as an inner product"),
     "range": ("loose-notation", "the limits differ from those used before: read as running over all entries"),
     "open range": ("loose-notation", "the sum has no upper limit: read as running over all entries"),

@@ -208,7 +208,7 @@ class Proofreader:
                 break
             if best is None and (adoption is None or (adoption.likeness > (_ALIKE if sure else 2 * _ALIKE))):
                 best = thread, frame, found
-        if sure and not (best and (best[2][0].passed or not best[1].implied)):
+        if sure and (best is None or best[2][0].verdict == "unchecked" or (best[1].implied and not best[2][0].passed)):
             best = self._implied(statement, written) or best
         if best is None:
             return []

@@ -64,7 +64,7 @@ def drifted(scope: Scope, node: Node) -> dict[str, str]:
             if other is None or (other.name in present and other.role != "multiplier" and other.axes):
                 continue
             by_case = letter == name.letter.swapcase()
-            fits = other.shown == shown or (other.role == "multiplier" and shown <= len(other.axes))
+            fits = other.shown == shown or (other.role == "multiplier" and other.shown < shown <= len(other.axes))
             if fits and not (by_case and other.axes and other.role != "variable"):
                 found[key] = other.name
     return found

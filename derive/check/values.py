@@ -20,7 +20,7 @@ from derive.interpret.definitions import EQUALS, unwrapped
 from derive.interpret.scope import Context
 from derive.interpret.sketches import sense_of, variables_under
 from derive.interpret.symbols import resolve
-from derive.interpret.tensor import Unlowerable
+from derive.interpret.tensor import ShapeError, Unlowerable
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -201,6 +201,8 @@ def _formula(case: Case, side: Side, scale: Expr, late: bool, optimal: bool) -> 
         ctx, written = read(frame, case.statement, number_job(side.core))
     except Unlowerable as error:
         return failure(case, side.node, error, is_claim=True)
+    if frame.scope.samples and any(q.latex == frame.scope.samples.latex for q in ctx.extra.values()):
+        return failure(case, side.node, ShapeError("a sample in it has no index"), is_claim=True)
     if ctx.extra:
         return unchecked(case.statement, "undecided", "it holds a point that is not one of the samples", side.node)
     is_lagrangian = frame.has_variables(written)

@@ -13,7 +13,7 @@ from derive.interpret.declarations import declared_by, is_membership, size_name
 from derive.interpret.facts import with_facts
 from derive.interpret.lowering import context, note_open_range
 from derive.interpret.notes import Notes
-from derive.interpret.predictors import assume_linear_model
+from derive.interpret.omissions import assume_linear_model, with_lost_indices
 from derive.interpret.products import FEATURE_MAPS
 from derive.interpret.ranks import cheapest, rank_costs
 from derive.interpret.roles import INTERCEPTS, variables_of
@@ -94,7 +94,13 @@ class _Reader:
         self.variables = variables_of(notes, sketch, objective, constraints)
         if not self.variables:
             raise Unlowerable("it does not say what the variables are", sketch.objective)
-        self.relations = [(s, node) for s, node in relations if self._has_variable(node)]
+        self.relations: list[tuple[Statement, Node]] = []
+        self.slips: list[tuple[Statement, Slip]] = []
+        for statement, node in relations:
+            if self._has_variable(node):
+                mended, lost = with_lost_indices(notes, statement, node, set(self.variables))
+                self.relations.append((statement, mended))
+                self.slips += [(statement, Slip("index", name, 0)) for name in lost]
         self.nodes = objective + [p for _, node in self.relations for p in _with_definitions(notes, node, self.at)]
         self.sizes = self._size_letters()
 
@@ -228,7 +234,9 @@ class _Reader:
         slips = [(s, slip) for slip in ctx.slips for s in statements if any(p is slip.node for p in tree.walk(s.node))]
         sources = tuple(statement for statement, _ in written)
         sizes = frozenset(self.named | self.sizes)
-        return Primal(problem, self.sketch, sizes, sources, tuple(assuming), "mapped" in ctx.traits, tuple(slips))
+        return Primal(
+            problem, self.sketch, sizes, sources, tuple(assuming), "mapped" in ctx.traits, (*self.slips, *slips)
+        )
 
 
 def read_primal(notes: Notes, sketch: Sketch) -> Primal:

@@ -9,7 +9,7 @@ from derive.read.document import Directive, Document, Math, Prose
 from derive.read.grammar import parse
 
 _ABBREVIATION = re.compile(r"\b(s\. ?t|i\. ?e|e\. ?g|w\.r\.t|supp|subj|resp|opt|eqs?|cf|vs|no|fig|\d+)\.|\.\.+", re.I)
-_FULL_STOP = re.compile(r"[.!?](\s|$)|[。！？]|\n\s*\n\W*[A-ZА-Я]")
+_FULL_STOP = re.compile(r"[.!?](?:\s|$)|[。！？]|\n\s*\n\W*(?=[A-ZА-Я])")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _CLOSING_STOP = re.compile(r"(?<![.t])\.(\s|\\[,;!]|\\\\|[}&]|\\end\s*\{[a-zA-Z*]+\})*$")
 MENTION = "§"  # stands in the text for a lone symbol
@@ -99,7 +99,7 @@ class Flow:
         self._after_display &= not text.strip()
         start = 0
         for stop in _FULL_STOP.finditer(_ABBREVIATION.sub(lambda m: "x" * len(m[0]), text)):
-            end = stop.end() - stop[0][-1].isalpha()
+            end = stop.end()
             self._words(text[start:end])
             self._sentence += 1
             start = end

@@ -1,0 +1,64 @@
+"""What a primal leaves out and every reader supplies: the definition of its linear model, a sample's index."""
+
+from dataclasses import replace
+
+from derive.interpret import names
+from derive.interpret.definitions import Definition
+from derive.interpret.notes import Notes
+from derive.interpret.sketches import Sketch
+from derive.interpret.statements import Statement
+from derive.interpret.sums import free_letters
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+_SAMPLES = ("x", "y", "t")
+_SLACKS = ("xi", "zeta")
+_MODELS = ("f", "y", "h", "g")
+
+
+def assume_linear_model(notes: Notes, sketch: Sketch) -> str:
+    """Defines an undefined f(x_i) as w·x_i + b, where ‖w‖ is in the objective and w nowhere else. Says so."""
+    normed = [part.body for part in tree.walk(sketch.objective) if isinstance(part, tree.Norm)]
+    nodes = [sketch.objective, *(node for _, node in sketch.relations)]
+    if len(normed) != 1 or not isinstance(weights := normed[0], Name):
+        return ""
+    if sum(names.key(name) == names.key(weights) for node in nodes for name in names.symbols(node)) > 1:
+        return ""
+    for node in nodes:
+        for name, group in names.applications(node):
+            point = group.items[0]
+            is_model = name.letter in _MODELS and not names.indices(name) and len(group.items) == 1
+            if is_model and isinstance(point, Name) and point.letter == "x":
+                if notes.definitions.in_primal(names.key(name), 1, sketch.statement):
+                    continue
+                body = tree.Terms((tree.Inner(weights, Name("x")), tree.Signed("+", Name("b"))))
+                notes.definitions.add(Definition(name, (Name("x"),), body, sketch.statement, assumed=True))
+                return f"{name.letter}(x) is the linear model with weights {weights.letter} and intercept b"
+    return ""
+
+
+def with_lost_indices(notes: Notes, statement: Statement, node: Node, variables: set[str]) -> tuple[Node, list[Name]]:
+    """A constraint in which a sample, a label or a slack has lost the index that it has all around, and which."""
+    letters = set(free_letters(node))
+    if len(letters) != 1 or any(isinstance(part, tree.Subscript) for part in tree.walk(node)):
+        return node, []
+    near = (name for other in notes.flow.around(statement, 12, 12) for name in names.symbols(other.node))
+    models = {names.key(name): name for name in near if len(names.indices(name)) == 1}
+    called = {id(name) for name, _ in names.applications(node) if notes.definitions.of(names.key(name), 1, statement)}
+    lost = [
+        name
+        for name in names.symbols(node)
+        if names.key(name) in models
+        and not names.indices(name)
+        and id(name) not in called
+        and (name.letter in _SLACKS or (name.letter in _SAMPLES and names.key(name) not in variables))
+    ]
+    index, spans = (Name(letters.pop()),), {name.span for name in lost}
+
+    def change(part: Node) -> Node:
+        if not isinstance(part, Name) or part.span not in spans or part not in lost:
+            return part
+        raised = any(map(names.index_letter, models[names.key(part)].above))
+        return replace(part, above=index) if raised else replace(part, below=(*part.below, *index))
+
+    return (names.rebuilt(node, change) if lost else node), lost
