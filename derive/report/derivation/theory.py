@@ -159,11 +159,11 @@ class Theory:
             yield Paragraph(f"{opening} Substituting the stationarity conditions,")
             yield chain(self._letter, links)
             yield Items(tuple(reasons), numbered=True)
-        yield Paragraph("So the dual function is" if links else f"{opening} It is")
-        yield equation(self._function, printer.latex(derivation.function.objective))
         signs = {printer.latex(condition) for condition in derivation.kkt.dual}
-        if domain := [c for c in derivation.function.constraints if printer.latex(c) not in signs]:
-            yield Paragraph(f"provided that {self._inline(domain)}. Elsewhere the Lagrangian is unbounded below.")
+        domain = [condition for condition in derivation.function.constraints if printer.latex(condition) not in signs]
+        finite = f"The infimum is finite where {self._inline(domain)}. There" if domain else "So"
+        yield Paragraph(("" if links else f"{opening} ") + f"{finite} the dual function is")
+        yield equation(self._function, printer.latex(derivation.function.objective))
 
     def _dual(self) -> Iterator[Block]:
         derivation, printer = self._derivation, self._printer
