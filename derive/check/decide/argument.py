@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from sympy import Basic, Function, Mul, Pow, Tuple, preorder_traversal
+from sympy import Basic, Expr, Function, Mul, Pow, Tuple, preorder_traversal
 
 from derive.algebra.expr import (
     Absolute,
@@ -38,6 +38,7 @@ from derive.check.decide.logic import (
 from derive.check.decide.multiples import cleared, reduces_to_zero
 from derive.check.decide.sampler import labels_among, sampler_for
 from derive.check.decide.setting import Setting, Unsupported
+from derive.check.decide.sum_laws import as_single_sums
 from derive.check.decide.theory import Theory, theory_of, tidied
 from derive.check.decide.trial import trial_of
 
@@ -75,6 +76,8 @@ def _arguments(claim: Claim, setting: Setting, thorough: bool) -> Iterator[Argum
         yield Argument("row reduction")
     if is_impossible(failure, theory, ()):
         yield Argument("cases")
+    if difference is not None and _vanishes_termwise(difference, premises, theory):
+        yield Argument("cases")
     if is_impossible(failure, theory, (BY_EACH_SUM if failure.has(Greatest) else BY_THE_GOAL)[0]):
         yield Argument("bounds on sums")
     if not thorough or trial_of(claim, setting).plain_failure:
@@ -95,6 +98,15 @@ def _is_identity(condition: Condition, quantities: Quantities) -> bool:
         return False
     difference = condition.left - condition.right
     return normal(difference, quantities) == 0 if is_guarded(condition) else vanishes(difference, quantities)
+
+
+def _vanishes_termwise(difference: Expr, premises: list[Condition], theory: Theory) -> bool:
+    """Whether it is one sum over a subset, of terms that are each zero: a mean of equal numbers, say."""
+    for summand, index in as_single_sums(difference, theory.quantities) if difference.has(Holds) else ():
+        if normal(difference - Total(summand, index), theory.quantities) == 0:
+            failure = all_of(*(settled(premise, True) for premise in premises), Compare(summand, "!=", 0))
+            return is_impossible(somewhere(tidied(failure)), theory, ())
+    return False
 
 
 def _unified(node: Basic, theory: Theory) -> Basic:

@@ -124,7 +124,13 @@ def is_partial(node: Basic) -> bool:
 
 def is_guarded(node: Basic) -> bool:
     """Whether it can be defined although a part of it is not."""
-    return defined(node).has(AnyOf)
+    if not is_partial(node):
+        return False
+    if isinstance(node, Greatest):
+        return any(map(is_partial, node.args))
+    if isinstance(node, Condition) and not isinstance(node, Compare):
+        return True
+    return (node.is_Mul and any(isinstance(factor, Holds) for factor in node.args)) or any(map(is_guarded, node.args))
 
 
 @lru_cache(maxsize=4096)

@@ -10,8 +10,9 @@ from random import Random
 from typing import Any
 
 from derive.algebra.evaluate import SIGNS
-from derive.algebra.evaluate_numbers import Number, exp, log, power, sign
+from derive.algebra.evaluate_numbers import Irrational, Number, exp, log, power, sign
 from derive.check.decide.points import Menu, near_bounds
+from derive.check.decide.setting import Unsupported
 from derive.check.decide.system import (
     Exponential,
     Formula,
@@ -29,6 +30,8 @@ from derive.check.decide.system import (
     subtract,
     value_of,
 )
+
+LONGEST_NUMBER = 120  # characters
 
 
 def propagate(system: System, order: Sequence[int], menu: Menu, random: Random) -> list[Number] | None:
@@ -83,6 +86,8 @@ class _Attempt:
         return formula.parts if isinstance(formula, Junction) and formula.every else [formula]
 
     def _set(self, unknown: int, value: Polynomial) -> None:
+        if any(isinstance(number, Irrational) and len(str(number)) > LONGEST_NUMBER for number in value.values()):
+            raise Unsupported("the closed forms grow too long")
         self._open.remove(unknown)
         self._solved.append((unknown, value))
         self._formula = _replaced(self._formula, unknown, value)

@@ -167,6 +167,8 @@ def _solutions(condition: Condition, arrays: Quantities, given: Point, menu: Men
     choices = isinstance(whole, Junction) and (not whole.every or any(isinstance(p, Junction) for p in whole.parts))
     # In a linear system, guessing which constraints are active is hopeless, and z3 is quick.
     guesses = GUESSES_AT_DATA if nonlinear else 0 if choices else GUESSES
+    if system.exponentials and len(system.exponentials) <= 2 and any(q.role == "data" for q in unknown):
+        guesses *= 4  # z3 cannot help here, and larger systems are hopeless
     for attempt in range(guesses):
         with suppress(Unsupported, Undefined):
             if (values := propagate(system, _order(system, arrays, attempt, random), menu, random)) is not None:

@@ -75,6 +75,7 @@ TRUE = {
     "bias from a pair": (when(*pair, eq(b, -(score + other_score) / 2)), hard),
     "bias as a midpoint": (eq(b, midpoint), hard),
     "bias as a mean": (eq(b, mean(y(i) - score, support)), hard),
+    "mean over a union": (eq(b, mean(y(i) - score, AnyOf(support, eq(margin, 1)))), hard),
     "norm": (eq(2 * ridge, Total(alpha(i), i)), hard),
     "no gap": (eq(ridge, dual_value), hard),
     "width": (eq(1 / sqrt(2 * ridge), 1 / sqrt(Total(alpha(i), i))), hard),
