@@ -28,6 +28,19 @@ class Group:
     first: Finding
     repeats: tuple[Finding, ...] = ()
 
+    @property
+    def copies(self) -> list[Finding]:
+        """The repeats that differ from the first only in spacing, and so need no second showing."""
+        return [repeat for repeat in self.repeats if _unspaced(repeat) == _unspaced(self.first)]
+
+    @property
+    def consequences(self) -> list[Finding]:
+        return [repeat for repeat in self.repeats if _unspaced(repeat) != _unspaced(self.first)]
+
+
+def _unspaced(finding: Finding) -> list[str]:
+    return ["".join(text.split()) for text in (finding.source, finding.fix or "")]
+
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"

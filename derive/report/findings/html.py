@@ -6,7 +6,7 @@ from importlib.resources import files
 from itertools import count
 
 from jinja2 import Environment, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from derive.check.finding import FileReport, Finding, Place
 from derive.report.findings import digest
@@ -17,12 +17,15 @@ from derive.report.plain import printable
 
 # A symbol in MathML that we serialised ourselves: its tag, its attributes and its escaped text.
 SYMBOL = re.compile(r"<(mi|mo|mn|mtext)((?: [^>]*)?)>([^<]+)(?=</)")
+# An index or a power in a message, as in α_i, Q_ij, w^2 or x^(i).
+SCRIPT = re.compile(r"(?<=[^\s_^])([_^])(\(\w\)|[^\W_]{1,2}(?![^\W_])|\*)")
 
 
 def findings_html(reports: Sequence[FileReport]) -> str:
     """The errata of every file, and then all formulas in order."""
     folder = files("derive.report.findings")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["scripted"] = _scripted
     template = environment.from_string(folder.joinpath("report.html").read_text(encoding="utf-8"))
     body = template.render(
         reports=reports,
@@ -39,6 +42,16 @@ def findings_html(reports: Sequence[FileReport]) -> str:
 
 def _anchor(file: int, place: Place) -> str:
     return f"at-{file}-{place.cell or 0}-{place.line}-{place.column}"
+
+
+def _scripted(text: str) -> Markup:
+    """Plain text, with its indices lowered and its powers raised."""
+
+    def placed(script: re.Match[str]) -> str:
+        tag = "sub" if script[1] == "_" else "sup"
+        return f"<{tag}>{script[2]}</{tag}>"
+
+    return Markup(SCRIPT.sub(placed, str(escape(text))))
 
 
 def _source_pair(finding: Finding) -> tuple[Markup, Markup]:

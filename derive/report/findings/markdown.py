@@ -53,11 +53,15 @@ def _errata(report: FileReport) -> Iterator[str]:
 def _erratum(group: Group) -> str:
     finding = group.first
     lines = [f"**{place_in_words(finding.place).capitalize()}** ({finding.verdict}): {_text(finding.message)}"]
-    for member in (finding, *group.repeats):
-        said = "Written" if member is finding else f"It carries over to {place_in_words(member.place)}"
-        fix = "" if member.fix is None else f", should be {_code(member.fix)}"
-        lines.append(f"- {said}: {_code(member.source)}{fix}")
+    lines.append(f"- Written: {_amendment(finding)}")
+    if group.copies:
+        lines.append(f"- The same on {'; '.join(place_in_words(copy.place) for copy in group.copies)}.")
+    lines += [f"- It carries over to {place_in_words(f.place)}: {_amendment(f)}" for f in group.consequences]
     return "\n".join(lines)
+
+
+def _amendment(finding: Finding) -> str:
+    return _code(finding.source) + ("" if finding.fix is None else f", should be {_code(finding.fix)}")
 
 
 def _formulas(report: FileReport) -> Iterator[str]:
