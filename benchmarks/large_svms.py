@@ -75,8 +75,9 @@ def main() -> None:
             path = write_samples(Path(folder), count)
             ours, answer = solve(path, kernel, cost)
             theirs = run("-c", SVC, path, kernel, cost, GAMMA)
+            worst = max(answer["residuals"].values())
             print(
-                f"n = {count}, {kernel}, C = {cost}: dualcheck {ours}, residuals {max(answer['residuals'].values()):.0e}; "
+                f"n = {count}, {kernel}, C = {cost}: dualcheck {ours}, residuals {worst:.0e}; "
                 f"SVC {theirs}; ratio {ours.seconds / theirs.seconds:.2f}",
                 flush=True,
             )

@@ -101,7 +101,8 @@ def or_one(scales: np.ndarray) -> np.ndarray:
 
 
 def _matrix(array: np.ndarray) -> fmpq_mat:
-    return fmpq_mat(*array.shape, array.ravel().tolist())
+    height, width = array.shape
+    return fmpq_mat(height, width, array.ravel().tolist())
 
 
 def _array(entries: list[Any], shape: tuple[int, ...]) -> np.ndarray:

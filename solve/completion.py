@@ -103,7 +103,7 @@ def _central_solution(
             )
             if _differ(*ends) or np.isinf([low, high]).any():
                 intervals[number] = (low, high)
-        base = _sums(base, directions, sum(corners) / len(corners) if corners else inside)
+        base = _sums(base, directions, np.mean(corners, axis=0) if corners else inside)
     return _without_noise(base, rows, limits), intervals
 
 

@@ -8,11 +8,11 @@ from solve.active_set import Stop
 from solve.arithmetic import NOISE
 from solve.program import Program, Progress
 
-MOST_FACTORISED = 9000  # free variables; the Hessian among them takes 8 bytes an entry
+MOST_FACTORISED = 12_000  # free variables; one triangle of the Hessian among them is held
 
 _ROUNDS = 25
 _STRIP = 256
-_MOST_CHANGES = 400  # of the free set, before the Hessian is factorised afresh
+_MOST_CHANGED = 0.15  # the share of the free set that may change before the Hessian is factorised afresh
 
 Step = tuple[np.ndarray, np.ndarray]  # for every variable, and the prices of the rows
 
@@ -33,7 +33,7 @@ def settle_face(program: Program, start: np.ndarray, progress: Progress) -> Stop
             if program.factored:
                 step, prices = _by_conjugate_gradients(program, free, gradient, region.excess(point))
             else:
-                if factorised is None or (factorised.base != free).sum() > _MOST_CHANGES:
+                if factorised is None or (factorised.base != free).sum() > _MOST_CHANGED * free.sum():
                     factorised = None  # frees the old factor first
                     factorised = _Factorised(program, free)
                 step, prices = factorised.step(free, gradient, region.excess(point))

@@ -68,12 +68,9 @@ def _on_active_set(problem: Smooth, point: np.ndarray, prices: np.ndarray) -> It
         prices[active] += length * step[1]
         signed = np.where(problem.equal, prices, np.maximum(prices, 0))
         yield point, signed
-        yield _without_noise(point), signed
-        yield _without_noise(point), _without_noise(signed)
-
-
-def _without_noise(vector: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(vector) > NOISE * np.abs(vector).max(initial=0), vector, 0)
+        rounding = NOISE * max(np.abs(point).max(), np.abs(signed).max(initial=0))
+        yield point * (np.abs(point) > rounding), signed
+        yield point * (np.abs(point) > rounding), signed * (np.abs(signed) > rounding)
 
 
 def _central_path(problem: Smooth, point: np.ndarray) -> Iterator[Pair]:

@@ -147,8 +147,9 @@ class Smo:
             values, finished = _pair_steps(hessian, slopes, start, lower, upper, tolerance)
         else:
             # One more variable, with no bound and no cost, can partner any other.
-            padded = map(np.append, (slopes, start, lower, upper), (0, 0, -np.inf, np.inf))
-            values, finished = _pair_steps(np.pad(hessian, (0, 1)), *padded, tolerance)  # type: ignore[call-arg]
+            ends = np.append(lower, -np.inf), np.append(upper, np.inf)
+            padded = np.pad(hessian, (0, 1)), np.append(slopes, 0), np.append(start, 0)
+            values, finished = _pair_steps(*padded, *ends, tolerance)
             values = values[:-1]
         if not finished:
             rows = np.ones((int(self.balanced), len(chosen)))
@@ -178,7 +179,8 @@ def _pair_steps(
 ) -> tuple[np.ndarray, bool]:
     """Raise one variable and lower another, again and again. Says whether the tolerance was reached."""
     diagonal = np.diag(hessian)
-    curvatures = np.maximum(diagonal + diagonal[:, None] - 2 * hessian, 1e-14 * (diagonal.max() or 1))
+    flat = 1e-14 * (diagonal.max() or 1)
+    curvatures = np.maximum(diagonal + diagonal[:, None] - 2 * hessian, flat)
     merits = 1 / np.sqrt(curvatures)
     # The slopes of the variables that can rise, and of those that can fall; the others are out of reach.
     sides = np.array([np.where(start < upper, slopes, np.inf), np.where(start > lower, slopes, -np.inf)])
@@ -197,6 +199,8 @@ def _pair_steps(
         if not other > slope:
             return np.array(values), True
         headroom, legroom = caps[i] - values[i], values[j] - floors[j]
+        if headroom == legroom == np.inf and curvatures.item(i, j) == flat:
+            break
         step = min((other - slope) / curvatures.item(i, j), headroom, legroom)
         values[i] = caps[i] if step == headroom else values[i] + step
         values[j] = floors[j] if step == legroom else values[j] - step

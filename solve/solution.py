@@ -9,6 +9,9 @@ import numpy as np
 Status = Literal["optimal", "infeasible", "unbounded", "inaccurate"]
 
 TOLERANCE = 1e-9
+ROUNDING = 2e-16
+
+_LEEWAY = 1e3
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,10 @@ def judge(
     for family in constraints:
         assert family.multipliers is not None
         largest = np.abs(family.multipliers).max(initial=0)
-        # Terms that cancel could hide a violation, so it must also be cheap beside the objective.
-        feasibility += [_ratio(family.violations, family.sums.sizes), _ratio(largest * family.violations, 1e3 * worth)]
+        feasibility.append(_ratio(family.violations, family.sums.sizes))
+        # Large terms that cancel can hide a violation. What it could cost must be small beside the objective too.
+        hidden = largest * family.violations + ROUNDING * np.abs(family.multipliers) * family.sums.sizes
+        feasibility.append(_ratio(hidden, _LEEWAY * worth))
         if not family.equality:
             signs.append(_ratio(np.minimum(family.multipliers, 0), largest))
             slackness.append(_ratio(family.multipliers * family.sums.values, largest * family.sums.sizes))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from solve.arithmetic import dot
+from solve.arithmetic import dot, rational
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Numbers:
 
 
 FLOAT = Numbers(lambda p, q: np.float64(truediv(p, q)), lambda truth: np.asarray(truth, dtype=float))
-EXACT = Numbers(fmpq, lambda truth: np.where(truth, fmpq(1), fmpq(0))[()])
+EXACT = Numbers(fmpq, lambda truth: np.where(truth, rational(1), rational(0))[()])
 
 
 def _take(array: Any, *picks: np.ndarray | None) -> np.ndarray:

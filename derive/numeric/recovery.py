@@ -14,6 +14,9 @@ from derive.numeric.structure import differentiated, lone_entry, mentions
 from solve.arithmetic import NOISE, zeros
 from solve.completion import Affine, complete
 
+# A float within such a share of the terms that it sums is zero. Multipliers must be, to say which rows are tight.
+FINE, COARSE = NOISE / 100, NOISE * 100
+
 
 @dataclass(frozen=True)
 class Recovered:
@@ -68,15 +71,15 @@ class Recovery:
                 slacks.append(name)
         return model.layout(slacks), model.layout(name for name in self.unknown if name not in slacks)
 
-    def from_stationarity(self, multipliers: Point) -> Point:
+    def from_stationarity(self, multipliers: Point, rounding: float = FINE) -> Point:
         derivation = self.model.derivation
         point = dict(multipliers)
         for equation in derivation.eliminated:
-            point |= self._values([equation], point, 100 * NOISE)
-        return point | self._values(derivation.minimisers, point, NOISE / 100)
+            point |= self._values([equation], point, COARSE)
+        return point | self._values(derivation.minimisers, point, rounding)
 
-    def recover(self, multipliers: Point) -> Recovered:
-        point = self.from_stationarity(multipliers)
+    def recover(self, multipliers: Point, rounding: float = FINE) -> Recovered:
+        point = self.from_stationarity(multipliers, rounding)
         if not self.unknown:
             return Recovered(point)
         slacks, shared = self._layouts
@@ -103,7 +106,6 @@ class Recovery:
         return point | slacks.split(complete(fixed, np.zeros(len(fixed.offset), dtype=bool), []).slacks)
 
     def _values(self, equations: Sequence[Equation], point: Point, rounding: float) -> Point:
-        """A float within this share of the terms that it sums is zero: a multiplier must say which rows are tight."""
         outputs = [(equation.expression, equation.entry.indices) for equation in equations]
         if self.model.exact:
             arrays = self.model.evaluate(outputs, point)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sympy import Add, Expr
 
+from derive.algebra.expr import Absolute
 from derive.algebra.lambdify import Output
 from derive.numeric.model import Model, Point
 from derive.numeric.recovery import Recovered
-from derive.numeric.structure import at_most_zero
-from solve.solution import Family, Residuals, Sums, judge
+from derive.numeric.structure import at_most_zero, magnitude, mentions
+from solve.solution import ROUNDING, TOLERANCE, Family, Residuals, Sums, judge
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,11 @@ def objectives(model: Model) -> list[Output]:
     """The objective as the author wrote it, and the dual's; where that has no closed form, the Lagrangian."""
     derivation = model.derivation
     dual = derivation.dual.objective if derivation.dual else derivation.lagrangian
-    return [(derivation.problem.objective, ()), (dual if derivation.problem.sense == "min" else -dual, ())]
+    return [(derivation.problem.objective, ()), _in_own_sense(model, dual)]
+
+
+def _in_own_sense(model: Model, expression: Expr) -> Output:
+    return expression if model.derivation.problem.sense == "min" else -expression, ()
 
 
 def _gradients(model: Model) -> list[Output]:
@@ -48,12 +54,27 @@ def primal_families(model: Model, point: Point) -> list[Family]:
     return [Family(sums, constraint.is_equality, point[constraint.multiplier]) for constraint, sums in pairs]
 
 
+def _objective_size(model: Model, point: Point) -> np.ndarray:
+    derivation = model.derivation
+    # In a kernel form, terms with multipliers stand for the weights. Huge multipliers that cancel must not count.
+    terms = Add.make_args(derivation.standard.objective)
+    sizes = [Absolute(term) if mentions([term], model.multipliers.shapes) else magnitude(term) for term in terms]
+    (lifted,) = model.evaluate([(Add(*sizes), ())], point)
+    # A perfect fit has the value zero, up to the rounding of the data that it fits.
+    origin = model.variables.zeros() | model.multipliers.zeros()
+    (of_data,) = model.evaluate([(magnitude(derivation.problem.objective), ())], origin)
+    return lifted + (ROUNDING / TOLERANCE * of_data if np.isfinite(of_data) else 0)
+
+
 def judged(model: Model, found: Recovered) -> Judged:
     point = found.point
     primal, dual = model.evaluate(objectives(model), point)
-    (lifted,) = model.sums([(model.derivation.standard.objective, ())], point)
+    if not np.isfinite(dual) and model.derivation.strength.kind != "weak":
+        # On the edge of its domain the formula divides by zero. A convex Lagrangian is least where it is stationary.
+        (dual,) = model.evaluate([_in_own_sense(model, model.derivation.lagrangian)], point)
     families = primal_families(model, point), dual_families(model, point)
-    residuals = judge(Sums(primal, lifted.sizes), float(dual), *families, model.sums(_gradients(model), point))
+    primal_sums = Sums(primal, _objective_size(model, point))
+    residuals = judge(primal_sums, float(dual), *families, model.sums(_gradients(model), point))
     return Judged(found, float(primal), float(dual), residuals)
 
 

@@ -119,7 +119,7 @@ class _Job:
         if exact and obstacle:
             raise InputError(f"there is no exact answer in fractions: {obstacle}")
         search.run()
-        kernel = self.kernelised and self.kernelised.kernel
+        kernel = self.kernelised.kernel if self.kernelised else None
         blank = Result(self.derivation, self.instance.values, "inaccurate", search.method, kernel=kernel)
         blank = replace(blank, labels=self.instance.labels)
 
@@ -242,4 +242,4 @@ def _exact(model: Model, verdict: Judged) -> Exact:
         {name: fractions(verdict.found.point[name]) for name in layout.shapes}
         for layout in (model.variables, model.multipliers)
     )
-    return Exact(fractions(verdict.primal)[()], variables, multipliers)
+    return Exact(fractions(verdict.primal).item(), variables, multipliers)

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from sympy import Pow
 
 from derive.errors import InputError
 from derive.numeric.dual_program import dual_of, dual_program, is_quadratic
 from derive.numeric.model import Model, Point, flat
-from derive.numeric.recovery import Recovered, Recovery
+from derive.numeric.recovery import COARSE, FINE, Recovered, Recovery
 from derive.numeric.residuals import Judged, judged, judged_exactly
+from derive.numeric.structure import mentions
 from solve import newton
 from solve.active_set import Stop
 from solve.attempts import by_slsqp, by_smo
@@ -60,8 +62,7 @@ class Search:
             self.stop = Stop("budget", np.zeros(self.program.region.size), np.zeros(len(self.program.region.limits)))
         # Overflow ends a search in floats, and leaves the rest to exact arithmetic.
         with suppress(np.linalg.LinAlgError):
-            for found in self._quadratic() if self.is_quadratic else self._smooth():
-                verdict = judged(self.model, found)
+            for verdict in self._quadratic() if self.is_quadratic else self._smooth():
                 if self.best is None or verdict.residuals.worst <= self.best.residuals.worst:
                     self.best = verdict
                 if self.settled:
@@ -92,32 +93,59 @@ class Search:
         if self.method == "slsqp":
             self.progress(f"SLSQP: iteration {len(self.iterates)}")
 
-    def _quadratic(self) -> Iterator[Recovered]:
+    def _quadratic(self) -> Iterator[Judged]:
         for stop in (by_smo if self.method == "smo" else by_slsqp)(self.program, self.progress, self._watch):
             self.stop = stop
-            yield self.recovery.recover(self._named(stop.point))
-            if stop.reason != "budget":
+            for rounding in (FINE, COARSE):
+                yield judged(self.model, self.recovery.recover(self._named(stop.point), rounding))
+            # SLSQP can run far along a ray, to where rounding hides the slope. Its second attempt is cheap.
+            if stop.reason != "budget" and (stop.reason, self.method) != ("optimal", "slsqp"):
                 return
 
-    def _smooth(self) -> Iterator[Recovered]:
+    def _smooth(self) -> Iterator[Judged]:
         model = self.model
-        variables, multipliers = model.variables, model.multipliers
-        newton.check_size(variables.size + multipliers.size)
+        newton.check_size(model.variables.size + model.multipliers.size)
         guess = None
         if model.derivation.dual is None:
             self.method = "newton"
         else:
             rough = self._named(slsqp(self.program, self._watch))
-            point = variables.split(np.ones(variables.size)) | self.recovery.from_stationarity(rough)
-            if self.recovery.is_possible and np.isfinite(flat(point.values(), model.like)).all():
-                point = self.recovery.recover(rough).point
-            guess = variables.join(point), multipliers.join(point)
-        for count, (position, prices) in enumerate(newton.refinements(_kkt_system(model), guess, variables.size)):
+            guess = model.variables.split(np.ones(model.variables.size)) | self.recovery.from_stationarity(rough)
+            if self.recovery.is_possible and np.isfinite(flat(guess.values(), model.like)).all():
+                guess = self.recovery.recover(rough).point
+        yield from self._by_newton(model, guess, {})
+        for pinned, zero in _at_kinks(model):
+            yield from self._by_newton(pinned, guess, zero)
+
+    def _by_newton(self, model: Model, guess: Point | None, fixed: Point) -> Iterator[Judged]:
+        variables, multipliers = model.variables, model.multipliers
+        start = None if guess is None else (variables.join(guess), multipliers.join(guess))
+        for count, (position, prices) in enumerate(newton.refinements(_kkt_system(model), start, variables.size)):
             self.progress(f"Newton's method: candidate {count + 1}")
-            point = variables.split(position) | multipliers.split(prices)
+            point = variables.split(position) | multipliers.split(prices) | fixed
             if model.derivation.dual is not None:
                 point |= self._named(self.program.region.clip(dual_of(model)[1].join(point)))
-            yield Recovered(point)
+            yield judged(model, Recovered(point))
+
+
+def _at_kinks(model: Model) -> Iterator[tuple[Model, Point]]:
+    """The problem with a variable under an unsquared norm held at zero, where the norm has no gradient.
+
+    That variable's stationarity goes unchecked. A zero gap to a feasible point of the dual proves optimality alone.
+    """
+    derivation, standard = model.derivation, model.derivation.standard
+    roots = [power for power in derivation.lagrangian.atoms(Pow) if not power.exp.is_Integer]
+    for name in model.variables.shapes if derivation.dual and len(standard.variables) > 1 else ():
+        if mentions(roots, [name]):
+            zero = model.layout([name]).zeros()
+            quantities = tuple(replace(q, role="data") if q.name == name else q for q in standard.quantities)
+            pinned = replace(
+                derivation,
+                standard=replace(standard, quantities=quantities),
+                gradients=tuple(gradient for gradient in derivation.gradients if gradient.entry.name != name),
+                strength=replace(derivation.strength, kind="weak"),
+            )
+            yield Model(pinned, {**model.data, **zero}), zero
 
 
 def _kkt_system(model: Model) -> newton.Smooth:
