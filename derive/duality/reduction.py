@@ -12,6 +12,7 @@ from derive.algebra.quantity import Bound
 from derive.algebra.substitute import rename, substitute
 from derive.algebra.tidy import relation
 from derive.duality.derivation import Dual, Equation, Lift
+from derive.duality.problem import Constraint
 from derive.duality.scope import Scope
 
 
@@ -25,6 +26,13 @@ def distinct(constraints: tuple[Compare, ...], scope: Scope) -> tuple[Compare, .
     return tuple(constraint for form, constraint in forms.items() if form not in idle)
 
 
+def _is_envelope(constraint: Constraint) -> bool:
+    """Whether it compares two arrays entry by entry, as t ≥ w does in an epigraph that the author wrote out."""
+    entries = constraint.expression.atoms(Entry)
+    is_entrywise = bool(constraint.indices) and all(entry.indices == constraint.indices for entry in entries)
+    return is_entrywise and len(entries) == 2
+
+
 def _spare(scope: Scope, lifts: tuple[Lift, ...]) -> list[str]:
     """The multipliers of simple bounds and of epigraphs, last first."""
     added = {lift.entry.name for lift in lifts}
@@ -32,7 +40,11 @@ def _spare(scope: Scope, lifts: tuple[Lift, ...]) -> list[str]:
         constraint.multiplier
         for constraint in reversed(scope.problem.constraints)
         if not constraint.is_equality
-        and (scope.elementwise(constraint.expression) or names_in(constraint.relation) & added)
+        and (
+            scope.elementwise(constraint.expression)
+            or names_in(constraint.relation) & added
+            or _is_envelope(constraint)
+        )
     ]
 
 

@@ -271,3 +271,8 @@ def test_semidefinite_forms_are_convex(primal):
 def test_an_equality_that_sums_to_zero_does_not_erase_a_curvature():
     derivation = dualise(problem("w b t", t, ge(primals.margin, t), le(primals.ridge, 1), sense="max"))
     assert vanishes(derivation.dual.objective + signed / (2 * beta()) + beta(), derivation.standard.symbols)
+
+
+def test_an_epigraph_that_is_written_out_has_the_same_dual():
+    lasso = dualise(CONVEX["lasso"]())
+    assert dualise(lasso.standard).dual.multipliers == lasso.dual.multipliers == ("alpha",)
