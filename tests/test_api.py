@@ -71,9 +71,9 @@ def test_an_entry_and_its_value_share_their_index():
 
 
 def test_jupyter_gets_typeset_mathematics():
-    problem = derive.load_problem("hard-margin")
+    problem = derive.problem_from_latex(PRIMAL)
     assert "$$" in problem._repr_markdown_()
-    assert r"\sum" in derive.dualise(problem)._repr_markdown_()
+    assert r"\alpha" in derive.dualise(problem)._repr_markdown_()
 
 
 def test_solve_takes_a_table_and_predicts_in_its_labels(tmp_path):
