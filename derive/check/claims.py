@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Implies, Index, Total, free_indices, names_in
+from derive.algebra.substitute import rename
 from derive.check.decide import Refuted, plausible, refute
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked
@@ -64,7 +65,10 @@ def _read(case: Case, node: Node, premises: tuple[Statement, ...], free_support:
     if free_support and scope.support:
         scope = replace(scope, support=lambda index: AllOf(frame.supports(index), frame.off_bounds(index)))
     ctx, (claim, conditions) = read(frame, statement, job, scope)
-    return _Read(ctx, claim, conditions, not skipped)
+    # "0 < α < C" beside a formula for one sample is said of that sample.
+    own = _sample_indices(frame, claim)[:1]
+    hidden = {i: k for c in conditions for i in free_indices(c) for k in own if i.name[0] == "#" and i.size == k.size}
+    return _Read(ctx, claim, tuple(rename(condition, hidden) for condition in conditions), not skipped)
 
 
 def _all(conditions: list[Condition]) -> Condition:

@@ -7,7 +7,7 @@ from derive.check.claims import attempt_relation
 from derive.check.decisions import judge_decision
 from derive.check.domains import judge_domain
 from derive.check.gradients import judge_gradient
-from derive.check.judgement import Case, Judgement, given
+from derive.check.judgement import Case, Judgement, given, unchecked
 from derive.check.reading import known_in
 from derive.check.shapes import judge_declaration
 from derive.check.values import judge_values
@@ -90,6 +90,8 @@ def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
             local = attempt_relation(case, tree.Relation((values[k - 1], values[k]), ("=",)), True)
             inherits = local.passed and steps[-1].verdict == "wrong" and step.verdict == "wrong"
             step = replace(step, follows=steps[-1]) if inherits else local if local.passed else step
+        if step.verdict == "wrong" and k > 1 and any(names.number(value) is not None for value in values[1:k]):
+            step = unchecked(statement, "undecided", "it goes on after an equation that has ended")
         span = (whole.span[0], values[k].span[1]) if k == 1 and not found else values[k].span
         steps.append(replace(step, node=whole if len(sides) == 2 else values[k], span=span))
     return found + steps

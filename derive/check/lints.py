@@ -44,7 +44,7 @@ def unframed(statement: Statement, about_duality: bool) -> Judgement:
     first = node.sides[0].base if isinstance(node.sides[0], tree.Transpose) else node.sides[0]
     if len(node.signs) == 1 and node.signs[0] in EQUALS and (names.head(first) or node.signs[0] != "="):
         return given(statement, "definition", "a definition")
-    if not set(node.signs) & set(EQUALS) and not statement.math.display:
+    if not set(node.signs) & set(EQUALS) and not (statement.math.display and len(node.signs) > 2):
         return given(statement, "condition", "a condition")
     hint = "if it belongs to one, put the comment `dualcheck: primal` before that problem"
     return unchecked(statement, "no-problem", f"it belongs to no primal problem that was found; {hint}")

@@ -73,16 +73,12 @@ def _trailing(near: list[Statement], at: int) -> list[Statement]:
         following = near[position]
         reach = _SHORT // 3 if following.math.display and following.math is not statement.math else 2 * _SHORT
         cued = says(following.lead, "restricts") and len(following.lead) < reach and not _concludes(following)
-        if (
-            not cued
-            or says(following.lead, "only if")
-            or (
-                following.row != statement.row
-                and following.math is statement.math
-                and not found
-                and not following.lead.strip()
-            )
-        ):
+        if not cued or says(following.lead, "only if"):
+            break
+        heads_a_case = (
+            following.math is statement.math and following.row != statement.row and says(following.lead, "if")
+        )
+        if heads_a_case:
             break
         run = _run_starting(near, position)
         position += len(run)

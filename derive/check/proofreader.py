@@ -51,6 +51,7 @@ class Proofreader:
         self.threads: list[Thread] = []  # the most recently used last
         self.lints = Lints(notes)
         self.judgements: list[Judgement] = []
+        self._astray = False
         self._done: set[Statement] = set()
         self._marked = marked_primals(notes)
 
@@ -105,6 +106,9 @@ class Proofreader:
     def _commit(self, thread: Thread, frame: Frame, found: list[Judgement]) -> list[Judgement]:
         """Records what a formula has established for those after it."""
         history = thread.history
+        if self._astray or any(slip.kind == "spread" and frame.scope.samples for _, slip in frame.primal.slips):
+            doubt = "it fails under the nearest problem that could be read, which may not be the one meant"
+            found = [unchecked(j.statement, "no-problem", doubt, j.node) if j.verdict == "wrong" else j for j in found]
         found = [j for judgement in found for j in blamed(judgement, frame, history.mistakes)]
         heads = {key: head for judgement in found for key, head in judgement.heads.items()}
         if heads:
@@ -153,8 +157,7 @@ class Proofreader:
             ):
                 return []
             # Later formulas are about this problem, so the one before it must not judge them.
-            for thread in self.threads:
-                thread.history = replace(thread.history, last=None)
+            self._astray = True
             return self.lints.unread_primal(sketch, statements, error)
         if not frame.problem.constraints and sketch.by_words:
             return []
@@ -162,6 +165,7 @@ class Proofreader:
         reformulated = judge_reformulation(frame, earlier)
         if frame.problem.constraints:
             self._bring_forward(self._thread_for(frame))
+            self._astray = False
         case = Case(self.notes, frame, sketch.statement)
         found = [j for s, node in sketch.domain for j in judge_declaration(replace(case, statement=s), node)]
         found = [judgement for judgement in found if judgement.verdict == "wrong"]
@@ -211,7 +215,12 @@ class Proofreader:
         if sure and (best is None or best[2][0].verdict == "unchecked" or (best[1].implied and not best[2][0].passed)):
             best = self._implied(statement, written) or best
         if best is None:
+            # What follows is derived from a Lagrangian that we could not place, so no earlier problem may refute it.
+            self._astray |= (
+                sure and len(arguments) > 1 and any(map(could_be_multiplier, arguments)) and not self._states_dual(body)
+            )
             return []
+        self._astray = False
         thread, frame, found = best
         if frame.problem is not thread.frame.problem:
             thread.history = History(mistakes=thread.history.mistakes)
@@ -223,6 +232,10 @@ class Proofreader:
             message = "no primal is stated for it, so later formulas are checked against this Lagrangian"
             found[0] = unchecked(statement, "no-problem", message, found[0].node)
         return found
+
+    def _states_dual(self, body: Node) -> bool:
+        frame = self.threads[-1].frame if self.threads else None
+        return frame is None or not known_in(frame, body) & frame.variables
 
     def _conventions(
         self, statement: Statement, body: Node, arguments: tuple[Name, ...]

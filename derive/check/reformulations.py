@@ -2,13 +2,24 @@
 
 from dataclasses import replace
 
-from derive.algebra.expr import Compare, Maximum, names_in
+from sympy import Add, Expr
+
+from derive.algebra.expr import Compare, Entry, Maximum, names_in
+from derive.algebra.normal import vanishes
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, judged, worded
 from derive.check.reading import number_job, read
 from derive.check.wording import problem_on
 from derive.interpret.cues import says
 from derive.interpret.tensor import Unlowerable
+
+
+def _without(objective: Expr, *parts: object) -> Expr:
+    return Add(*(term for term in Add.make_args(objective) if not term.has(*parts)))
+
+
+def _slacks(old: Frame, new: Frame) -> list[Entry]:
+    return [entry for entry in old.unlifted.atoms(Entry) if entry.name in old.variables - new.variables]
 
 
 def judge_reformulation(new: Frame, cases: list[Case]) -> Judgement | None:
@@ -26,6 +37,8 @@ def judge_reformulation(new: Frame, cases: list[Case]) -> Judgement | None:
             ctx, written = read(old, sketch.statement, number_job(sketch.objective))
         except Unlowerable:
             continue
+        if not vanishes(_without(written, Maximum) - _without(old.unlifted, *_slacks(old, new)), old.quantities):
+            continue  # more has changed than the slack variables
         found = judged(case, ctx, sketch.objective, Compare(written, "=", old.unlifted), (Level.OPTIMUM,))
         right = "optimum", f"has the optimal value of {problem_on(old)}"
         wrong = "primal-mismatch", f"not equivalent to {problem_on(old)}: the objectives differ at its optimum"

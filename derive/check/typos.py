@@ -55,9 +55,41 @@ def _number_for_index(flow: Flow, statement: Statement) -> str:
     return "a number stands where the range needs its index" if is_numbers and dotted else ""
 
 
+def _letter_for_zero(flow: Flow, statement: Statement, name: Name) -> str:
+    """β_o beside β_0."""
+    if name.below != (Name("o"),):
+        return ""
+    near = (
+        other
+        for s in flow.around(statement, _NEARBY, _NEARBY)
+        for other in tree.walk(s.node)
+        if isinstance(other, Name)
+    )
+    has_zero = any(other.letter == name.letter and [names.number(n) for n in other.below] == [0] for other in near)
+    return "the letter o is read as the digit 0" if has_zero else ""
+
+
+def _other_index(statement: Statement) -> str:
+    """ξ_i ≥ 0 for n = 1, ..., N."""
+    own = set(free_letters(statement.node))
+    inside = [span for span in statement.ranges[:1] if statement.range_follows]
+    ranged = {names.index_letter(index) for span in inside for index in span.indices if span.last}
+    if (
+        len(own) != 1
+        or len(ranged) != 1
+        or own == ranged
+        or any(own & set(map(names.index_letter, s.indices)) for s in statement.ranges)
+    ):
+        return ""
+    return f"its index is {own.pop()}, and the range beside it is for {ranged.pop()}"
+
+
 def typos(flow: Flow, statement: Statement) -> Iterator[Judgement]:
     found: list[tuple[Node, str]] = [(statement.node, _number_for_index(flow, statement))]
+    found.append((statement.node, _other_index(statement)))
     for node in tree.walk(statement.node):
+        if isinstance(node, Name):
+            found.append((node, _letter_for_zero(flow, statement, node)))
         if isinstance(node, tree.Big):
             found.append((node, _idle_index(flow, statement, node)))
         elif isinstance(node, tree.Group):

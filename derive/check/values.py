@@ -64,10 +64,26 @@ def _mentions(case: Case, node: Node) -> set[str]:
     return found
 
 
+def _at_minimisers(frame: Frame, node: Node) -> Node:
+    """min_x A + min_z B as A + B: a sum of separate minima is the minimum of the sum."""
+
+    def is_minimum(part: Node) -> bool:
+        is_extremum = isinstance(part, tree.Big) and part.operator in ("min", "inf") and bool(part.below)
+        return is_extremum and _over(frame, part) == "variables"  # type: ignore[arg-type]
+
+    terms = node.terms if isinstance(node, tree.Terms) else ()
+    added = [names.bare(t.term if isinstance(t, tree.Signed) and t.sign == "+" else t) for t in terms]
+    if not any(map(is_minimum, added)):
+        return node
+    opened = [tree.Group((a.body,), span=t.span) if is_minimum(a) else t for a, t in zip(added, terms, strict=True)]  # type: ignore[attr-defined]
+    return replace(node, terms=tuple(opened))  # type: ignore[call-arg]
+
+
 def _side(case: Case, node: Node) -> Side:
     frame = case.frame
     wrappers, core = unwrapped(node)
     assert core is not None
+    core = _at_minimisers(frame, core)
     starred = any(
         names.key(name) != key and key in frame.named
         for name in names.symbols(core)
@@ -152,6 +168,8 @@ def _is_chain(case: Case, sides: list[Side], continued: bool) -> bool:
     if any(side.kind in ("lagrangian", "dual", "supremum") and not side.formula for side in sides):
         return True
     formulas = [side for side in sides if side.formula]
+    if any(names.number(side.core) is not None for side in sides[:-1]):
+        return False
     if not formulas:
         return sum(side.kind in ("primal value", "dual value") for side in sides) > 1
     if continued or case.sketch or any(side.wrappers and _wrapped_kind(frame, side) for side in sides):
@@ -254,13 +272,14 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
     closed = _closed_form(frame, written)
     if closed is None:
         return None
-    terms = Add.make_args(normal(sign * closed, frame.quantities))
-    constant = Add(*(term for term in terms if not names_in(term) & frame.multipliers))
     target = sign * _target(frame, written)
     # While the multipliers' scale is still open, a numeric factor here too would excuse a missing ½.
     scales = [r for r in _ratios(frame, written, sign * closed) if r == 1 or not (case.sifting and r.is_Number)]
     options = [(scale * target, "rescaled") for scale in scales if scale != 1]
-    options += [(scale * (target - constant), "less its constant") for scale in scales if constant]
+    for scale in scales:
+        terms = Add.make_args(normal(written - scale * sign * closed, frame.quantities))
+        constant = Add(*(t for t in terms if names_in(t) and not names_in(t) & (frame.multipliers | frame.variables)))
+        options += [(scale * target + constant, "up to a constant")] * (constant != 0)
     for value, how in options:
         if found := proved(case, ctx, side.node, Compare(written, "=", value), [Level.STATIONARY]):
             message = f"the dual objective of {problem_on(frame)}, {how}"

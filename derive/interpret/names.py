@@ -17,7 +17,7 @@ def index_letter(node: Node) -> str | None:
     """The index that the node spells, such as "i" or "n'"."""
     if not isinstance(node, Name) or node.below or node.above or node.font == "text":
         return None
-    if not (node.letter == "ell" or (len(node.letter) == 1 and node.letter.islower())):
+    if not (node.letter == "ell" or (len(node.letter) == 1 and node.letter.islower())) or node.letter == "o":
         return None
     return node.letter + "'" * len(node.marks) if set(node.marks) <= {"prime"} else None
 
@@ -25,6 +25,8 @@ def index_letter(node: Node) -> str | None:
 def _suffix(node: Node) -> str:
     if isinstance(node, tree.Number):
         return str(node.value)
+    if node == Name("o"):
+        return "0"  # typed for a zero
     return key(node) if isinstance(node, Name) else "?"
 
 

@@ -17,6 +17,7 @@ from derive.read.tree import Name, Node
 FEATURE_MAPS = ("phi", "varphi", "Phi", "psi", "Psi")
 KERNELS = ("K", "k", "kappa")
 _NEARBY = 16  # statements; further off, a definition of f(x) is not about the f(x) being minimised
+_GENERIC = ("f", "g", "h", "c", "F", "G")
 _DOTS = ("dot", "bullet")
 
 
@@ -166,7 +167,8 @@ def _opaque(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) -> 
         gaps = [
             d.statement.number - ctx.statement.number for d in ctx.scope.definitions.of(key, len(of), ctx.statement)
         ]
-        if key in ctx.variables or not set(of) <= ctx.variables or any(-_NEARBY <= gap <= 6 for gap in gaps):
+        reach = _NEARBY if name.letter in _GENERIC else ctx.statement.number
+        if key in ctx.variables or not set(of) <= ctx.variables or any(-reach <= gap <= 6 for gap in gaps):
             return None
         dims = ctx.opened.setdefault(key, Opened(name, tuple(Dim() for _ in slots), function=True)).dims
     for argument in written:

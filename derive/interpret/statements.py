@@ -28,7 +28,8 @@ class Statement:
     section: int
     row: int
     tail: str = ""  # the words up to the next such statement
-    ranges: list[tree.Range] = field(default_factory=list)
+    ranges: list[tree.Range] = field(default_factory=list)  # those of its sentence, the nearest first
+    range_follows: bool = False  # the first of them stands right after it, in the same row
 
     def __eq__(self, other: object) -> bool:
         """An edited statement still is the statement that it was."""
@@ -129,8 +130,11 @@ class Flow:
         self.ranges.append((len(self.statements), span))
         self._waiting.append((self._sentence, span))
         for statement in reversed(self.statements[-8:]):
-            if statement.sentence == self._sentence:
-                statement.ranges.insert(0, span) if statement is self._last else statement.ranges.append(span)
+            if statement is self._last and statement.row == self._row and not statement.range_follows:
+                statement.ranges.insert(0, span)
+                statement.range_follows = True
+            elif statement.sentence == self._sentence:
+                statement.ranges.append(span)
 
     def _statement(self, node: tree.Node, math: Math, item: int) -> None:
         self._waiting = [pair for pair in self._waiting[-8:] if pair[0] == self._sentence]
