@@ -63,7 +63,7 @@ def _arguments(claim: Claim, setting: Setting, thorough: bool) -> Iterator[Argum
     theory = theory_of(Setting(setting.quantities, setting.hypotheses + general) if general else setting)
     plain = _simplified(Tuple(claim.conclusion, *(p for p in claim.premises if p not in general)), setting)
     conclusion, *premises = _unified(theory.rewritten(plain), theory).args
-    if _is_identity(conclusion, theory.quantities):
+    if _is_identity(conclusion, theory.quantities) or theory.states(conclusion):
         yield Argument("substitution")
     difference, denial = None, settled(conclusion, False)
     if isinstance(conclusion, Compare) and conclusion.sign == "=" and not is_guarded(conclusion):

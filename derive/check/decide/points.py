@@ -25,7 +25,7 @@ def _menu(numbers: str) -> Menu:
 
 # Plain values make readable witnesses and ties; varied ones make coincidences rare.
 PLAIN = _menu("0 1 1 -1 2")
-SMALL = _menu("0 1 2 3 -1 -2")
+SMALL = _menu("0 1 -1 1/2 -1/2")
 VARIED = _menu("0 1 2 3 4 5 -1 -2 -3 -4 2 3 -2 1/2 3/2 -1/2 1/3 1/4")
 POSITIVE = _menu("1 2 3 4 5 7 1/2 3/2 1/3 1/4")
 WIDE = _menu("0 1 -1 7 -6 11 -13 30 -25 100 1/10 -1/7 1/50 9/10 5/3")

@@ -64,7 +64,8 @@ FURTHER = TINY + _plans(
     (WIDE, "2x1 3x1 3x2 4x2"),
     start=109,
 )
-READABLE = _plans((SMALL, "2x1 " * 3 + "3x1 " * 12), start=200)  # for witnesses, which deletion alone may leave large
+# For witnesses, which deleting samples alone may leave large.
+READABLE = _plans((SMALL, "2x1 " * 3 + "3x1 " * 10), start=200)
 
 
 class Sampler:

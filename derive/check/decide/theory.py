@@ -42,6 +42,11 @@ class Theory:
         while self._define() or self._note_constant():
             pass
         self.facts = [fact for fact in self.facts if normal(fact, self.quantities) != AllOf()]
+        self._normal_facts = {normal(fact, self.quantities) for fact in self.facts}
+
+    def states(self, condition: Condition) -> bool:
+        """Whether it is one of the facts in other words."""
+        return normal(tidied(condition), self.quantities) in self._normal_facts
 
     def rewritten(self, node: Basic) -> Basic:
         for entry, value in self.definitions:

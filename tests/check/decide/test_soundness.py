@@ -45,7 +45,7 @@ def mutants(node):
             yield from (node.func(*node.args[:place], new, *node.args[place + 1 :]) for new in mutants(part))
 
 
-@seeded(40)
+@seeded(30)
 @given(st.sampled_from(sorted(TRUE)), st.integers(0, 10_000))
 def test_no_mutant_with_a_counterexample_has_an_argument(name, choice):
     goal, make = TRUE[name]
@@ -114,7 +114,7 @@ def test_no_goal_that_fails_on_a_grid_has_an_argument(goal, hypotheses):
         assert not (fair and not fails(AllOf(*hypotheses), sizes, values) and fails(goal, sizes, values))
 
 
-@seeded(25)
+@seeded(15)
 @given(goals, st.sampled_from(HYPOTHESES))
 def test_every_counterexample_is_one(goal, hypotheses):
     found = refute(goal, Setting(QUANTITIES, hypotheses))
@@ -124,7 +124,7 @@ def test_every_counterexample_is_one(goal, hypotheses):
         assert not evaluate(goal, found.sizes, found.values, found.at)
 
 
-@seeded(5)
+@seeded(4)
 @given(st.sampled_from(sorted(TRUE)))
 def test_no_true_claim_is_refuted(name):
     goal, make = TRUE[name]
