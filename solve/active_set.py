@@ -93,12 +93,11 @@ def _descend(program: Quadratic, point: np.ndarray, budget: Budget) -> Stop:
     region, point = program.region, point.copy()
     fixed = region.at_bound(point)
     working = region.equal | (region.excess(point) >= -_row_noise(region, point))
-    stalls = 0
+    stalls, seen = 0, set()
     while True:
         free, rows = np.flatnonzero(~fixed), np.flatnonzero(working)
         prices = zeros(len(working), point)
-        cycling = not is_exact(point) and stalls > 50 + 2 * region.size
-        if cycling or not budget.spend(len(free) + min(len(rows), 2 * len(free))):
+        if not budget.spend(len(free) + min(len(rows), 2 * len(free))):
             return Stop("budget", point, prices)
         step, row_prices = _newton_step(program, point, free, rows)
         direction = zeros(len(point), point)
@@ -118,8 +117,11 @@ def _descend(program: Quadratic, point: np.ndarray, budget: Budget) -> Stop:
         point = region.clip(point + direction)
         prices[rows] = row_prices
         gains = _gains(program, point, prices, fixed)
-        if not (gains > 0).any():
+        face = fixed.tobytes(), working.tobytes(), (point == region.upper).tobytes()
+        # Rounding can lead back to a face that was left. Floats can then do no better, and the residuals will judge.
+        if not (gains > 0).any() or (face in seen and not is_exact(point) and (stalls <= 2 or stalls > 4 * len(gains))):
             return Stop("optimal", point, prices)
+        seen.add(face)
         # After steps of length zero, Bland's rule of the least index keeps the method from cycling.
         released = int(np.argmax(gains > 0 if stalls > 2 else gains))
         if released < len(point):

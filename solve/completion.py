@@ -79,7 +79,7 @@ def _sums(offset: np.ndarray, matrix: np.ndarray, vector: np.ndarray) -> np.ndar
 def _central_solution(
     rows: np.ndarray, limits: np.ndarray, tight: np.ndarray, ranged: list[int]
 ) -> tuple[np.ndarray, dict[int, tuple[float, float]]]:
-    base, directions = solutions(rows[tight], limits[tight])
+    base, directions = _solutions_past_bounds(rows[tight], limits[tight])
     if base is None:
         return zeros(rows.shape[1], limits), {}
     intervals = {}
@@ -105,6 +105,19 @@ def _central_solution(
                 intervals[number] = (low, high)
         base = _sums(base, directions, np.mean(corners, axis=0) if corners else inside)
     return _without_noise(base, rows, limits), intervals
+
+
+def _solutions_past_bounds(rows: np.ndarray, limits: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
+    """Most tight rows of a linear program say that one variable is zero, and need no linear algebra."""
+    present = rows.astype(bool)
+    pinning = (present.sum(axis=1) == 1) & (limits == 0)
+    loose = ~present[pinning].any(axis=0)
+    solution, null = solutions(rows[np.ix_(~pinning, loose)], limits[~pinning])
+    base, directions = zeros(len(loose), limits), zeros((len(loose), null.shape[1]), limits)
+    if solution is None:
+        return None, directions
+    base[loose], directions[loose] = solution, null
+    return base, directions
 
 
 def _differ(low: Any, high: Any) -> bool:

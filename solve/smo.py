@@ -126,7 +126,7 @@ class Smo:
                 self.watch(self.point)
             moves = self._optimise(chosen, slopes[places], max(tolerance / 2, violation * _INNER))
             self.sets_left -= 1
-            if self.ray is not None or not moves.any():
+            if self.ray is not None or self.sets_left <= 0 or not moves.any():
                 self.sets_left = 0
                 break
             recent[:] = False
@@ -158,6 +158,8 @@ class Smo:
             if stop.ray is not None:
                 self.ray = np.zeros(len(self.values))
                 self.ray[chosen] = stop.ray / weights
+            if len(chosen) == len(self.values):  # that was the whole problem
+                self.sets_left = 0
             values = stop.point
         self.values[chosen] = values
         return values - start

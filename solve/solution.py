@@ -40,6 +40,11 @@ class Sums:
     values: np.ndarray
     sizes: np.ndarray
 
+    @property
+    def error(self) -> float:
+        """How far the values are from zero. No sum is held to more than the rounding of the largest one."""
+        return _ratio(self.values, self.sizes + ROUNDING * self.sizes.max(initial=0))
+
 
 @dataclass(frozen=True)
 class Family:
@@ -79,7 +84,7 @@ def judge(
         primal=max(feasibility),
         dual=max(*signs, 0.0, *(_ratio(family.violations, family.sums.sizes) for family in dual_constraints)),
         complementarity=max(slackness),
-        stationarity=max((_ratio(gradient.values, gradient.sizes) for gradient in gradients), default=0.0),
+        stationarity=max((gradient.error for gradient in gradients), default=0.0),
     )
 
 

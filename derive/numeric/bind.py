@@ -76,7 +76,7 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
 
 def _missing(quantity: Quantity, strangers: list[str]) -> str:
     name = quantity.name
-    advice = "add it to a JSON or NPZ file" if quantity.axes else f"give it with --set {name}=VALUE"
+    advice = "give a data file that holds it" if quantity.axes else f"give it with --set {name}=VALUE"
     aside = f" (the problem does not use {', '.join(map(repr, strangers[:5]))})" if strangers else ""
     return f"the data have no {name}: {advice}{aside}"
 

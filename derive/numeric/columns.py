@@ -23,9 +23,15 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
     if not (matrices or vectors):
         raise InputError(f"{table.path}: the problem takes no array; give its numbers with --set or in a JSON file")
 
+    if not matrices and table.width > len(vectors) and not {vector.name for vector in vectors} <= set(table.names):
+        names = " and ".join(vector.name for vector in vectors)
+        raise InputError(f"{table.path}: it has {table.width} columns; head those that hold {names} with these names")
+
     # The label or target is the vector of signs, or else the one that no column is named after.
     others = [table.names[k] for k in range(table.width) if k != table.label]
     label = min(vectors, key=lambda v: (not v.signs, v.name != table.label_name, v.name in others), default=None)
+    if label and label.name in others and not matrices:
+        table = replace(table, label=table.names.index(label.name))
     arrays: dict[str, Numbers] = {}
     for vector in (vector for vector in vectors if vector is not label):
         rest = [k for k in range(table.width) if k != table.label]

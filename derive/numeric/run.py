@@ -27,7 +27,8 @@ from solve.polish import MOST_EXACT_FREE
 from solve.program import Progress, TooLarge
 from solve.solution import TOLERANCE
 
-ALWAYS_EXACT = 64  # multipliers; up to here fractions cost little, and rounding can hide nothing from them
+# Up to these sizes fractions cost little, and rounding can hide nothing from them.
+_SMALL_DUAL, _SMALL_PROBLEM = 64, 400
 
 _METHODS = ("auto", "slsqp", "smo")
 _FOR_KERNEL = "kernel."
@@ -69,6 +70,11 @@ def solve_dual(
         raise InputError("the answer is too large for floating point; rescale the data") from None
     except ZeroDivisionError:
         raise InputError("the problem or its dual divides by zero on these data") from None
+
+
+def _is_small(search: Search) -> bool:
+    unknowns = search.model.variables.size + search.model.multipliers.size
+    return search.program.region.size <= _SMALL_DUAL and unknowns <= _SMALL_PROBLEM
 
 
 def _is_abstract(derivation: Derivation) -> bool:
@@ -123,14 +129,14 @@ class _Job:
         blank = Result(self.derivation, self.instance.values, "inaccurate", search.method, kernel=kernel)
         blank = replace(blank, labels=self.instance.labels)
 
-        if not obstacle and (exact or not search.settled or search.program.region.size <= ALWAYS_EXACT):
+        if not obstacle and (exact or not search.settled or _is_small(search)):
             if proved := self._witnessed(search, blank) if search.suspects() is not None else None:
                 return proved
             model = self.kernelised.model(self.plain_exact) if self.kernelised else self.plain_exact
             if certified := search.certified(model):
                 result = self._result(blank, search, certified, _rounded(certified.found))
                 return replace(result, exact=_exact(model, certified)) if exact else result
-        if not search.settled and (proved := self._witnessed(search, blank)):
+        if (exact or not search.settled) and (proved := self._witnessed(search, blank)):
             return proved
         if exact and search.settled:
             raise InputError(
@@ -139,6 +145,9 @@ class _Job:
             )
         if search.best is None:
             return replace(blank, message="No point was found at which the problem's formulas are defined.")
+        if search.settled and search.stop and search.stop.reason in ("empty", "unbounded"):
+            message = "This is optimal within rounding. Taken as exact decimals the data have no optimum: see --exact."
+            blank = replace(blank, message=message)
         return self._result(blank, search, search.best, self.working.restore(search.best.found))
 
     def _obstacle_to_fractions(self, search: Search) -> str:

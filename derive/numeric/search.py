@@ -19,7 +19,7 @@ from solve.active_set import Stop
 from solve.attempts import by_slsqp, by_smo
 from solve.polish import certify
 from solve.program import Program, Progress
-from solve.slsqp import slsqp
+from solve.slsqp import check_size, slsqp
 from solve.smo import fits_smo
 
 SMO_FROM = 150  # multipliers
@@ -104,6 +104,8 @@ class Search:
 
     def _smooth(self) -> Iterator[Judged]:
         model = self.model
+        if model.derivation.dual is not None:
+            check_size(dual_of(model)[1].size, 0)
         newton.check_size(model.variables.size + model.multipliers.size)
         guess = None
         if model.derivation.dual is None:

@@ -6,6 +6,8 @@ import numpy as np
 import sympy
 
 from derive.algebra.expr import Entry
+from derive.algebra.normal import is_positive
+from derive.duality.problem import Problem
 from derive.numeric.model import Model, Point, flat
 from derive.numeric.result import Witness
 from derive.numeric.structure import differentiated, is_affine, is_rational, mentions
@@ -105,12 +107,20 @@ def _affine_region(model: Model, among: np.ndarray | None) -> tuple[Region, np.n
     origin = variables.zeros() | model.multipliers.zeros()
     matrix, limits = model.jacobian(outputs, variables)(origin), -flat(model.evaluate(outputs, origin), model.like)
     region = Region.without_bounds(matrix[kept], limits[kept], model.equalities[rows[kept]])
-    for logarithm in standard.objective.atoms(sympy.log):
-        argument = logarithm.args[0]
-        if (
-            isinstance(argument, Entry)
-            and argument.name in variables.spans
-            and len({*argument.indices}) == len(argument.indices)
-        ):
-            region.lower[variables.spans[argument.name]] = zeros(1, model.like)[0]
+    for name in _under_logarithms(standard):
+        region.lower[variables.spans[name]] = zeros(1, model.like)[0]
     return region, rows[kept]
+
+
+def _under_logarithms(problem: Problem) -> set[str]:
+    """The variables of which the objective takes the logarithm, as in log p or log(p / q)."""
+    arguments = [logarithm.args[0] for logarithm in problem.objective.atoms(sympy.log)]
+    return {
+        entry.name
+        for argument in arguments
+        for entry in sympy.Mul.make_args(argument)
+        if isinstance(entry, Entry)
+        and problem.symbols[entry.name].role == "variable"
+        and len(set(entry.indices)) == len(entry.indices)
+        and is_positive(argument / entry, problem.symbols)
+    }
