@@ -159,7 +159,10 @@ def _solves_for_variable(case: Case, node: Node) -> bool:
     return (
         bool(solved & case.frame.variables)
         and not solved & rest
-        and bool(rest & (case.frame.variables | case.frame.named))
+        and (
+            bool(rest & (case.frame.variables | case.frame.named))
+            or (case.statement.math.display and any(free_letters(node)))
+        )
     )
 
 
@@ -189,7 +192,14 @@ def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> b
     """Whether the notes put the formula forward as true, so that a counterexample makes it wrong."""
     frame, claim = case.frame, reading.claim
     sentence = case.statement.clause[-80:] + ("" if case.statement.math.display else case.statement.tail[:2])
-    if not _is_current(case) or attachment.is_condition or not reading.complete or says(sentence, "denied"):
+    after_primal = 0 < case.statement.number - frame.primal.sketch.statement.number < _STALE // 2
+    of_slack = after_primal and _solves_for_variable(case, node) and any(free_letters(node.sides[0]))  # type: ignore[attr-defined]
+    if (
+        not (_is_current(case) or of_slack)
+        or attachment.is_condition
+        or not reading.complete
+        or says(sentence, "denied")
+    ):
         return False
     if frame.abstract and any(c.is_equality and c.multiplier in names_in(claim) for c in frame.problem.constraints):
         return _signs_an_equality(case, claim)  # general arguments turn the sign of such a multiplier at will

@@ -92,7 +92,7 @@ def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[fl
 
 def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name, ...]) -> Adoption | None:
     """The frame under the conventions of a formula that is meant as its Lagrangian; None where it cannot be."""
-    blank = replace(frame, named=frozenset(), omitted=frozenset(), absorbed=frozenset(), heads={})
+    blank = replace(frame, named=frozenset(), omitted=frozenset(), absorbed=frozenset(), heads={}, guessed=False)
     drift = drifted(blank.scope, statement.node)
     spelt = [
         name for name in unknown_names(blank.scope, [body]) if names.key(next(names.unmarked(name), name)) not in drift
@@ -100,6 +100,9 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     unknown = [name for name in spelt if not is_defined(blank, statement, name)]
     mentioned = known_in(blank, statement.node)
     if not 0 < len(unknown) <= min(frame.own, _MOST_MULTIPLIERS) or frame.own > 8:
+        return None
+    functions = {quantity.name for quantity in frame.problem.quantities if quantity.role == "function"}
+    if functions and not functions & mentioned:
         return None
     if not frame.variables <= mentioned | _through_definitions(blank, statement, body):
         return None
@@ -132,12 +135,12 @@ def is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
         ctx, _ = read(frame, statement, lambda ctx: (ctx.value(name, Env()), lambda: None)[1])
     except Unlowerable:
         return False
-    return not ctx.extra and not (ctx.definitions and ctx.used.keys() & frame.variables)
+    return not ctx.extra
 
 
 def _through_definitions(frame: Frame, statement: Statement, body: Node) -> set[str]:
     found: set[str] = set()
-    for name, arity in names.calls(body):
+    for name, arity in (*names.calls(body), *((name, None) for name in unknown_names(frame.scope, [body]))):
         for definition in frame.definitions.of(names.key(name), arity, statement):
             found |= known_in(frame, definition.body)
     return found

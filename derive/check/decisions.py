@@ -11,6 +11,7 @@ from derive.check.reading import failure, known_in, number_job, read
 from derive.check.wording import problem_on, shown
 from derive.duality.kernels import decision_function
 from derive.interpret import names
+from derive.interpret.cues import says
 from derive.interpret.primal import UnboundIndex
 from derive.interpret.sums import free_letters
 from derive.interpret.symbols import NEW_POINT
@@ -50,7 +51,8 @@ def judge_decision(case: Case, node: Node, named: Node | None) -> Judgement | No
             return worded(found, right, right)
     if not names_in(written) & frame.variables:
         part = Compare(written, "=", true.xreplace(intercepts))
-        if proved(case, ctx, node, part, (Level.STATIONARY, Level.OPTIMUM)) or named is None:
+        predicts = body is not names.bare(node) or says(case.statement.clause, "predicts")
+        if named is None or (not predicts and proved(case, ctx, node, part, (Level.STATIONARY, Level.OPTIMUM))):
             return None
     correct = true
     for equation in frame.derivation.minimisers:

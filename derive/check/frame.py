@@ -51,6 +51,7 @@ class Frame:
     absorbed: frozenset[str] = frozenset()  # multipliers written with the label absorbed
     aliases: Mapping[str, str] = field(default_factory=dict)
     heads: Mapping[str, Head] = field(default_factory=dict)
+    guessed: bool = False  # the multipliers were matched from loose formulas, with no Lagrangian or dual to go by
     implied: bool = False  # no primal is stated: it was read off the Lagrangian
 
     @cached_property

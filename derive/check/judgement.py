@@ -85,6 +85,8 @@ def _assumed(case: Case, level: Level) -> list[str]:
     found = list(case.frame.assuming) if level else []
     if level == Level.STATIONARY:
         found.append("stationarity, and the multipliers' signs")
+        if case.frame.derivation.strength.kind == "weak":
+            found.append("the Lagrangian is least where it is stationary")
     if level == Level.OPTIMUM:
         hard = case.frame.scope.labels and len(case.frame.problem.constraints) == 1
         found.append("the KKT conditions" + (", so separable data" if hard else " hold: an optimum exists"))

@@ -1,6 +1,6 @@
 """Walks through a document, keeping track of which problem each formula belongs to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.algebra.expr import names_in
@@ -79,7 +79,9 @@ class Proofreader:
             return found
         found = self._lagrangian(statement)
         if not found and sketch and not self._is_conditioned_formula(sketch):
-            found = self._dual(sketch) or ([] if self._speaks_of_multipliers(sketch) else self._primal(sketch))
+            found = ([] if self._minimises_lagrangian(sketch) else self._dual(sketch)) or (
+                [] if self._speaks_of_multipliers(sketch) else self._primal(sketch)
+            )
         return found or self._claim(statement) or [unframed(statement, bool(self.threads))]
 
     def _is_conditioned_formula(self, sketch: Sketch) -> bool:
@@ -88,6 +90,11 @@ class Proofreader:
         if not self.threads or not sketch.by_words or not isinstance(node, tree.Relation):
             return False
         return isinstance(node.sides[0], Name) and bool(known_in(self.threads[-1].frame, node.sides[0]))
+
+    def _minimises_lagrangian(self, sketch: Sketch) -> bool:
+        frame = self.threads[-1].frame if self.threads else None
+        listed = {key for name in sketch.variables for key in known_in(frame, name)} if frame else set()
+        return frame is not None and bool(listed & frame.variables) and not listed & frame.named
 
     def _speaks_of_multipliers(self, sketch: Sketch) -> bool:
         """min_w L(w, α) is a value of the current problem, not a new one."""
@@ -330,7 +337,8 @@ class Proofreader:
             result = self._as_dual(thread, sketch)
             if result is None:
                 continue
-            if _misread(result[1]) and thread not in self.threads[-1:]:
+            misfit = _misread(result[1]) or any(j.code == "shape-mismatch" for j in result[1])
+            if misfit and thread not in self.threads[-1:]:
                 continue
             is_repeat = first is not None and thread.history.dual_stated and not first[0].history.dual_stated
             if all_well(result[1]) and not (is_repeat and _is_wrong(first) and not self._recalls(sketch.statement)):
@@ -352,7 +360,7 @@ class Proofreader:
             unnamed = not thread.frame.named and any(map(could_be_multiplier, names.symbols(statement.node)))
             if not (unnamed or known_in(thread.frame, statement.node) or self._names_head(thread.frame, statement)):
                 continue
-            frame, found = self._with_guess(thread, statement, judge_statement)
+            frame, found = self._with_guess(thread, statement, thread in self.threads[-2:] or _is_wrong(first))
             if thread is not self.threads[-1] and any(j.verdict == "unchecked" for j in found):
                 continue
             if first is None or _misread(first[2]) > _misread(found):
@@ -374,16 +382,19 @@ class Proofreader:
     def _active(self, thread: Thread, statement: Statement) -> bool:
         """Whether the notes are in the midst of this problem, so that no other excuses a false formula."""
         last = thread.history.last
-        return last is not None and last.section == statement.section and not self._recalls(statement)
+        return (
+            last is not None
+            and not thread.frame.guessed
+            and last.section == statement.section
+            and not self._recalls(statement)
+        )
 
-    def _with_guess(
-        self, thread: Thread, statement: Statement, judge: Callable[[Case], list[Judgement]]
-    ) -> tuple[Frame, list[Judgement]]:
+    def _with_guess(self, thread: Thread, statement: Statement, may_guess: bool) -> tuple[Frame, list[Judgement]]:
         """Judges a formula; where it holds multipliers that no Lagrangian has named, works out which they are."""
         case = self._case(thread, statement)
-        found = judge(case)
+        found = judge_statement(case)
         frame = thread.frame
-        if any(j.passed or j.verdict == "wrong" for j in found) or frame.named or thread not in self.threads[-2:]:
+        if any(j.passed or j.verdict == "wrong" for j in found) or frame.named or not may_guess:
             return frame, found
         unit = [s for s in self.notes.flow.around(statement, 0, 8) if s.paragraph <= statement.paragraph + 3]
         unit = [s for s in unit if isinstance(s.node, tree.Relation) and not is_membership(s.node)]
@@ -395,7 +406,7 @@ class Proofreader:
         unknown = unknown if len(unknown) <= len(frame.multipliers - frame.named) else distinct(own)
 
         def score(view: Frame) -> tuple[float, bool]:
-            results = [judge(Case(self.notes, view, s, sifting=True)) for s in unit]
+            results = [judge_statement(Case(self.notes, view, s, sifting=True)) for s in unit]
             telling = [
                 j
                 for r in results
@@ -408,7 +419,8 @@ class Proofreader:
         if guessed is None or guessed[1] < 1:
             return frame, found
         history = replace(thread.history, last=statement if guessed[1] > 1 else None)
-        return guessed[0], judge(replace(case, frame=guessed[0], history=history))
+        frame = replace(guessed[0], guessed=True)
+        return frame, judge_statement(replace(case, frame=frame, history=history))
 
 
 def _is_wrong(result: tuple[Thread, Frame, list[Judgement]] | None) -> bool:

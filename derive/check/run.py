@@ -10,6 +10,7 @@ from derive.check.judgement import Judgement
 from derive.check.proofreader import Proofreader
 from derive.check.repair import Fix, Repairer
 from derive.interpret.notes import Notes
+from derive.interpret.sums import FIRST, LAST
 from derive.read import tree
 from derive.read.document import Document, Math, Part
 from derive.read.grammar import unparse
@@ -37,15 +38,38 @@ def _as_text(value: Any) -> Any:
     return [_as_text(entry) for entry in value] if isinstance(value, list | tuple) else str(value)
 
 
+def _swapped(array: Any, along: list[bool], swap: dict[int, int]) -> Any:
+    if not along:
+        return array
+    return [_swapped(array[swap.get(k, k) if along[0] else k], along[1:], swap) for k in range(len(array))]
+
+
+def _step(judgement: Judgement) -> tree.Node:
+    """What was judged: for one side of a chain, the relation that leads to it."""
+    chain = judgement.statement.node
+    for k, side in enumerate(chain.sides if isinstance(chain, tree.Relation) else ()):
+        if k and side is judgement.node:
+            return replace(chain, sides=chain.sides[k - 1 : k + 1], signs=chain.signs[k - 1 : k])  # type: ignore[attr-defined, call-arg]
+    return judgement.node
+
+
 def _counterexample(judgement: Judgement) -> Counterexample | None:
     if judgement.verdict != "wrong" or judgement.goal is None or judgement.setting is None:
         return None
     witness = refute(judgement.goal, judgement.setting)
     if not isinstance(witness, Refuted):
         return None
-    at = {index.name if not index.name.startswith("#") else "component": k + 1 for index, k in witness.at.items()}
-    values = {**witness.sizes, **{name: _as_text(value) for name, value in witness.values.items()}}
-    return Counterexample({**at, **values}, witness.left, witness.right)
+    arrays, at = dict(witness.values), dict(witness.at)
+    for end in [index for index in at if index.name in (FIRST, LAST)]:
+        # The sample that a sum leaves out was found anywhere: move it to the end that the author means.
+        swap = {at[end]: (k := 0 if end.name == FIRST else witness.sizes[end.size.name] - 1), k: at.pop(end)}
+        at = {index: swap.get(k, k) if index.size == end.size else k for index, k in at.items()}
+        for quantity in judgement.setting.quantities:
+            if quantity.name in arrays:
+                arrays[quantity.name] = _swapped(arrays[quantity.name], [a == end.size for a in quantity.axes], swap)
+    places = {index.name if not index.name.startswith("#") else "component": k + 1 for index, k in at.items()}
+    values = {**witness.sizes, **{name: _as_text(value) for name, value in arrays.items()}}
+    return Counterexample({**places, **values}, witness.left, witness.right)
 
 
 def _finding(judgement: Judgement, fix: Fix | None) -> Finding:
@@ -62,7 +86,7 @@ def _finding(judgement: Judgement, fix: Fix | None) -> Finding:
         judgement.code,
         judgement.message,
         math.part.text[start:end],
-        read_as="" if isinstance(judgement.node, tree.Unreadable) else unparse(judgement.node),
+        read_as="" if isinstance(judgement.node, tree.Unreadable) else unparse(_step(judgement)),
         assuming=tuple(dict.fromkeys(judgement.assuming)),
         follows_from=_place(origin.statement.math.part, *_source_span(origin)) if origin else None,
         counterexample=counterexample,

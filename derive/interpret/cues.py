@@ -30,7 +30,7 @@ _CUES = {
     "any": r"\b(any|every|each|arbitrary|all)\b",
     "hard margin": r"\bhard\b|(?<!non-)(?<!not )\bseparable|硬间隔",
     "equivalent": r"equivalent|rewrit|reformulat|эквивалент|等价",
-    "ones": r"\bones\b|all 1",
+    "predicts": r"predict|decision|classif",
 }
 
 

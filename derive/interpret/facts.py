@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Add, Basic, Mul, exp, preorder_traversal
+from sympy import Add, Basic, Mul, Pow, exp, preorder_traversal
 
 from derive.algebra.expr import Entry, Inverse, Maximum, Total, names_in
 from derive.algebra.quantity import Bound, Quantity
@@ -59,7 +59,11 @@ def with_facts(
 
 def _weighs_a_term(name: str, objective: Basic) -> bool:
     terms = [term for term in Add.make_args(objective) if name in names_in(term)]
-    return any(term.has(Total) for term in terms) or (bool(terms) and objective.has(Total) and name == "nu")
+    return any(
+        term.has(Total)
+        or any(power.exp > 1 for power in term.atoms(Pow) if power.exp.is_Number and name not in names_in(power))
+        for term in terms
+    ) or (bool(terms) and objective.has(Total) and name == "nu")
 
 
 def _in_quadratic_form(name: str, objective: Basic, variables: set[str]) -> bool:

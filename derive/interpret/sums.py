@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sympy import Add
 
-from derive.algebra.expr import AllOf, Greatest, Holds, Total
+from derive.algebra.expr import AllOf, Greatest, Holds, Index, Total
 from derive.interpret import names
 from derive.interpret.conditions import Pending, comparisons, in_set, restrictions
 from derive.interpret.definitions import runs_over_index
@@ -13,6 +13,8 @@ from derive.interpret.scope import Context, Env, Limit
 from derive.interpret.tensor import ShapeError, Slot, Tensor, Unlowerable, mapped
 from derive.read import tree
 from derive.read.tree import Name, Node
+
+FIRST, LAST = "#first", "#last"
 
 
 def written_letters(big: tree.Big) -> list[str]:
@@ -85,6 +87,20 @@ def _has_values(relation: tree.Relation) -> bool:
     return any(names.indices(name) for name in names.symbols(relation))
 
 
+def _end_left_out(ctx: Context, slots: list[Slot]) -> str:
+    """Σ from 2, or to n - 1, lacks one term. No sample is special, so that term stands at a free index."""
+    limit = ctx.limits[-1]
+    last = limit.last.terms if isinstance(limit.last, tree.Terms) else (limit.last,)
+    from_second = names.number(limit.first) == 2 and len(last) == 1
+    to_last_but_one = names.number(limit.first) == 1 and len(last) == 2 and names.number(last[1]) == -1
+    end = FIRST if from_second else LAST if to_last_but_one else ""
+    if not end or len(slots) > 1 or ctx.traits & {FIRST, LAST} - {end}:
+        return ""
+    ctx.traits.add(end)
+    ctx.limits[-1] = replace(limit, first=None, last=last[0])
+    return end
+
+
 def big(ctx: Context, node: tree.Big, env: Env) -> Tensor:
     if node.operator not in ("sum", "min", "max") or (node.operator != "sum" and not runs_over_index(node)):
         what = "a product over an index" if node.operator == "prod" else f"an inner {node.operator}"
@@ -95,13 +111,15 @@ def big(ctx: Context, node: tree.Big, env: Env) -> Tensor:
         if not set(free_letters(last)) & set(written_letters(node)) and len(node.body.terms) == 2:
             return terms(ctx, tree.Terms((replace(node, body=node.body.terms[0]), last)), env)
     slots, inside, conditions = _binding(ctx, node, env)
+    end = _end_left_out(ctx, slots) if node.operator == "sum" and ctx.variables is None else ""
     body = ctx.value(node.body, inside)
 
     def at(*where: object) -> object:
         condition = AllOf(*(part() for part in conditions))
         if node.operator == "sum":
             term = body.at(*where) * (Holds(condition) if conditions else 1)
-            return Total(term, *(slot.index for slot in slots))
+            total = Total(term, *(slot.index for slot in slots))
+            return total - term.xreplace({slots[0].index: Index(end, slots[0].dim.size)}) if end else total
         sign = 1 if node.operator == "max" else -1
         return sign * Greatest(sign * body.at(*where), condition, slots[0].index)
 
