@@ -15,12 +15,12 @@ from solve.arithmetic import NOISE, dot, is_exact, rational, zeros
 from solve.faces import settle_face
 from solve.program import Program, Progress, Quadratic, Region
 
-MOST_EXACT_FREE = 250  # variables away from their bounds, in fractions
+MOST_EXACT_FREE = 600  # variables away from their bounds, in fractions
 
 _WHOLE = 64  # a program this small is taken whole
 _MOST_ONE_BY_ONE = 400  # with more free variables than this, many change sides at each step
 _FLOAT_WORK = 2e10
-_EXACT_WORK = 3e8
+_EXACT_WORK = 1e9
 
 
 def polish(program: Program, start: np.ndarray, progress: Progress) -> Stop:
