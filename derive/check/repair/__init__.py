@@ -1,13 +1,16 @@
 """Finds the smallest edit that makes a wrong formula right. Each fix is read again from the source and rechecked."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derive.algebra.normal import TooLarge
 from derive.check.judgement import Judgement
 from derive.check.proofreader import Proofreader
 from derive.check.repair.constraints import with_missing_constraints
 from derive.check.repair.formula import Budget, Mender
+from derive.check.repair.premises import with_equivalent_objective, with_labels
 from derive.check.repair.recheck import region_of
 from derive.check.repair.splices import Edit
 from derive.check.repair.unbalanced import with_balanced_brackets
@@ -19,7 +22,7 @@ __all__ = ["Fix", "Repairer"]
 # The work allowed for one document, in formulas read at sample points.
 _LEAST_BUDGET = 2500
 _BUDGET_PER_PIECE = 2
-_PIECES_BEFORE, _PIECES_AFTER = 160, 24  # read again around an unbalanced formula
+_PIECES_BEFORE, _PIECES_AFTER = 160, 24  # read again around a formula that cannot be judged alone
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,23 @@ class Repairer:
             math = self._mended(judgement)
         except (TooLarge, RecursionError):
             return None
+        except Exception:
+            # A candidate that defeats the checker must cost the finding its fix and no more.
+            if sys.flags.dev_mode:
+                raise
+            return None
         return _as_fix(judgement.statement.math, math, span) if math else None
 
     def _mended(self, judgement: Judgement) -> Math | None:
+        proofread = partial(self._proofread, judgement.statement.math)
         if judgement.code == "unbalanced-brackets":
-            return with_balanced_brackets(judgement, lambda math: self._proofread(judgement.statement.math, math))
+            return with_balanced_brackets(judgement, proofread)
+        if judgement.code == "definition-mismatch":
+            return with_labels(judgement, proofread)
+        if judgement.code == "primal-mismatch":
+            return with_equivalent_objective(judgement, proofread)
+        if judgement.follows and judgement.follows.code == "definition-mismatch":
+            return None  # the definition's fix mends it
         if judgement.code == "missing-constraint":
             return with_missing_constraints(judgement)
         if judgement.case is None:

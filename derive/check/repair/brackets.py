@@ -70,7 +70,7 @@ def _let_out(text: str, group: Node) -> Iterator[Edit]:
         # Around one product the brackets would be idle.
         bracket = after(inside[-2].node, text[closer.start : closer.end]) if len(inside) > 2 else opener
         yield from _signs_kept_or_turned(text, edit(1.45, closer, bracket), inside[-1:])
-    first, *others = factors_of(inside[0].body)
+    others = factors_of(inside[0].body)[1:]
     if len(inside) > 1 and others:
         yield edit(1.45, opener, before(others[0], text[opener.start : opener.end]))
 

@@ -19,17 +19,21 @@ from derive.read.document import Math
 _ROW_START = re.compile(r"\\\\|\\begin\s*\{[A-Za-z*]+\}")
 
 
-def _widened(judgement: Judgement, spelling: Spelling, missing: Condition) -> Iterator[tuple[Statement, Splice]]:
-    """α_i ≥ 0 becomes 0 ≤ α_i ≤ C."""
+def _tightened(judgement: Judgement, spelling: Spelling, missing: Condition) -> Iterator[tuple[Statement, Splice]]:
+    """In place of a weaker constraint on the same symbols: α_i ≥ 0 becomes 0 ≤ α_i ≤ C."""
     assert judgement.case and judgement.case.sketch
     frame, dual = judgement.case.frame, judgement.case.frame.derivation.dual
-    subject = names_in(missing) & frame.multipliers
+    subject, is_family = names_in(missing) & frame.multipliers, bool(free_indices(missing))
     bounds = [c for c in (dual.constraints if dual else ()) if free_indices(c) and names_in(c) & subject]
-    for statement in judgement.case.sketch.constraints if free_indices(missing) and len(bounds) == 2 else ():
+    for statement in judgement.case.sketch.constraints:
         node = statement.node
-        is_bound = isinstance(node, tree.Relation) and node.signs in (("<=",), (">=",))
-        if is_bound and known_in(frame, node) & frame.multipliers == subject:
-            joined = spelling.printer().statements([at_letters(bound, node) for bound in bounds])
+        if not isinstance(node, tree.Relation) or not set(node.signs) <= {"<=", ">="}:
+            continue
+        written = known_in(frame, node)
+        is_bound = is_family and written & frame.multipliers == subject
+        if is_bound or written == names_in(missing):
+            truths = bounds if is_bound else [missing]
+            joined = spelling.printer().statements([at_letters(truth, node) for truth in truths])
             if len(joined) == 1:
                 text = aligned_like(joined[0].formula, replace(judgement, statement=statement), node)
                 yield statement, instead(node, text, printed=True)
@@ -75,7 +79,8 @@ def _is_complete(judgement: Judgement, statement: Statement, math: Math, behind:
     sketch = replace(sketch, constraints=(*new, *sketch.constraints))
     found = judge_dual(replace(case, statement=sketch.statement, sketch=sketch)) or []
     changed = [j for j in found if j.statement in (new or [statement]) and j.code != "dual-mismatch"]
-    in_doubt = any(j.code in ("missing-constraint", "undecided") for j in found)
+    doubts = [sum(j.verdict == "unchecked" for j in verdicts) for verdicts in (found, judge_dual(case) or ())]
+    in_doubt = doubts[0] > doubts[1] or any(j.code == "missing-constraint" for j in found)
     return len(changed) >= max(1, len(new)) and all(j.verdict == "proved" for j in changed) and not in_doubt
 
 
@@ -86,7 +91,7 @@ def with_missing_constraints(judgement: Judgement) -> Math | None:
     if not names_in(missing) <= case.frame.scope.quantities.keys():
         return None
     spelling = Spelling(replace(case, statement=judgement.until or judgement.statement))
-    options = list(_widened(judgement, spelling, missing.args[0])) if len(missing.args) == 1 else []
+    options = list(_tightened(judgement, spelling, missing.args[0])) if len(missing.args) == 1 else []
     for statement, splice in (*options, _inserted(judgement, spelling, missing.args)):
         math = rewritten(statement.math, [splice], spelling)
         if math and _is_complete(judgement, statement, math, splice.trails):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Add, Expr
 
-from derive.algebra.expr import AllOf, Compare, Condition, Index, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, free_indices, names_in
 from derive.algebra.normal import normal
 from derive.algebra.substitute import rename
 from derive.algebra.tidy import tidy
@@ -21,7 +21,7 @@ from derive.interpret.sums import free_letters
 from derive.read import tree
 from derive.read.tree import Node
 
-_ALIKE = 0.5  # the share of symbols that two relations must have in common for one to stand in for the other
+_ALIKE = 0.5  # two formulas must have more than this share of their symbols in common for one to replace the other
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,10 @@ def derived_values(probe: Probe, comparison: Comparison, correct: Expr, spelling
     yield edit(0, instead(probe.node, spelling.printed(correct, extra), printed=True))
 
 
+def are_alike(mine: set[str], theirs: set[str]) -> bool:
+    return len(mine & theirs) > _ALIKE * len(mine | theirs)
+
+
 def at_letters(condition: Condition, node: Node) -> Condition:
     """The condition with the free indices that the author's formula has."""
     letters = dict.fromkeys(free_letters(node))
@@ -81,8 +85,8 @@ def at_letters(condition: Condition, node: Node) -> Condition:
 
 def _truths(frame: Frame, has_premises: bool) -> list[Condition]:
     derivation = frame.derivation
-    solved = [*derivation.minimisers, *(rule for rule in derivation.recovery if rule.expression is not None)]
-    found: list[Condition] = [Compare(rule.entry, "=", rule.expression) for rule in solved]
+    found: list[Condition] = [Compare(rule.entry, "=", rule.expression) for rule in derivation.minimisers]
+    found += [Compare(rule.entry, "=", rule.expression) for rule in derivation.recovery if rule.expression is not None]
     found += [*(derivation.dual.constraints if derivation.dual else ()), *derivation.kkt.stationarity]
     if has_premises:
         found += [part for table in derivation.cases for case in table.cases for part in case.consequences]
@@ -105,8 +109,19 @@ def derived_relations(judgement: Judgement, node: tree.Relation, spelling: Spell
         same_kind = isinstance(truth, Compare) and (truth.sign == "=") == is_equation
         return solves(truth) + len(names_in(truth) & written) / len(names_in(truth) | written) if same_kind else 0
 
+    def speaks_of_one(truth: Condition) -> bool:
+        """Whether it is about a single sample or constraint."""
+        return any(
+            index in entry.indices[: spelling.quantities[entry.name].shown]
+            for entry in truth.atoms(Entry)
+            for index in free_indices(truth)
+        )
+
     has_premises = judgement.goal is not None and not isinstance(judgement.goal, Compare | AllOf)
-    truths = [truth for truth in _truths(frame, has_premises) if likeness(truth) >= _ALIKE]
+    truths = [truth for truth in _truths(frame, has_premises) if likeness(truth) > _ALIKE]
+    truths = [truth for truth in truths if solves(truth) or speaks_of_one(truth) or not any(free_letters(node))]
+    if subject is not None and subject.role == "variable" and is_equation:
+        truths = list(filter(solves, truths))
     truths = sorted(truths, key=likeness, reverse=True)[:3]
     if isinstance(judgement.correct, AllOf):
         nearest = [part for part in judgement.correct.args if likeness(part)]

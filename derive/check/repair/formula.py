@@ -6,23 +6,35 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 
-from sympy import Expr
+from sympy import Add, Expr
 
-from derive.algebra.expr import Compare, Implies, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Implies, free_indices, names_in
+from derive.algebra.normal import normal
+from derive.check.decide import plausible
 from derive.check.judgement import Judgement
 from derive.check.reading import known_in
 from derive.check.repair.brackets import bracket_edits
-from derive.check.repair.derived import Comparison, compare, derived_relations, derived_values
+from derive.check.repair.derived import Comparison, are_alike, compare, derived_relations, derived_values
 from derive.check.repair.probe import Gap, Probe, Reading
 from derive.check.repair.recheck import Outcome, is_declaration, recheck, region_of
 from derive.check.repair.search import Search
 from derive.check.repair.spelling import Spelling
-from derive.check.repair.splices import Edit, rewritten
+from derive.check.repair.splices import Edit, edit, rewritten
 from derive.check.repair.symbols import SymbolEdits, size_edits
-from derive.check.repair.terms import all_terms, number_edits, relation_edits, scaled, sense_edits, sign_edits
+from derive.check.repair.terms import (
+    all_terms,
+    coefficient_edits,
+    limit_edits,
+    number_edits,
+    relation_edits,
+    scaled,
+    sense_edits,
+    sign_edits,
+)
 from derive.check.values import sides_of
 from derive.interpret import names
 from derive.interpret.definitions import unwrapped
+from derive.interpret.sums import free_letters
 from derive.read import tree
 from derive.read.document import Math
 from derive.read.tree import Node
@@ -31,6 +43,9 @@ from derive.read.tree import Node
 _MOST_PROBES = 160
 _MOST_SIFTS = 12
 _MOST_PROOFS = 4
+_DEAREST = 5.5  # the cost of edits past which the derived formula is the clearer fix
+_DEAREST_CLAIM = 3.6  # many relations hold at an optimum, so a dearer edit would meet one by chance
+_NEAR = 2  # terms by which a formula differs from the correct one
 _MOST_READINGS = 2  # of a meaningless formula, from which the search goes on
 
 
@@ -41,6 +56,17 @@ class Budget:
     left: int
     sift: int = 4
     proof: int = 12
+
+
+def _in_multipliers(judgement: Judgement, correct: Expr) -> Expr:
+    """A step towards the dual function is judged against the Lagrangian, but is better mended towards its end."""
+    assert judgement.case is not None and judgement.setting is not None
+    frame = judgement.case.frame
+    dual = frame.derivation.dual
+    if judgement.code != "dual-mismatch" or dual is None or not names_in(correct) & frame.variables:
+        return correct
+    forms = (dual.objective, -dual.objective)
+    return next((form for form in forms if plausible(Compare(form, "=", correct), judgement.setting)), correct)
 
 
 class Mender:
@@ -55,7 +81,7 @@ class Mender:
     def run(self) -> Math | None:
         judgement = self._judgement
         if is_declaration(judgement):
-            return self.first_proved(size_edits(judgement.node, self._case.frame.primal.sizes))
+            return self.first_proved(size_edits(judgement.node, self._case.frame))
         if judgement.code == "wrong-sense" or isinstance(self._node, tree.Cases):
             return self.first_proved(self._turnings(), sifted=True)
         if judgement.goal is None:
@@ -93,7 +119,8 @@ class Mender:
         if isinstance(self._node, tree.Relation):
             return None
         if judgement.goal is not None:
-            return judgement.correct if isinstance(judgement.correct, Expr) else None
+            correct = judgement.correct if isinstance(judgement.correct, Expr) else None
+            return _in_multipliers(judgement, correct) if correct is not None else None
         first = sides_of(judgement.statement.node)[0][0]
         if isinstance(first, tree.Derivative):
             reading = self._probe.lowered(first)
@@ -128,23 +155,44 @@ class Mender:
         correct = self._judgement.correct if self._correct is None else self._correct
         absent = frozenset(() if correct is None else names_in(correct) - known_in(self._case.frame, self._node))
         if wanted is not None and not wanted & self._case.frame.variables:
-            wanted |= known_in(self._case.frame, self._node) & self._case.frame.variables
+            # A step on the way to the dual function may need symbols that the end of it has lost.
+            is_step = known_in(self._case.frame, self._node) & self._case.frame.variables
+            wanted |= frozenset(self._case.frame.scope.quantities if is_step else ())
         edits: list[Edit] = []
-        if isinstance(self._node, tree.Relation):
-            edits += relation_edits(text, self._node, self._node.span, isinstance(self._judgement.goal, Implies))
+        goal, reshaping = self._judgement.goal, self._judgement.goal is None
+        shown = (index.name for index in (() if goal is None else free_indices(goal)) if index.name[0] != "#")
+        free = tuple(dict.fromkeys((*free_letters(self._judgement.statement.node), *shown)))
+        eliminated = frozenset(equation.entry.name for equation in self._case.frame.derivation.eliminated)
+        kinds = [number_edits, limit_edits, *(() if reshaping else (sense_edits, sign_edits))]
+        kinds += [coefficient_edits] * (isinstance(self._node, tree.Relation) and not reshaping)
         for formula in self._formulas:
-            for kind in (sense_edits, sign_edits, number_edits, bracket_edits):
+            for kind in kinds:
                 edits += kind(text, formula)
-            edits += SymbolEdits(text, formula, self._judgement.statement.node, self._spelling, wanted, absent)
-        if self._judgement.goal is None:
-            edits += size_edits(self._node, self._case.frame.primal.sizes)
+            brackets_last = edit(0.6 * (reshaping and self._judgement.code != "unbound-index"))
+            edits += (brackets_last + moved for moved in bracket_edits(text, formula))
+            edits += SymbolEdits(text, formula, free, self._spelling, wanted, absent, eliminated, reshaping)
+        if reshaping:
+            edits += size_edits(self._node, self._case.frame)
         right = comparison.right if comparison and comparison.wrong else ()
         return [edit for edit in edits if not any(edit.lies_in(term.node.span) for term in right)]
 
+    @property
+    def _is_constraint(self) -> bool:
+        """The recheck of a constraint covers the whole set, so there a weaker one does not pass."""
+        return self._judgement.code == "extra-constraint"
+
     def _is_promising(self, reading: Reading, gap: Gap) -> bool:
-        """An inequality must be tight somewhere, or a weaker one would pass for a fix."""
+        """An inequality with new numbers or signs must be tight somewhere, or a weaker one would pass for a fix."""
         if gap.holds:
-            return gap.ties > 0 or not any(isinstance(c, Compare) and c.sign in ("<=", ">=") for c in reading.claims)
+            assert self._probe.original is not None
+            old = {claim.args[::2] for claim in self._probe.original.claims}
+            new = [c for c in reading.claims if isinstance(c, Compare) and c.sign != "=" and c.args[::2] not in old]
+            same_symbols = names_in(AllOf(*reading.claims)) == names_in(AllOf(*self._probe.original.claims))
+            return (
+                not (new and same_symbols)
+                or self._is_constraint
+                or (gap.ties > 0 and all("=" in claim.sign for claim in new))
+            )
         return self._for_some_samples and gap.ties > self._original_ties
 
     @cached_property
@@ -159,46 +207,71 @@ class Mender:
         return self._probe.gap(self._probe.original).ties
 
     def _searched(self) -> Math | None:
-        search = Search(self._probe, self._is_promising, self._probes)
+        dearest = _DEAREST_CLAIM if isinstance(self._node, tree.Relation) else _DEAREST
+        relations: list[Edit] = []
+        if isinstance(self._node, tree.Relation):
+            may_weaken = isinstance(self._judgement.goal, Implies) or self._is_constraint
+            relations += relation_edits(self._text, self._node, self._node.span, may_weaken)
+        search = Search(self._probe, self._is_promising, self._probes, dearest)
         terms = [term for formula in self._formulas for term in all_terms(formula) if names.number(term.node) != 0]
         # The right side of an equation is the likelier to be at fault.
         terms.sort(key=lambda term: term.node.span[1] < self._formulas[-1].span[0])
-        found = self.first_proved(search.run(terms, self._edits), sifted=self._for_some_samples)
+        found = self.first_proved(search.run(relations, terms, self._edits), sifted=self._for_some_samples)
         self._budget.left -= search.spent
         return found
 
+    def _meaningful(self) -> Iterator[tuple[int, Edit]]:
+        """The edits that give the formula a meaning, each with its distance from the correct one, the far ones last."""
+        edits = {frozenset(one.splices): one for one in sorted(self._edits(), key=lambda one: one.cost)}
+        further = []
+        for one in [one for one in edits.values() if not one.clashes][: self._probes // 2]:
+            self._budget.left -= 1
+            distance = self._distance(self._probe.read(one.splices))
+            if distance is not None and distance <= _NEAR:
+                yield distance, one
+            elif distance is not None:
+                further.append((distance, one))
+        yield from sorted(further, key=lambda pair: pair[0])[:_MOST_PROOFS]
+
+    def _distance(self, reading: Reading | None) -> int | None:
+        """The terms by which it differs from the correct formula: 0 where there is none. None if it means nothing."""
+        if reading is None or reading.value is None or self._correct is None or reading.ctx.extra:
+            return None if reading is None else 0
+        if len(free_indices(reading.value)) != len(free_indices(self._correct)):
+            return None
+        gap = normal(reading.value - self._correct, {**self._case.frame.quantities, **reading.ctx.extra})
+        return 0 if gap == 0 else len(Add.make_args(gap))
+
     def _given_a_meaning(self) -> Math | None:
         """First an edit that makes the formula mean something, then those that make it true."""
-        edits = sorted((edit for edit in self._edits() if not edit.clashes), key=lambda edit: edit.cost)
         faults: list[Judgement] = []
-        for edit in edits[: self._probes]:
-            self._budget.left -= 1
-            if not self._has_meaning(edit) or (outcome := self._outcome(edit, sifting=True)) is None:
-                continue
-            if outcome.sound and (found := self.first_proved([edit])):
+        waiting: list[Judgement] = []  # until it is clear that no single edit will do
+        for distance, one in self._meaningful():
+            outcome = self._outcome(one, sifting=True)
+            if outcome and outcome.sound and (found := self.first_proved([one])):
                 return found
-            fault = outcome.fault
+            fault = outcome.fault if outcome else None
             if fault and fault.goal is not None and fault.case and len(faults) < _MOST_READINGS:
                 faults.append(replace(fault, case=replace(fault.case, sifting=False)))
-            if not self._sifts:
+                if 0 < distance <= _NEAR and (found := self._further(faults[-1])):
+                    return found
+                waiting += [faults[-1]] * (not 0 < distance <= _NEAR)
+            if self._sifts <= 0:
                 break
-        menders = [Mender(fault, self._budget, self._probes // 4) for fault in faults]
-        found = next(filter(None, (mender._searched() for mender in menders if mender._probe.original)), None)
-        if found is None and menders and self._correct is not None and not isinstance(self._node, tree.Relation):
-            return self.first_proved(self._derived()) or menders[0].first_proved(menders[0]._derived())
-        return found
+        return next(filter(None, map(self._further, waiting)), None)
 
-    def _has_meaning(self, edit: Edit) -> bool:
-        reading = self._probe.read(edit.splices)
-        if reading is None or reading.value is None or self._correct is None:
-            return reading is not None
-        return len(free_indices(reading.value)) == len(free_indices(self._correct))
+    def _further(self, fault: Judgement) -> Math | None:
+        mender = Mender(fault, self._budget, self._probes // 3)
+        return mender._searched() if mender._probe.original else None
 
     def _derived(self) -> Iterator[Edit]:
         self._proofs = max(self._proofs, 2)
         if isinstance(self._node, tree.Relation):
             return derived_relations(self._judgement, self._node, self._spelling)
         if self._comparison is None or self._correct is None:
+            return iter(())
+        is_guess = self._judgement.goal is None and not self._comparison.right
+        if is_guess and not are_alike(known_in(self._case.frame, self._node), names_in(self._correct)):
             return iter(())
         return derived_values(self._probe, self._comparison, self._correct, self._spelling)
 
@@ -214,12 +287,12 @@ class Mender:
         return recheck(self._judgement, math, sifting)
 
     def first_proved(self, edits: Iterable[Edit], sifted: bool = False) -> Math | None:
-        for edit in islice(edits, _MOST_SIFTS):
-            if sifted and not ((trial := self._outcome(edit, sifting=True)) and trial.sound):
+        for one in islice(edits, _MOST_SIFTS):
+            if sifted and not ((trial := self._outcome(one, sifting=True)) and trial.sound):
                 continue
-            outcome = self._outcome(edit, sifting=False)
+            outcome = self._outcome(one, sifting=False)
             if outcome and outcome.sound and not self._is_empty(outcome):
-                self.edit = edit
+                self.edit = one
                 return outcome.math
             if self._proofs <= 0:
                 break

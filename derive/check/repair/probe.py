@@ -44,7 +44,7 @@ class Gap:
 
     size: float
     holds: bool
-    ties: int  # comparisons whose sides were equal
+    ties: int  # comparisons whose sides were equal, whether or not the premise held
 
 
 class Probe:
@@ -94,6 +94,9 @@ class Probe:
         items = parse(spliced(self.text, splices, self.node.span))
         if len(items) != 1 or isinstance(items[0], tree.Relation) != isinstance(self.node, tree.Relation):
             return None
+        signs = getattr(items[0], "signs", ())
+        if {"<", "<="} & set(signs) and {">", ">="} & set(signs):
+            return None
         reading = self.lowered(names.with_raised_indices(items[0]))
         if reading is None or self._judgement.goal is None or self.original is None:
             return reading
@@ -103,9 +106,18 @@ class Probe:
         assert self.original is not None
         if reading.value is not None:
             return reading.value == 0 and self._target != 0
-        sides = [claim.args[::2] for claim in reading.claims if isinstance(claim, Compare)]
         unknown = self._case.frame.variables | self._case.frame.multipliers
-        return any(left == right or not names_in(left - right) & unknown for left, right in sides)
+        before = names_in(AllOf(*self.original.claims)) & unknown
+        kept = names_in(AllOf(*reading.claims)) & unknown
+        if before and not before & kept:
+            return True  # it would be another claim altogether
+        # No symbol may be made to cancel.
+        if (
+            reading.ctx.used.keys() - self.original.ctx.used.keys() | before & reading.ctx.used.keys()
+        ) & unknown - kept:
+            return True
+        sides = [claim.args[::2] for claim in reading.claims if isinstance(claim, Compare)]
+        return any(not names_in(left - right) & unknown for left, right in sides)
 
     def points(self) -> list[Point]:
         if self._points is None:
@@ -162,8 +174,7 @@ class Probe:
             return 0.0 if sign in SIGNS[claim.sign] else (left - right) or 1.0, not sign
 
         try:
-            if evaluate(self.premise, point.sizes, point.values, at):
-                return list(map(error, claims))
+            applies = evaluate(self.premise, point.sizes, point.values, at)
+            return [(size * applies, tie) for size, tie in map(error, claims)]
         except (Undefined, OverflowError, IndexError):
-            pass
-        return [(0.0, False)] * len(claims)
+            return [(0.0, False)] * len(claims)

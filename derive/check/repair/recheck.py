@@ -1,5 +1,6 @@
 """Judges a statement afresh from its edited source."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.check.judge import judge_dual, judge_statement
@@ -14,6 +15,9 @@ from derive.interpret.statements import Statement, items_of
 from derive.read import tree
 from derive.read.document import Math
 from derive.read.tree import Node
+
+# Judges the notes around a formula with an edited one in its place. None once the work allowed is used up.
+Proofread = Callable[[Math], list[Judgement] | None]
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,9 @@ def counterpart(old: Node, new: Node, wanted: Node) -> Node | None:
     if type(old) is not type(new):
         return None
     for mine, theirs in zip(tree.children(old), tree.children(new), strict=False):
-        if mine.span[0] <= wanted.span[0] and wanted.span[1] <= mine.span[1]:
-            if found := counterpart(mine, theirs, wanted):
-                return found
+        holds_it = mine.span[0] <= wanted.span[0] and wanted.span[1] <= mine.span[1]
+        if holds_it and (found := counterpart(mine, theirs, wanted)):
+            return found
     return None
 
 

@@ -11,7 +11,6 @@ from derive.check.repair.terms import Term, scaled
 
 _SCALES = tuple(map(Fraction, ("0", "2", "1/2", "-2", "-1/2")))
 _PATIENCE = 1.55  # a combination waits for the single edits that cost up to this much less than it does
-_DEAREST = 5.5  # past this, the derived formula is the clearer fix
 _MOST_IN_TRIPLES = 60
 
 
@@ -25,7 +24,8 @@ def _simple(number: float) -> Fraction | None:
 
 
 class Search:
-    def __init__(self, probe: Probe, is_promising: Callable[[Reading, Gap], bool], budget: int) -> None:
+    def __init__(self, probe: Probe, is_promising: Callable[[Reading, Gap], bool], budget: int, dearest: float) -> None:
+        self._dearest = dearest
         self._probe, self._is_promising, self._budget = probe, is_promising, budget
         self._gap = probe.gap(probe.original).size
         self._gaps: dict[object, tuple[float, bool]] = {}
@@ -38,8 +38,11 @@ class Search:
     def spent(self) -> int:
         return len(self._gaps)
 
-    def run(self, terms: list[Term], others: Callable[[], Iterable[Edit]]) -> Iterator[Edit]:
+    def run(self, first: list[Edit], terms: list[Term], others: Callable[[], Iterable[Edit]]) -> Iterator[Edit]:
         """Edits that hold at the sample points, roughly cheapest first. Signs come before `others` is even called."""
+        for edit in first:
+            self._try(edit)
+        yield from self._due(0.99)
         for term in terms:
             self._weigh(term)
         yield from self._due(1.25)
@@ -50,9 +53,9 @@ class Search:
             if self.spent >= self._budget:
                 break
             yield from self._due(cost + _PATIENCE)
-        yield from self._due(_DEAREST)
+        yield from self._due(self._dearest)
         self._triples()
-        yield from self._due(_DEAREST)
+        yield from self._due(self._dearest)
 
     def _measure(self, edit: Edit) -> tuple[float, bool]:
         key = frozenset(edit.splices)
@@ -72,13 +75,15 @@ class Search:
         if promising or not isfinite(size) or _key(size) == _key(self._gap):
             return None
         effect = size - self._gap
+        around = [(term, share) for term, share in self._shares if edit.lies_in(term.body.span)]
+        if any(_key(share) == _key(-effect) for term, share in self._shares if edit.touches(term.body.span)):
+            return None  # it only turns a term into a zero
         self._record(edit, effect)
-        for term, share in self._shares:
+        for term, share in around:
             # Within one term, an edit and a change of the coefficient multiply.
-            if edit.lies_in(term.body.span) and _key(share) != _key(-effect):
-                by = _simple((share - self._gap) / (share + effect))
-                if by and (rescaled := scaled(self._probe.text, term, by)):
-                    self._waiting.append(rescaled + edit)
+            by = _simple((share - self._gap) / (share + effect))
+            if by and (rescaled := scaled(self._probe.text, term, by)):
+                self._waiting.append(rescaled + edit)
         return effect
 
     def _record(self, edit: Edit, effect: float) -> None:
@@ -109,7 +114,9 @@ class Search:
             self._waiting += [first + second + third for third in thirds if third.cost >= second.cost]
 
     def _due(self, limit: float) -> Iterator[Edit]:
-        due = sorted((edit for edit in self._waiting if edit.cost <= limit), key=lambda edit: edit.cost)
+        due = sorted(
+            (edit for edit in self._waiting if edit.cost <= min(limit, self._dearest)), key=lambda edit: edit.cost
+        )
         self._waiting = [edit for edit in self._waiting if edit.cost > limit]
         for edit in due:
             if not edit.clashes and self.spent < 2 * self._budget and self._measure(edit)[1]:

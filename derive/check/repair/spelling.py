@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from sympy import Basic
 
@@ -12,9 +13,10 @@ from derive.algebra.quantity import Quantity
 from derive.check.judgement import Case
 from derive.check.reading import drifted
 from derive.check.repair.splices import Splice, instead, source_of, spliced
-from derive.check.repair.terms import parts, relation_sign
+from derive.check.repair.terms import parts
 from derive.interpret import names
 from derive.interpret.products import FEATURE_MAPS, KERNELS
+from derive.interpret.sums import free_letters
 from derive.interpret.symbols import resolve
 from derive.read import tree
 from derive.read.document import Math
@@ -22,6 +24,7 @@ from derive.read.grammar import parse
 from derive.read.tree import Name, Node
 
 _NEARBY = 24  # statements either side in which spellings are looked for
+_INEQUALITY = re.compile(r"\\[lg]e(q?(?:q|slant)?)(?![A-Za-z])|[≤≥]")
 _MARK = re.compile(r"\^\s*(?:\{\s*(?:\\\w+\s*)?\{?\s*(?:T|\\top|\\intercal)\s*\}?\s*\}|T|\\top|\\intercal)$")
 
 
@@ -50,7 +53,7 @@ class Spelling:
         self.scope = replace(scope, aliases={**scope.aliases, **drifted(scope, case.statement.node)})
 
     def quantity(self, name: Name) -> Quantity | None:
-        return self.scope.quantities.get(resolve(self.scope, name) or "")
+        return self.quantities.get(resolve(self.scope, name) or "")
 
     @cached_property
     def _written(self) -> list[tuple[Math, Node]]:
@@ -76,14 +79,25 @@ class Spelling:
         for _, part in self._written:
             if isinstance(part, Name) and (quantity := self.quantity(part)):
                 for axis, letter in zip(quantity.axes, names.indices(part), strict=False):
-                    if not any(letter in letters for letters in found.values()):
+                    if letter not in self.scope.sizes and not any(letter in letters for letters in found.values()):
                         found.setdefault(axis.name, []).append(letter)
+        return found
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        """A multiplier carries an index if its constraint does."""
+        frame = self._case.frame
+        found = dict(frame.quantities)
+        for constraint, source in zip(frame.problem.constraints, frame.primal.sources, strict=False):
+            quantity = found.get(constraint.multiplier)
+            if quantity and not quantity.shown and any(free_letters(source.node)):
+                found[quantity.name] = replace(quantity, shown=len(quantity.axes))
         return found
 
     def printer(self, extra: dict[str, Quantity] | None = None) -> Printer:
         transpose = self.transpose[1:].strip()
         transpose = transpose[1:-1] if transpose.startswith("{") else transpose
-        return Printer({**self._case.frame.quantities, **(extra or {})}, letters=self._letters, transpose=transpose)
+        return Printer({**self.quantities, **(extra or {})}, letters=self._letters, transpose=transpose)
 
     def printed(self, node: Basic, extra: dict[str, Quantity] | None = None) -> str:
         return self.printer(extra).latex(node)
@@ -128,6 +142,8 @@ class Spelling:
         ]
         if not found:
             return None
+        own = [pair for pair in found if pair[0] is self._case.statement.math]
+        found = own or found
         alike = [pair for pair in found if pair[1].marks == found[0][1].marks and pair[1].letter == found[0][1].letter]
         math, part = min(alike, key=lambda pair: names.indices(pair[1]) != names.indices(name))
         return _relettered(math, part.span, index_nodes(part), letters)
@@ -139,7 +155,7 @@ class Spelling:
             if position >= self._own_count and (arity > 1 or not primal.mapped):
                 break
             factors = part.factors if isinstance(part, tree.Product) else ()
-            for name, group in zip(factors, factors[1:], strict=False):
+            for name, group in pairwise(factors):
                 group = group.base if isinstance(group, tree.Transpose) else group
                 is_call = isinstance(name, Name) and name.letter in letters and not self.quantity(name)
                 if is_call and isinstance(group, tree.Group) and len(group.items) == arity:
@@ -156,14 +172,14 @@ class Spelling:
 
     def _is_point(self, node: Node) -> bool:
         samples = self.scope.samples
-        is_sample = samples and samples.shown and isinstance(node, Name) and self.quantity(node) is samples
+        is_sample = samples and samples.shown and isinstance(node, Name) and self.quantity(node) == samples
         return bool(is_sample)
 
     def _changes(self, text: str, node: Node) -> Iterator[Splice]:
         taken: set[int] = set()
         for part in parts(node):
             if isinstance(part, tree.Product) and self._kernel:
-                for left, right in zip(part.factors, part.factors[1:], strict=False):
+                for left, right in pairwise(part.factors):
                     if isinstance(left, tree.Transpose) and all(
                         map(self._is_point, pair := (names.bare(left.base), right))
                     ):
@@ -179,6 +195,9 @@ class Spelling:
                 taken.add(id(part.base))
             elif isinstance(part, Name) and id(part) not in taken:
                 yield instead(part, self._point_or_name(text, part))
+            elif isinstance(part, tree.Quotient) and not any(names.symbols(part)):
+                same = (source_of(math, other.span) for math, other in self._written if other == part)
+                yield instead(part, next(same, text[slice(*part.span)]))
             elif isinstance(part, tree.Big) and (index := _sum_index(part)) and isinstance(part.above, Name):
                 sign = self._sum_sign(spell(names.key(index)), names.whole_key(part.above))
                 if sign:
@@ -191,7 +210,9 @@ class Spelling:
     def __call__(self, text: str) -> str:
         """The printed formula as the author would write it."""
         changes = [change for item in parse(text) for change in self._changes(text, item)]
-        own = self._case.statement.math.text
+        math = self._case.statement.math
         for sign in re.finditer(r"\\([lg])e(?![A-Za-z])", text):
-            changes.append(Splice(*sign.span(), relation_sign(own, "<=" if sign[1] == "l" else ">=")))
+            if style := _INEQUALITY.search(math.text) or _INEQUALITY.search(math.part.text):
+                own = "≤≥"[sign[1] == "g"] if style[1] is None else sign[0] + style[1]
+                changes.append(Splice(*sign.span(), own))
         return spliced(text, changes, (0, len(text)))

@@ -39,6 +39,9 @@ class Edit:
     def lies_in(self, span: Span) -> bool:
         return all(span[0] <= splice.start and splice.end <= span[1] for splice in self.splices)
 
+    def touches(self, span: Span) -> bool:
+        return min(splice.start for splice in self.splices) <= span[1] and span[0] <= max(s.end for s in self.splices)
+
     def moved(self, by: int) -> "Edit":
         return Edit(self.cost, tuple(replace(s, start=s.start + by, end=s.end + by) for s in self.splices))
 

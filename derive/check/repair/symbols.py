@@ -9,6 +9,7 @@ from itertools import permutations
 from derive.algebra.printing import spell
 from derive.algebra.printing.symbols import symbol
 from derive.algebra.quantity import Quantity
+from derive.check.frame import Frame
 from derive.check.repair.brackets import without_factor
 from derive.check.repair.spelling import Spelling, index_nodes
 from derive.check.repair.splices import Edit, Splice, after, before, edit, instead
@@ -33,8 +34,9 @@ def _bound_by(big: tree.Big) -> list[Name]:
     return [head for head in heads if isinstance(head, Name) and names.index_letter(head)]
 
 
-def size_edits(node: Node, sizes: frozenset[str]) -> Iterator[Edit]:
+def size_edits(node: Node, frame: Frame) -> Iterator[Edit]:
     """One size for another, in a declaration or as the limit of a sum."""
+    sizes = {axis.name for quantity in frame.scope.quantities.values() for axis in quantity.axes} & frame.primal.sizes
     written = [part for part in tree.walk(node) if isinstance(part, Name) and names.whole_key(part) in sizes]
     for name in written:
         yield from (edit(1.2, instead(name, spell(size))) for size in sorted(sizes - {names.whole_key(name)}))
@@ -44,10 +46,12 @@ def size_edits(node: Node, sizes: frozenset[str]) -> Iterator[Edit]:
 class SymbolEdits:
     text: str
     formula: Node
-    statement: Node  # the whole relation, whose indices the formula may use
+    free: tuple[str, ...]  # the indices that the statement, or the condition on it, leaves free
     spelling: Spelling
     wanted: frozenset[str] | None  # the symbols of the terms that the formula lacks, where those are known
     absent: frozenset[str]  # symbols that should occur and do not occur at all
+    eliminated: frozenset[str]  # multipliers that the dual does without
+    reshaping: bool  # only the edits that could give a meaningless formula a meaning
 
     def __iter__(self) -> Iterator[Edit]:
         for part in parts(self.formula):
@@ -59,11 +63,18 @@ class SymbolEdits:
                 yield from self._insertions(part.body, [names.key(name) for name in _bound_by(part)])
             elif isinstance(part, tree.Product) and not names.head(part):
                 yield from self._product(part)
+            elif isinstance(part, tree.Subscript):
+                if isinstance(inside := names.bare(part.base), tree.Product) and not self.reshaping:
+                    yield from self._added_terms(inside)
+                others = [letter for letter in self.free if letter != names.index_letter(part.indices[0])]
+                yield from (edit(1.3, instead(part.indices[0], spell(letter))) for letter in others)
             elif isinstance(part, tree.Transpose) and (mark := _TRANSPOSE.search(self.text, *part.span)):
                 yield edit(1.6, Splice(*mark.span(), ""))
         for term in all_terms(self.formula):
             yield from self._insertions(term.body, [])
             yield from self._missing_sum(term.body)
+            if self.reshaping:
+                continue
             if term.following is None and names.number(term.node) != 0:
                 yield from self._added_terms(term.node)
             if isinstance(term.body, tree.Number):
@@ -71,15 +82,26 @@ class SymbolEdits:
 
     @cached_property
     def _letters(self) -> list[str]:
-        return list(dict.fromkeys(_letters_in(self.formula) + _letters_in(self.statement)))[:_MOST_LETTERS]
+        return list(dict.fromkeys([*_letters_in(self.formula), *self.free]))[:_MOST_LETTERS]
+
+    def _in_scope(self, name: Name) -> list[str]:
+        """The indices that a sum before the name binds, and those that the statement leaves free."""
+        sums = [p for p in parts(self.formula) if isinstance(p, tree.Big) and p.span[0] < name.span[0]]
+        around = [big for big in sums if name.span[0] < big.span[1]] or sums[-1:]
+        if not all(map(_bound_by, around)):
+            return self._letters
+        bound = (names.index_letter(index) for big in around for index in _bound_by(big))
+        usable = {*bound, *self.free}
+        return [letter for letter in dict.fromkeys([*self._letters, *sorted(filter(None, usable))]) if letter in usable]
 
     @cached_property
     def _candidates(self) -> list[Quantity]:
-        quantities = self.spelling.scope.quantities.values()
+        quantities = [q for name, q in self.spelling.quantities.items() if name in self.spelling.scope.quantities]
         return [q for q in quantities if q.role != "function" and (self.wanted is None or q.name in self.wanted)]
 
     def _cost(self, usual: float, quantity: Quantity) -> float:
-        return usual - 0.5 * (quantity.name in self.absent) - 0.1 * quantity.signs
+        is_eliminated = quantity.name in self.eliminated
+        return usual - 0.5 * (quantity.name in self.absent) - 0.1 * quantity.signs + 0.1 * is_eliminated
 
     def _spellings(self, quantity: Quantity, letters: list[str]) -> list[str]:
         return [symbol(quantity, chosen).text for chosen in permutations(letters, quantity.shown)]
@@ -87,12 +109,14 @@ class SymbolEdits:
     def _indices(self, name: Name, quantity: Quantity) -> Iterator[Edit]:
         own = index_nodes(name)
         for index in own:
-            others = (letter for letter in self._letters if letter != names.index_letter(index))
-            yield from (edit(1.3, instead(index, spell(letter))) for letter in others)
+            others = (letter for letter in self._in_scope(name) if letter != names.index_letter(index))
+            # Of two symbols that would do, the later one is changed.
+            cost = (1.3 if self.reshaping else 1.42) - 0.01 * index.span[0] / len(self.text)
+            yield from (edit(cost, instead(index, spell(letter))) for letter in others)
         if len(own) == 2:
             yield edit(1.5, *(instead(a, self.text[slice(*b.span)]) for a, b in permutations(own)))
         if not own and quantity.axes:
-            spelt = [symbol(quantity, [spell(letter)]).text for letter in self._letters]
+            spelt = [symbol(quantity, [spell(letter)]).text for letter in self._in_scope(name)]
             yield from (edit(1.4, instead(name, text, printed=True)) for text in spelt)
         elif len(own) == 1:
             yield edit(1.9, instead(name, symbol(quantity).text, printed=True))
@@ -103,7 +127,8 @@ class SymbolEdits:
             if other is quantity:
                 continue
             if len(other.axes) - len(letters) == len(quantity.axes) - len(letters) >= 0:
-                yield edit(self._cost(1.8, other), instead(name, symbol(other, letters).text, printed=True))
+                if not self.reshaping or other.axes != quantity.axes:
+                    yield edit(self._cost(1.8, other), instead(name, symbol(other, letters).text, printed=True))
             elif other.name in self.absent or not other.axes:
                 spelt = self._spellings(other, letters or self._letters)
                 yield from (edit(self._cost(2.4, other), instead(name, text, printed=True)) for text in spelt)
@@ -139,13 +164,14 @@ class SymbolEdits:
                 first = next((f for f in factors_of(node) if letter in free_letters(f)), node)
                 is_sum = isinstance(first, tree.Big) and first.operator == "sum"
                 target = first.body if isinstance(first, tree.Big) and is_sum else first
-                yield edit(1.35, before(target, self.spelling.sum_over(letter, node) + " ", printed=False))
+                yield edit(1.25, before(target, self.spelling.sum_over(letter, node) + " "))
 
     def _product(self, product: tree.Product) -> Iterator[Edit]:
         for position, factor in enumerate(product.factors):
             if isinstance(factor, Name) and (quantity := self.spelling.quantity(factor)):
-                unlikely = self.wanted is not None and quantity.name in self.wanted
-                yield from (edit(1.65 + 0.1 * unlikely) + gone for gone in without_factor(product, position))
+                lacks_index = len(names.indices(factor)) < quantity.shown
+                cost = 1.35 if self.reshaping and lacks_index else 1.7
+                yield from (edit(cost) + gone for gone in without_factor(product, position))
                 is_array = len(quantity.axes) > len(names.indices(factor))
             else:
                 is_array = isinstance(factor, tree.Group)
@@ -160,13 +186,23 @@ class SymbolEdits:
         if isinstance(node, tree.Number | tree.Terms):
             return
         letters = [spell(letter) for letter in dict.fromkeys([*bound, *free_letters(node)])][:_MOST_LETTERS]
-        letters = letters or [spell(letter) for letter in free_letters(self.statement)][:1]
+        letters = letters or [spell(letter) for letter in self.free][:1]
         for quantity in self._candidates:
+            if self.reshaping and len(quantity.axes) == quantity.shown:
+                continue
+            # A product with a multiplier or a slack in it is often zero for no better reason.
+            may_annul = self.wanted is None and node is self.formula and quantity.role != "data"
+            if may_annul and any(isinstance(f, Name) and self.spelling.quantity(f) for f in factors):
+                continue
             spelt = self._spellings(quantity, letters)
             if quantity.signs and len(spelt) == 2:
-                spelt.append(" ".join(spelt))
+                spelt.append(" ".join(sorted(spelt)))
+            cost = 1.75 + 0.2 * self.reshaping + 0.9 * may_annul + 0.02 * bool(bound and not quantity.axes)
             for text in spelt if len(quantity.axes) <= quantity.shown + 1 else ():
-                yield edit(self._cost(1.75, quantity), self._inserted(factors, quantity, text))
+                yield edit(
+                    self._cost(cost, quantity),
+                    self._inserted(factors, quantity, text),
+                )
 
     def _inserted(self, factors: tuple[Node, ...], quantity: Quantity, text: str) -> Splice:
         """Vectors go last, constants first, and the rest after the numbers and multipliers in front."""
@@ -187,5 +223,5 @@ class SymbolEdits:
         for sign in "+-":
             yield edit(2.3, after(last, f" {sign} 1"))
             for quantity in self._candidates:
-                for text in self._spellings(quantity, letters) if quantity.role != "data" or not quantity.axes else ():
+                for text in self._spellings(quantity, letters):
                     yield edit(self._cost(2.4, quantity), after(last, f" {sign} {text}", printed=True))

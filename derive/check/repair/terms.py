@@ -16,13 +16,14 @@ _SIGN = re.compile(r"[-+−–]")
 _EXTREMUM = re.compile(r"min|max|inf|sup|Min|Max")
 _OPPOSITE = {"min": "max", "max": "min", "inf": "sup", "sup": "inf", "Min": "Max", "Max": "Min"}
 _RELATION = re.compile(r"\\(?:[lg]eq?(?:q|slant)?|(?:prec|succ)eq|[lg]t)(?![A-Za-z])|[<>]=?|[=≤≥]")
+_SPELT = {"<=": r"\le", ">=": r"\ge"}
 # For each sign, those that may have been meant, and the cost.
 _MEANT = {
-    "<=": {">=": 1.1, "=": 1.7},
-    ">=": {"<=": 1.1, "=": 1.7},
-    "<": {"<=": 1.1, ">": 1.2, ">=": 1.7, "=": 1.8},
-    ">": {">=": 1.1, "<": 1.2, "<=": 1.7, "=": 1.8},
-    "=": {">=": 2.6, "<=": 2.6},
+    "<=": {">=": 0.9, "=": 1.7},
+    ">=": {"<=": 0.9, "=": 1.7},
+    "<": {"<=": 0.9, ">": 1.2, ">=": 1.7, "=": 1.8},
+    ">": {">=": 0.9, "<": 1.2, "<=": 1.7, "=": 1.8},
+    "=": {">=": 2.0, "<=": 2.0},
 }
 
 
@@ -126,9 +127,12 @@ def _with_coefficient(text: str, node: Node, number: Fraction) -> list[Splice]:
     """Makes `number` the number in front of a product."""
     first, *rest = factors_of(node)
     if _plain_number(first) is None:
-        return [] if number == 1 else [before(first, _spelt(number) + " " * (number.denominator != 1))]
+        return [] if number == 1 else [before(first, _spelt(number) + " " * (number.denominator != 1), printed=True)]
     if number == 1 and rest:
         return [Splice(first.span[0], start_of(text, rest[0]), "")]
+    if isinstance(first, tree.Quotient) and 1 < number.denominator < 10 and number.numerator < 10:
+        digits = (first.top, number.numerator), (first.bottom, number.denominator)
+        return [instead(old, str(new)) for old, new in digits if names.number(old) != new]
     return [] if number == _plain_number(first) else [instead(first, _spelt(number))]
 
 
@@ -141,11 +145,12 @@ def scaled(text: str, term: Term, by: Fraction) -> Edit | None:
     if by == 0:
         splice = dropped(text, term)
         return edit(2.5, splice) if splice else None
-    sign = edit(1, flipped(text, term)) if by < 0 else edit(0)
+    # A written sign is likelier to be wrong than a minus to be missing.
+    sign = edit(1 if isinstance(term.node, tree.Signed) else 1.05, flipped(text, term)) if by < 0 else edit(0)
     if abs(by) == 1:
         return sign
     first, number = term.factors[0], _coefficient(term.body) * abs(by)
-    cost = 1.2 if abs(by) in (2, Fraction(1, 2)) or number == 1 else 1.9
+    cost = 1.15 if number == 1 else 1.2 if abs(by) in (2, Fraction(1, 2)) else 1.9
     if not isinstance(first, tree.Quotient) or _plain_number(first) is not None:
         return sign + edit(cost, *_with_coefficient(text, term.body, number))
     number = _coefficient(first.top) / _coefficient(first.bottom) * abs(by)
@@ -179,6 +184,27 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             yield from (edit(1.5, instead(term.body, str(n))) for n in (0, 1)[not alone :] if n != term.body.value)
 
 
+def coefficient_edits(text: str, formula: Node) -> Iterator[Edit]:
+    """For relations, whose gap need not be linear in a term."""
+    for term in all_terms(formula):
+        if names.number(term.node) != 0:
+            scales = dict.fromkeys((1 / _coefficient(term.body), Fraction(2), Fraction(1, 2), Fraction(0)))
+            yield from filter(None, (scaled(text, term, by) for by in scales if by != 1))
+
+
+def limit_edits(text: str, formula: Node) -> Iterator[Edit]:
+    """Sums that start late or stop early."""
+    for big in parts(formula):
+        if not isinstance(big, tree.Big):
+            continue
+        for item in big.below:
+            start = item.sides[-1] if isinstance(item, tree.Relation) and item.signs == ("=",) else None
+            if start and names.number(start) not in (None, 1):
+                yield edit(1.1, instead(start, "1"))
+        if isinstance(big.above, tree.Terms):
+            yield edit(1.1, Splice(big.above.terms[0].span[1], big.above.span[1], ""))
+
+
 def sense_edits(text: str, formula: Node) -> Iterator[Edit]:
     turned = []
     for part in parts(formula):
@@ -190,16 +216,6 @@ def sense_edits(text: str, formula: Node) -> Iterator[Edit]:
         yield edit(1.2, *pair)
 
 
-def relation_sign(text: str, sign: str) -> str:
-    r"""A relation in the formula's own style: `\le`, `\leq` or ≤."""
-    if sign not in ("<=", ">="):
-        return sign
-    style = re.search(r"\\[lg]e(q?(?:q|slant)?)(?![A-Za-z])|[≤≥]", text)
-    if style and style[1] is None:
-        return "≤" if sign == "<=" else "≥"
-    return (r"\le" if sign == "<=" else r"\ge") + (style[1] if style else "q")
-
-
 def relation_edits(text: str, relation: tree.Relation, region: Span, may_weaken: bool) -> Iterator[Edit]:
     turned = []
     for left, sign, right in zip(relation.sides, relation.signs, relation.sides[1:], strict=False):
@@ -207,8 +223,8 @@ def relation_edits(text: str, relation: tree.Relation, region: Span, may_weaken:
             continue
         found = list(_RELATION.finditer(text, max(left.span[1], region[0]), min(right.span[0], region[1])))
         for meant, cost in _MEANT.get(sign, {}).items() if found else ():
-            splice = Splice(*found[-1].span(), relation_sign(text, meant))
+            splice = Splice(*found[-1].span(), _SPELT.get(meant, meant), printed=True)
             turned += [splice] * (meant[0] != sign[0] and len(meant) == len(sign) and "=" not in (meant, sign))
             yield edit(cost, splice)
     if len(turned) > 1:
-        yield edit(1.2, *turned)
+        yield edit(0.95, *turned)
