@@ -137,7 +137,9 @@ def _unsaid(frame: Frame, claim: Condition, strictly: bool) -> Iterator[tuple[Co
 
 def _is_simple(frame: Frame, claim: Condition) -> bool:
     """α_i = 0, 0 < α_i < C, ξ_i > 1: a case, unless something is said to imply it."""
-    return len(names_in(claim) & (frame.variables | frame.multipliers)) <= 1 and not claim.has(Total)
+    labels = frame.scope.labels
+    unknowns = frame.variables | frame.multipliers | ({labels.name} if labels else set())
+    return len(names_in(claim) & unknowns) <= 1 and not claim.has(Total)
 
 
 def _weighs_own_sample(frame: Frame, claim: Condition) -> bool:
@@ -215,6 +217,9 @@ def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> b
         return _signs_an_equality(case, claim)
     if is_equation and (has_multiplier or _solves_for_variable(case, node)):
         return case.statement.math.display or not says(case.statement.clause[-12:], "either")
+    alone = case.statement.math.display and case.statement.link in ("", "row") and not reading.premises
+    if has_multiplier and alone and case.history.stationary:
+        return True
     return (
         _among_conditions(case) and not is_equation and not reading.premises and "=" in claim.atoms(Compare).pop().sign
     )

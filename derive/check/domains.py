@@ -52,6 +52,9 @@ def _constraint(case: Case, node: Node) -> tuple[list[Judgement], list[Condition
     verdict = judged(case, ctx, node, goal, (Level.STATIONARY,))
     if verdict.verdict == "wrong":
         idle = proved(case, ctx, node, goal, [Level.OPTIMUM])
+        dual = frame.derivation.dual
+        if idle is None and dual and prove(goal, Setting(frame.setting(Level.EVERYWHERE).quantities, dual.constraints)):
+            idle = replace(verdict, verdict="proved")
         if idle is None and len(conditions) == 1 and _tightened(case, goal):
             idle = replace(verdict, verdict="proved", assuming=("the inequality that it tightens is active",))
         verdict = idle or verdict
@@ -129,11 +132,15 @@ def judge_domain(
         return found
     if dual is None or not set(dual.multipliers) <= case.frame.named | set().union(*map(names_in, written)):
         return found
-    missing = _missing(case, written, last is not None)
+    # Signs belong to a dual problem; the dual function's domain is stated without them.
+    optimised = last is not None and case.sketch is not None and bool(case.sketch.sense)
+    missing = _missing(case, written, optimised)
     if missing and last is not None:
         # A problem with no "subject to" at all relies on the conditions that were derived just above it.
         has_list = any(statement is not case.statement for statement, _ in relations)
-        missing = _missing(case, written + _supplied_nearby(case, last, 0 if has_list else 4 * _NEARBY), has_list)
+        missing = _missing(
+            case, written + _supplied_nearby(case, last, 0 if has_list else 4 * _NEARBY), has_list and optimised
+        )
         if not has_list and not written:
             return found
     if missing is None:

@@ -13,7 +13,7 @@ from derive.check.implied import implied_sketches
 from derive.check.judge import judge_dual, judge_statement
 from derive.check.judgement import Case, History, Judgement, all_well, given, unchecked
 from derive.check.lints import Lints, unframed
-from derive.check.reading import could_be_multiplier, drifted, known_in, unknown_names
+from derive.check.reading import could_be_multiplier, drifted, known_in, optimised_in, unknown_names
 from derive.check.reformulations import judge_reformulation
 from derive.check.shapes import judge_declaration
 from derive.check.strangers import with_stranger_read
@@ -93,7 +93,7 @@ class Proofreader:
 
     def _minimises_lagrangian(self, sketch: Sketch) -> bool:
         frame = self.threads[-1].frame if self.threads else None
-        listed = {key for name in sketch.variables for key in known_in(frame, name)} if frame else set()
+        listed = optimised_in(frame, sketch) if frame else set()
         return frame is not None and bool(listed & frame.variables) and not listed & frame.named
 
     def _speaks_of_multipliers(self, sketch: Sketch) -> bool:
@@ -177,7 +177,7 @@ class Proofreader:
         found = [j for s, node in sketch.domain for j in judge_declaration(replace(case, statement=s), node)]
         found = [judgement for judgement in found if judgement.verdict == "wrong"]
         self.lints.note_primal(frame)
-        if last_said(sketch.statement.clause[-120:], "dual", "primal") == "dual" and all(
+        if last_said(sketch.statement.clause[-200:], "dual", "primal") == "dual" and all(
             could_be_multiplier(Name(v.partition("_")[0])) for v in frame.variables
         ):
             message = "a dual problem that was not matched to any primal; mark its primal with `dualcheck: primal`"
@@ -292,7 +292,7 @@ class Proofreader:
 
     def _as_dual(self, thread: Thread, sketch: Sketch) -> tuple[Frame, list[Judgement]] | None:
         frame, statement = thread.frame, sketch.statement
-        listed = {key for name in sketch.variables for key in known_in(frame, name)}
+        listed = optimised_in(frame, sketch)
         if listed & frame.variables and not listed & frame.named:
             return None
         nodes = [sketch.objective, *(node for _, node in sketch.relations if not is_membership(node))]
@@ -315,6 +315,7 @@ class Proofreader:
                 (2 if j.code == "dual-function" else len(names_in(j.goal)) > 1) if j.passed and j.goal else 0
                 for j in found
             ]
+            weights += [2 for j in found if j.code == "wrong-sense"]
             return sum(weights) - 0.1 * any(j.code == "shape-mismatch" for j in found), all_well(found)
 
         if known_in(frame, sketch.objective) & frame.variables and not known_in(frame, sketch.objective) & frame.named:

@@ -15,6 +15,7 @@ from derive.interpret.cues import LOOKALIKES
 from derive.interpret.lowering import context, settle_ranges
 from derive.interpret.primal import UnboundIndex
 from derive.interpret.scope import Context, Env, Scope
+from derive.interpret.sketches import Sketch
 from derive.interpret.statements import Statement
 from derive.interpret.sums import free_letters
 from derive.interpret.symbols import resolve
@@ -49,6 +50,12 @@ def known_in(frame: Frame, node: Node) -> set[str]:
     """The frame's symbols that a formula mentions."""
     scope = replace(frame.scope, aliases={**frame.aliases, **drifted(frame.scope, node)})
     return {key for name in names.symbols(node) if (key := resolve(scope, name))}
+
+
+def optimised_in(frame: Frame, sketch: Sketch) -> set[str]:
+    """The frame's symbols that stand under a problem's min or max."""
+    scope = replace(frame.scope, aliases={**frame.aliases, **drifted(frame.scope, sketch.statement.node)})
+    return {key for name in sketch.variables if (key := resolve(scope, name))}
 
 
 def drifted(scope: Scope, node: Node) -> dict[str, str]:

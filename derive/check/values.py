@@ -275,7 +275,8 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
     target = sign * _target(frame, written)
     # While the multipliers' scale is still open, a numeric factor here too would excuse a missing ½.
     scales = [r for r in _ratios(frame, written, sign * closed) if r == 1 or not (case.sifting and r.is_Number)]
-    options = [(scale * target, "rescaled") for scale in scales if scale != 1]
+    options = [(sign * closed, "with its idle multipliers at zero")]
+    options += [(scale * target, "rescaled") for scale in scales if scale != 1]
     for scale in scales:
         terms = Add.make_args(normal(written - scale * sign * closed, frame.quantities))
         constant = Add(*(t for t in terms if names_in(t) and not names_in(t) & (frame.multipliers | frame.variables)))
