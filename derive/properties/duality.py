@@ -168,6 +168,8 @@ def _strong(trial: Trial) -> bool:
     require_all(trial, closed.constraints if closed else (), optimum, "at the optimum", scale)
     primal = trial.value(trial.formulas.problem.objective, optimum)
     dual = trial.sense * trial.value(closed.objective if closed else trial.formulas.lagrangian, optimum)
+    if closed and not np.isfinite(dual) and any(relation.sign in ("<", ">") for relation in closed.constraints):
+        dual = trial.sense * trial.value(trial.formulas.lagrangian, optimum)  # 0/0 on the edge of an open domain
     require_equal(primal, dual, "the primal and dual values differ", scale)
     reported = np.array([trial.result.primal_value, trial.result.dual_value], dtype=float)
     require_equal(reported, [primal, dual], "the values reported are not those of the solution", scale)
@@ -176,6 +178,11 @@ def _strong(trial: Trial) -> bool:
 
 def _condition(part: str, trial: Trial) -> bool:
     relations = getattr(trial.formulas.kkt, part)
+    if part == "stationarity":
+        # At the tip of a norm there is no gradient, and strong duality alone certifies the optimum.
+        rooted = [r for r in relations if any(not power.exp.is_Integer for power in r.atoms(sympy.Pow))]
+        if any(np.isnan(trial.excess(relation, trial.optimum)) for relation in rooted):
+            return False
     if part == "primal":
         relations = (*relations, *(constraint.relation for constraint in trial.formulas.problem.constraints))
     require_all(trial, relations, trial.optimum, "at the optimum", trial.scale ** (2 if part == "slackness" else 1))

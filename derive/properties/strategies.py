@@ -157,7 +157,9 @@ def _array(quantity: Quantity, sizes: Mapping[Symbol, int]) -> st.SearchStrategy
     arrays = _filled(_entries(quantity), shape)
     if len(shape) > 1 and not (quantity.signs or quantity.low or quantity.high):
         # Tables of costs or of usage are often meant to be positive, though nothing says so.
-        arrays |= _filled(st.integers(1, 6).map(lambda t: Fraction(t, 2)), shape)
+        positive = _filled(st.integers(1, 6).map(lambda t: Fraction(t, 2)), shape)
+        # Rows that add up to zero keep a polyhedron bounded.
+        arrays |= positive | arrays.map(lambda a: np.concatenate([a[:-1], a[-1:] - a.sum(axis=0)]))
     if quantity.definite:
         ridge = np.eye(shape[-1], dtype=int) * (quantity.definite == "positive")
         return arrays.map(lambda root: root @ root.swapaxes(-1, -2) + ridge)

@@ -176,6 +176,20 @@ PRIMALS = {
         low(cp.sum_squares(v - REALS) / 2),
         WIDE @ v == SUMS,
     ),
+    "a rate in bits": (
+        r"""Let $g_k > 0$, $k = 1, \dots, K$, and $P > 0$.
+        $$\max_p \sum_k \log_2(1 + g_k p_k) \quad \text{s.t.} \quad \sum_k p_k \le P, \quad p_k \ge 0$$""",
+        {"g": WEIGHTS, "P": 2},
+        high(cp.sum(cp.log(1 + cp.multiply(WEIGHTS, v))) / np.log(2)),
+        cp.sum(v) <= 2,
+        v >= 0,
+    ),
+    "a radius and an undeclared centre": (
+        r"""Let $x_1, \dots, x_n \in \mathbb{R}^d$ and $C > 0$.
+        $$\min_{R, c, \xi} R^2 + C \sum_i \xi_i \text{ s.t. } \|x_i - c\|^2 \le R^2 + \xi_i, \xi_i \ge 0$$""",
+        {"x": POINTS, "C": 0.4},
+        low(t + 0.4 * sum(cp.pos(cp.sum_squares(point - u) - t) for point in POINTS)),
+    ),
     "two named scalars": (
         r"""Minimise $2x^2 + xy + y^2 - 3y$ subject to $x + 2y \le 1$ and $x \ge -1$.""",
         {},

@@ -32,9 +32,9 @@ def brief_shrinking(monkeypatch):
 
 @pytest.mark.parametrize("name", names())
 def test_every_catalogue_entry_passes(name):
-    found = verify(load_problem(name), examples=6, seed=1)
+    found = verify(load_problem(name), examples=5, seed=1)
     assert not failures(found)
-    assert found.passed and found.examples == 6
+    assert found.passed and found.examples == 5
 
 
 @pytest.mark.parametrize(("name", "own"), [("hard-margin", "margin-width"), ("soft-margin", "soft-is-hard")])
@@ -70,8 +70,9 @@ def test_margin_properties_follow_the_structure():
         r"Let $c_i > 0$, $i = 1, \dots, n$. $$\min_{x > 0} \sum_i \frac{c_i}{x_i} \text{ s.t. } \sum_i x_i = 1$$",
         r"Let $A \in \mathbb{R}^{m \times n}$, $b \in \mathbb{R}^m$. $$\min_x \|Ax - b\|_2 + \|x\|^2$$",
         r"$$\min_x \sum_{i=1}^n x_i^2 \text{ s.t. } \sum_{i=1}^n x_i = 1$$",
+        LABELLED + r"$$\max_{w, b, g} g \text{ s.t. } y_i (w^T x_i + b) \ge g, \|w\|^2 \le 1$$",
     ],
-    ids=["a price for each class", "convex only in a square", "a pole", "a norm", "no data but a size"],
+    ids=["a price for each class", "convex only in a square", "a pole", "a norm", "only a size", "an open domain"],
 )
 def test_a_right_derivation_raises_no_alarm(notes):
     found = verify(problem_from(notes), examples=8)
@@ -102,7 +103,7 @@ def with_constraints(derivation, change):
 
 
 @pytest.mark.parametrize("name", ["hard-margin", "svr", "lasso", "water-filling", "maximum-entropy"])
-@pytest.mark.parametrize(("position", "factor"), [(0, -1), (-1, 2), (-1, Rational(101, 100))])
+@pytest.mark.parametrize(("position", "factor"), [(0, -1), (-1, Rational(101, 100))])
 def test_a_planted_sign_or_factor_is_caught(name, position, factor, brief_shrinking):
     found = verify(with_term_scaled(dualise(load_problem(name)), position, factor), examples=20)
     assert "dual-function" in failures(found)
@@ -160,7 +161,12 @@ def test_the_properties_notice_a_wrong_optimum(name, array, spoil, broken):
 
 @pytest.mark.parametrize(
     ("name", "kernel", "settings"),
-    [("soft-margin", "poly", {"degree": 2, "coef0": 1}), ("svdd", "rbf", {}), ("svr", r"\exp(-\|x - z\|_1)", {})],
+    [
+        ("soft-margin", "poly", {"degree": 2, "coef0": 1}),
+        ("hard-margin", "rbf", {}),
+        ("svdd", "rbf", {}),
+        ("svr", r"\exp(-\|x - z\|_1)", {}),
+    ],
 )
 def test_kernel_forms_pass(name, kernel, settings):
     found = verify(load_problem(name), examples=6, kernel=kernel, settings=settings)

@@ -6,6 +6,8 @@ from hypothesis import Phase, find, given, settings
 from scipy.optimize import linprog
 
 from derive.catalogue import load_problem
+from derive.duality.dualise import dualise
+from derive.numeric.run import solve_dual
 from derive.properties.strategies import instances, non_separable, separable
 from tests.catalogue.notes import problem_from
 
@@ -48,9 +50,6 @@ def test_awkward_sets_occur(strategy, kind):
 
 
 def test_ties_on_the_margin_occur():
-    from derive.duality.dualise import dualise
-    from derive.numeric.run import solve_dual
-
     derivation = dualise(load_problem("hard-margin"))
 
     def more_on_the_margin_than_needed(data):
