@@ -11,7 +11,7 @@ from derive.algebra.substitute import rename
 from derive.algebra.tidy import tidy
 from derive.check.frame import Frame
 from derive.check.judgement import Judgement
-from derive.check.reading import known_in
+from derive.check.reading import known_in, unknown_names
 from derive.check.repair.probe import Probe
 from derive.check.repair.spelling import Spelling
 from derive.check.repair.splices import Edit, Splice, after, edit, instead
@@ -76,6 +76,17 @@ def are_alike(mine: set[str], theirs: set[str]) -> bool:
     return len(mine & theirs) > _ALIKE * len(mine | theirs)
 
 
+def is_like_a_constraint(claim: Condition, frame: Frame) -> bool:
+    """Whether the dual has an equation, or an inequality, in just these symbols."""
+
+    def outline(condition: Condition) -> tuple[bool, set[str]]:
+        return isinstance(condition, Compare) and condition.sign == "=", names_in(condition)
+
+    duals = filter(None, (frame.derivation.dual, frame.derivation.function))
+    known = [*frame.derivation.kkt.dual, *frame.derivation.kkt.stationarity, *(c for d in duals for c in d.constraints)]
+    return outline(claim) in map(outline, known)
+
+
 def at_letters(condition: Condition, node: Node) -> Condition:
     """The condition with the free indices that the author's formula has."""
     letters = dict.fromkeys(free_letters(node))
@@ -87,10 +98,11 @@ def _truths(frame: Frame, has_premises: bool) -> list[Condition]:
     derivation = frame.derivation
     found: list[Condition] = [Compare(rule.entry, "=", rule.expression) for rule in derivation.minimisers]
     found += [Compare(rule.entry, "=", rule.expression) for rule in derivation.recovery if rule.expression is not None]
-    found += [*(derivation.dual.constraints if derivation.dual else ()), *derivation.kkt.stationarity]
     if has_premises:
         found += [part for table in derivation.cases for case in table.cases for part in case.consequences]
-    found += [*derivation.kkt.slackness, *derivation.kkt.primal]
+    else:
+        found += [*(derivation.dual.constraints if derivation.dual else ()), *derivation.kkt.stationarity]
+        found += [*derivation.kkt.slackness, *derivation.kkt.primal]
     return [truth for truth in found if names_in(truth) <= frame.scope.quantities.keys()]
 
 
@@ -98,7 +110,7 @@ def derived_relations(judgement: Judgement, node: tree.Relation, spelling: Spell
     """The true relations that are most like a false one. One that is solved for a symbol keeps its left side."""
     assert judgement.case is not None
     frame, left = judgement.case.frame, node.sides[0]
-    written = known_in(frame, node)
+    written = known_in(frame, node) | set(map(names.key, unknown_names(spelling.scope, [node])))
     subject = spelling.quantity(left) if isinstance(left, tree.Name) else None
     is_equation = node.signs == ("=",)
 

@@ -14,7 +14,14 @@ from derive.check.decide import plausible
 from derive.check.judgement import Judgement
 from derive.check.reading import known_in
 from derive.check.repair.brackets import bracket_edits
-from derive.check.repair.derived import Comparison, are_alike, compare, derived_relations, derived_values
+from derive.check.repair.derived import (
+    Comparison,
+    are_alike,
+    compare,
+    derived_relations,
+    derived_values,
+    is_like_a_constraint,
+)
 from derive.check.repair.probe import Gap, Probe, Reading
 from derive.check.repair.recheck import Outcome, is_declaration, recheck, region_of
 from derive.check.repair.search import Search
@@ -46,6 +53,7 @@ _MOST_PROOFS = 4
 _DEAREST = 5.5  # the cost of edits past which the derived formula is the clearer fix
 _DEAREST_CLAIM = 3.6  # many relations hold at an optimum, so a dearer edit would meet one by chance
 _NEAR = 2  # terms by which a formula differs from the correct one
+_MOST_GUESSED = 3  # terms of a meaningless formula that derived ones may replace
 _MOST_READINGS = 2  # of a meaningless formula, from which the search goes on
 
 
@@ -178,21 +186,20 @@ class Mender:
 
     @property
     def _is_constraint(self) -> bool:
-        """The recheck of a constraint covers the whole set, so there a weaker one does not pass."""
         return self._judgement.code == "extra-constraint"
 
     def _is_promising(self, reading: Reading, gap: Gap) -> bool:
-        """An inequality with new numbers or signs must be tight somewhere, or a weaker one would pass for a fix."""
+        """A weaker claim must not pass for a fix, so an inequality with new numbers has to be tight somewhere."""
+        assert self._probe.original is not None
+        if gap.holds and self._is_constraint:
+            return all(is_like_a_constraint(claim, self._case.frame) for claim in reading.claims)
         if gap.holds:
-            assert self._probe.original is not None
-            old = {claim.args[::2] for claim in self._probe.original.claims}
-            new = [c for c in reading.claims if isinstance(c, Compare) and c.sign != "=" and c.args[::2] not in old]
-            same_symbols = names_in(AllOf(*reading.claims)) == names_in(AllOf(*self._probe.original.claims))
-            return (
-                not (new and same_symbols)
-                or self._is_constraint
-                or (gap.ties > 0 and all("=" in claim.sign for claim in new))
-            )
+            old = self._probe.original.claims
+            if names_in(AllOf(*reading.claims)) != names_in(AllOf(*old)):
+                return True
+            bounds = {claim.args[::2] for claim in old if isinstance(claim, Compare) and claim.sign != "="}
+            new = [c for c in reading.claims if isinstance(c, Compare) and c.sign != "=" and c.args[::2] not in bounds]
+            return not new or (gap.ties > 0 and all("=" in claim.sign for claim in new))
         return self._for_some_samples and gap.ties > self._original_ties
 
     @cached_property
@@ -212,11 +219,14 @@ class Mender:
         if isinstance(self._node, tree.Relation):
             may_weaken = isinstance(self._judgement.goal, Implies) or self._is_constraint
             relations += relation_edits(self._text, self._node, self._node.span, may_weaken)
+        turned = [one for one in relations if one.cost < 1]
         search = Search(self._probe, self._is_promising, self._probes, dearest)
         terms = [term for formula in self._formulas for term in all_terms(formula) if names.number(term.node) != 0]
         # The right side of an equation is the likelier to be at fault.
         terms.sort(key=lambda term: term.node.span[1] < self._formulas[-1].span[0])
-        found = self.first_proved(search.run(relations, terms, self._edits), sifted=self._for_some_samples)
+        found = self.first_proved(
+            search.run(turned, terms, lambda: relations + self._edits()), sifted=self._for_some_samples
+        )
         self._budget.left -= search.spent
         return found
 
@@ -268,7 +278,10 @@ class Mender:
         self._proofs = max(self._proofs, 2)
         if isinstance(self._node, tree.Relation):
             return derived_relations(self._judgement, self._node, self._spelling)
-        if self._comparison is None or self._correct is None:
+        # A derivative that is set to zero is a condition, which its own formula would not replace.
+        if self._comparison is None or self._correct is None or names.number(self._node) == 0:
+            return iter(())
+        if self._judgement.goal is None and len(self._comparison.wrong) > _MOST_GUESSED:
             return iter(())
         is_guess = self._judgement.goal is None and not self._comparison.right
         if is_guess and not are_alike(known_in(self._case.frame, self._node), names_in(self._correct)):

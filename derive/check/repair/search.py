@@ -8,6 +8,7 @@ from math import isfinite
 from derive.check.repair.probe import Gap, Probe, Reading
 from derive.check.repair.splices import Edit
 from derive.check.repair.terms import Term, scaled
+from derive.read.tree import Name
 
 _SCALES = tuple(map(Fraction, ("0", "2", "1/2", "-2", "-1/2")))
 _PATIENCE = 1.55  # a combination waits for the single edits that cost up to this much less than it does
@@ -76,8 +77,12 @@ class Search:
             return None
         effect = size - self._gap
         around = [(term, share) for term, share in self._shares if edit.lies_in(term.body.span)]
-        if any(_key(share) == _key(-effect) for term, share in self._shares if edit.touches(term.body.span)):
-            return None  # it only turns a term into a zero
+        # To turn a whole product into a zero is no fix. A lone b does vanish once it has its label.
+        touched = (
+            share for term, share in self._shares if edit.touches(term.body.span) and not isinstance(term.body, Name)
+        )
+        if _key(-effect) in map(_key, touched):
+            return None
         self._record(edit, effect)
         for term, share in around:
             # Within one term, an edit and a change of the coefficient multiply.

@@ -15,7 +15,8 @@ MACROS = r"""\documentclass{article}
 \newcommand{\dotp}[2]{#1^\top #2}
 \begin{document}
 Let $\pt{i} \in \mathbb{R}^d$ and $\lab{i} \in \{-1, 1\}$. The primal problem is
-\[ \min_{\vw, b} \half \norm{\vw}^2 \quad \text{s.t.} \quad \lab{i} (\dotp{\vw}{\pt{i}} + b) \geq 1, \quad i = 1, \dots, n \]
+\[ \min_{\vw, b} \half \norm{\vw}^2 \quad
+  \text{s.t.} \quad \lab{i} (\dotp{\vw}{\pt{i}} + b) \geq 1, \quad i = 1, \dots, n \]
 The Lagrangian is
 \begin{align}
   L(\vw, b, \alpha) &= \half \norm{\vw}^2  % the objective

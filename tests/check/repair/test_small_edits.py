@@ -80,3 +80,10 @@ def test_the_fix_is_also_given_without_macros():
     text = "$\\newcommand{\\al}{\\alpha}$\n" + lecture(GRADIENT, r"w = \sum_{i=1}^n \al_i x_i")
     (fault,) = faults(text)
     assert (fault.fix, fault.fix_latex) == (r"w = \sum_{i=1}^n \al_i y_i x_i", r"w = \sum_{i=1}^n \alpha_i y_i x_i")
+
+
+def test_two_brackets_move_rather_than_a_term_being_dropped():
+    start = r"g(\alpha) = \min_{w, b, \xi} L(w, b, \xi, \alpha, \mu) = \frac{1}{2} \|w\|^2 - \sum_{j=1}^n \alpha_j"
+    start = start.replace(r"\|w\|", r"\|\sum_{i=1}^n \alpha_i y_i x_i\|")
+    fixed = mended(lecture(GRADIENT, start + r" (y_j (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b) + 1"))
+    assert fixed == lecture(GRADIENT, start + r" (y_j \left( (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b \right) - 1)")
