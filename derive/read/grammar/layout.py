@@ -203,8 +203,15 @@ def _is_chain_step(left: _Statement, right: list[Token]) -> bool:
         return False
     if place == len(right) - 1:
         return True
+    subject = split(left.tokens[: place + 1], {"relation"})[0]
+    if _spelling(subject) == _spelling(right[1:place]):  # `b = ...`, then `-b = ...`
+        return False
     bounded = at(left.tokens, left.side - 1).text in INEQUALITIES
     return not bounded and right[place].hint != "aligned" and len(right) - place > 4
+
+
+def _spelling(tokens: list[Token]) -> list[tuple]:
+    return [(token.kind, token.text, token.marks, list(map(_spelling, token.args))) for token in tokens]
 
 
 def _tidy_links(parts: list[Part]) -> list[Part]:

@@ -3,7 +3,7 @@
 import pytest
 
 from derive.read.grammar import parse
-from derive.read.tree import Link, Name, Number, Range, Unreadable, Words
+from derive.read.tree import Link, Name, Number, Range, Relation, Unreadable, Words
 
 ROW, COMMA, GAP, IMPLIES, IFF, OR = map(Link, ("row", "comma", "gap", "implies", "iff", "or"))
 SUBJECT_TO = Words("s.t.")
@@ -168,3 +168,9 @@ def test_the_other_statements_survive_an_unreadable_one(broken):
     assert (first, last) == (alone("a = 0"), alone("d = 1"))
     assert isinstance(middle, Unreadable)
     assert text[slice(*middle.span)] == broken
+
+
+@pytest.mark.parametrize(("start", "count"), [("b_k", 2), ("b_j", 1)])
+def test_a_row_that_negates_the_subject_above_is_an_equation_of_its_own(start, count):
+    items = parse(rf"b_k = y - w x \\ - {start} = p q - r s t")
+    assert sum(isinstance(item, Relation) for item in items) == count
