@@ -8,7 +8,7 @@ from solve.active_set import Stop
 from solve.arithmetic import NOISE
 from solve.program import Program, Progress
 
-MOST_FACTORISED = 12_000  # free variables; one triangle of the Hessian among them is held
+MOST_FACTORISED = 12_000  # free variables; the Hessian among them takes 8 bytes an entry
 
 _ROUNDS = 25
 _STRIP = 256
