@@ -9,7 +9,7 @@ from derive.check.decide import Refuted, plausible, refute
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked
 from derive.check.premises import Attached, attached, neighbours
-from derive.check.reading import failure, known_in, read
+from derive.check.reading import failure, known_in, lacks_feature_map, read
 from derive.check.wording import problem_on, shown
 from derive.interpret import names
 from derive.interpret.conditions import comparisons, restrictions
@@ -208,7 +208,7 @@ def _asserted(case: Case, node: Node, reading: _Read, attachment: Attached) -> b
     has_multiplier = bool(names_in(reading.goal) & frame.multipliers)
     if reading.ctx.extra and not names_in(claim) & frame.multipliers:
         return False
-    if frame.primal.mapped and "raw" in reading.ctx.traits and "mapped" not in reading.ctx.traits:
+    if lacks_feature_map(frame, reading.ctx):
         return False
     is_equation = isinstance(claim, Compare) and claim.sign == "="
     if attachment.firm and attachment.premises and (has_multiplier or not reading.premises):
@@ -283,6 +283,10 @@ def judge_relation(case: Case, node: Node, is_step: bool = False) -> Judgement:
     frame, statement = case.frame, case.statement
     attachment = attached(case.notes.flow, statement)
     bare = _read(case, node, ())
+    if lacks_feature_map(frame, bare.ctx) and names_in(bare.claim) & frame.multipliers:
+        return unchecked(
+            statement, "undecided", "the problem passes its samples through a feature map, and this does not", node
+        )
     if not names_in(bare.claim) & (frame.variables | frame.multipliers) and not frame.abstract and not is_step:
         return given(statement, "condition", "a condition on the data", node)
     if not bare.premises and (

@@ -52,6 +52,7 @@ class Frame:
     aliases: Mapping[str, str] = field(default_factory=dict)
     heads: Mapping[str, Head] = field(default_factory=dict)
     guessed: bool = False  # the multipliers were matched from loose formulas, with no Lagrangian or dual to go by
+    standard: str = ""  # the catalogue's problem that stands in for a primal which the notes leave out
     implied: bool = False  # no primal is stated: it was read off the Lagrangian
 
     @cached_property
@@ -72,6 +73,17 @@ class Frame:
 
     def has_variables(self, formula: Basic) -> bool:
         return bool(names_in(formula) & self.variables) or formula.has(Opaque)
+
+    @property
+    def parts(self) -> tuple[Expr, ...]:
+        """The objective, then what each of the author's constraints holds at or below zero."""
+        return self.unlifted, *(constraint.expression for constraint in self.primal.problem.constraints)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the problem may not be the author's: a stand-in, or one whose shapes had to be stretched."""
+        stretched = any(slip.kind == "spread" for _, slip in self.primal.slips) and self.scope.samples is not None
+        return stretched or bool(self.standard)
 
     @property
     def abstract(self) -> bool:

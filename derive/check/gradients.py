@@ -9,7 +9,7 @@ from derive.algebra.expr import Compare
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, worded
 from derive.check.reading import failure, read
-from derive.check.values import names_lagrangian
+from derive.check.sides import names_lagrangian
 from derive.check.wording import difference, problem_on
 from derive.interpret import names
 from derive.interpret.conditions import components

@@ -9,11 +9,8 @@ from derive.interpret import names
 from derive.interpret.declarations import declared_by
 from derive.interpret.definitions import EQUALS
 from derive.interpret.notes import Notes
-from derive.interpret.primal import UnboundIndex
 from derive.interpret.scope import Slip
-from derive.interpret.sketches import Sketch
 from derive.interpret.statements import Statement
-from derive.interpret.tensor import Unlowerable
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -56,17 +53,12 @@ class Lints:
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
         self._warnings: dict[object, Judgement] = {}
-        self._habits: set[str] = set()
 
     def _warn(self, key: object, statement: Statement, node: Node, code: str, message: str) -> None:
         self._warnings.setdefault(key, Judgement(statement, node, "warning", code, message))
 
     def _slip(self, statement: Statement, slip: Slip) -> None:
-        if (
-            slip.kind in _SLIPS
-            and slip.kind not in self._habits
-            and any(p is slip.node for p in tree.walk(statement.node))
-        ):
+        if slip.kind in _SLIPS and any(p is slip.node for p in tree.walk(statement.node)):
             # An author who keeps doing it has a convention, and hears of it twice at most.
             earlier = sum(key[0] == slip.kind for key in self._warnings if isinstance(key, tuple))
             if earlier < 2:
@@ -99,17 +91,6 @@ class Lints:
             if names.key(name) in frame.named - used:
                 message = f"the multiplier {plain(names.spelling(name))} is declared and never used"
                 self._warn(("unused", name), statement, name, "unused-multiplier", message)
-
-    def unread_primal(self, sketch: Sketch, statements: list[Statement], error: Unlowerable) -> list[Judgement]:
-        readable = [s for s in statements if not isinstance(s.node, tree.Unreadable)]
-        found = [unframed(s, True) for s in statements if s not in readable]
-        if isinstance(error, UnboundIndex) and sketch.variables and not sketch.by_words:
-            message = f"has no meaning as written: {error}"
-            found.append(Judgement(sketch.statement, sketch.objective, "wrong", "unbound-index", message))
-        else:
-            hint = "declare its symbols in a comment such as `dualcheck: declare $w \\in \\mathbb{R}^d$`"
-            found.append(unchecked(sketch.statement, "undecided", f"this problem could not be read: {error}; {hint}"))
-        return found + [given(statement, "primal", "part of a problem") for statement in readable[1:]]
 
     def applied(self, judgements: list[Judgement]) -> list[Judgement]:
         flow = self.notes.flow

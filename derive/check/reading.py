@@ -52,6 +52,12 @@ def known_in(frame: Frame, node: Node) -> set[str]:
     return {key for name in names.symbols(node) if (key := resolve(scope, name))}
 
 
+def strangers_in(frame: Frame, node: Node) -> list[Name]:
+    """The symbols that the frame does not know, even allowing for drift."""
+    drift = drifted(frame.scope, node)
+    return [name for name in unknown_names(frame.scope, [node]) if names.key(name) not in drift]
+
+
 def optimised_in(frame: Frame, sketch: Sketch) -> set[str]:
     """The frame's symbols that stand under a problem's min or max."""
     scope = replace(frame.scope, aliases={**frame.aliases, **drifted(frame.scope, sketch.statement.node)})
@@ -103,6 +109,10 @@ def read(
     return ctx, build()
 
 
+def lacks_feature_map(frame: Frame, ctx: Context) -> bool:
+    return frame.primal.mapped and "raw" in ctx.traits and "mapped" not in ctx.traits
+
+
 def number_job(node: Node) -> Callable[[Context], Callable[[], Expr]]:
     """Reads a formula that must be one number, with no index left free."""
 
@@ -114,6 +124,8 @@ def number_job(node: Node) -> Callable[[Context], Callable[[], Expr]]:
             raise ShapeError(f"it is {value.kind} where a number is needed", spread)
         if ctx.free:
             raise UnboundIndex(f"nothing binds the index {next(iter(ctx.free))}", node)
+        if {"mapped", "raw"} <= ctx.traits:
+            raise ShapeError("it mixes samples with their images under the feature map", node)
         return value.at
 
     return job

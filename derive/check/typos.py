@@ -1,13 +1,16 @@
 """Slips that show in a formula's own pattern, whatever its symbols mean."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
 
 from derive.algebra.printing import plain
 from derive.check.judgement import Judgement
 from derive.interpret import names
-from derive.interpret.products import FEATURE_MAPS
+from derive.interpret.definitions import general_entry
 from derive.interpret.statements import Flow, Statement
 from derive.interpret.sums import free_letters, written_letters
+from derive.interpret.symbols import FEATURE_MAPS
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -84,6 +87,39 @@ def _other_index(statement: Statement) -> str:
     return f"its index is {own.pop()}, and the range beside it is for {ranged.pop()}"
 
 
+def _renumbered(entry: Node, row: Node, column: Node, last: Node) -> Node:
+    """The top right entry of a matrix, with its 1 and its n replaced."""
+
+    def change(part: Node) -> Node:
+        if not isinstance(part, Name):
+            return part
+        below, above = (
+            [row if names.number(n) == 1 else column if n == last else n for n in s] for s in (part.below, part.above)
+        )
+        return replace(part, below=tuple(below), above=tuple(above))
+
+    return names.rebuilt(entry, change)
+
+
+def _off_pattern(matrix: tree.Matrix) -> Iterator[Node]:
+    """The entries of a square matrix with dots that do not follow the pattern of the rest."""
+    rows, corner = matrix.rows, matrix.rows[0][-1]
+    scripts = {n for name in names.symbols(corner) for n in name.below + name.above if names.number(n) != 1}
+    if (
+        len(rows) < 3
+        or len(scripts) != 1
+        or general_entry(matrix) is None
+        or any(len(row) != len(rows[0]) for row in rows)
+    ):
+        return
+    last = scripts.pop()
+    labels = [[*(tree.Number(Fraction(k)) for k in range(1, count)), last] for count in (len(rows), len(rows[0]))]
+    entries = [(e, r, c) for row, r in zip(rows, labels[0], strict=True) for e, c in zip(row, labels[1], strict=True)]
+    written = [(entry, _renumbered(corner, r, c, last)) for entry, r, c in entries if not names.is_dots(entry)]
+    odd = [entry for entry, expected in written if entry != expected]
+    yield from odd if 2 * len(odd) < len(written) else ()
+
+
 def typos(flow: Flow, statement: Statement) -> Iterator[Judgement]:
     found: list[tuple[Node, str]] = [(statement.node, _number_for_index(flow, statement))]
     found.append((statement.node, _other_index(statement)))
@@ -94,6 +130,8 @@ def typos(flow: Flow, statement: Statement) -> Iterator[Judgement]:
             found.append((node, _idle_index(flow, statement, node)))
         elif isinstance(node, tree.Group):
             found.append((node, _broken_family(node)))
+        elif isinstance(node, tree.Matrix):
+            found += [(entry, "this entry breaks the pattern of the others") for entry in _off_pattern(node)]
         elif isinstance(node, tree.Product):
             found.append((node, _bare_feature_map(node)))
     return (Judgement(statement, node, "warning", "loose-notation", message) for node, message in found if message)

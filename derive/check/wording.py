@@ -23,4 +23,6 @@ def difference(frame: Frame, written: Expr, correct: Expr, ctx: Context) -> str:
 
 
 def problem_on(frame: Frame) -> str:
+    if frame.standard:
+        return f"the catalogue's {frame.standard}"
     return f"the {'Lagrangian' if frame.implied else 'problem'} on line {frame.line}"

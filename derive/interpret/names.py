@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
+from itertools import pairwise
 from typing import Any
 
 from derive.read import tree
@@ -90,17 +91,36 @@ def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
     return change(replace(node, **parts))
 
 
-def with_raised_indices(node: Node) -> Node:
-    """Reads x^i as an indexed x."""
+def _raised_index(node: Node) -> Node:
+    """x^i as an indexed x."""
+    if isinstance(node, tree.Power) and isinstance(node.base, Name) and node.base.letter != "e":
+        raised = index_letter(node.exponent) in ("i", "j") and node.base.font != "bb"
+        if raised and not node.base.above:
+            return replace(node.base, above=(node.exponent,), span=node.span)
+    return node
 
-    def change(part: Node) -> Node:
-        if isinstance(part, tree.Power) and isinstance(part.base, Name) and part.base.letter != "e":
-            raised = index_letter(part.exponent) in ("i", "j") and part.base.font != "bb"
-            if raised and not part.base.above:
-                return replace(part.base, above=(part.exponent,), span=part.span)
-        return part
 
-    return rebuilt(node, change) if any(change(part) is not part for part in tree.walk(node)) else node
+def _bound_as_word(node: Node) -> Node:
+    """The two letters of `ub` or `lb`, for a vector of bounds, as one symbol."""
+    for k, (first, second) in enumerate(pairwise(node.factors) if isinstance(node, tree.Product) else ()):
+        base = second.base if isinstance(second, tree.Transpose) else second
+        if first in (Name("u"), Name("l")) and base == Name("b") and first.span[1] == base.span[0]:
+            assert isinstance(node, tree.Product)
+            word: Node = Name(f"{first.letter}b", "text", span=(first.span[0], base.span[1]))  # type: ignore[attr-defined]
+            word = word if base is second else tree.Transpose(word, span=(first.span[0], second.span[1]))
+            factors = (*node.factors[:k], word, *node.factors[k + 2 :])
+            return (
+                replace(node, factors=factors, joints=node.joints[:k] + node.joints[k + 1 :]) if factors[1:] else word
+            )
+    return node
+
+
+def as_symbols(node: Node) -> Node:
+    """Joins what the grammar, which knows no meanings, leaves as a power or a product but is one symbol."""
+    for change in (_raised_index, _bound_as_word):
+        if any(change(part) is not part for part in tree.walk(node)):
+            node = rebuilt(node, change)
+    return node
 
 
 @tree.remembered

@@ -1,12 +1,13 @@
 """One document, indexed for interpretation."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable
 
 from derive.interpret import names
 from derive.interpret.declarations import Declaration, declared_by, size_name
 from derive.interpret.definitions import Definitions
-from derive.interpret.sketches import find_sketches
+from derive.interpret.sketches import Sketch, find_sketches
 from derive.interpret.statements import Flow, Statement, items_of
 from derive.read import tree
 from derive.read.document import Document, Math
@@ -41,6 +42,9 @@ class Notes:
         for declaration in declared_by(node):
             self._declared[names.key(declaration.name)].append((number, declaration))
             self.sizes.update(map(size_name, declaration.dimensions or ()))
+
+    def sketches_after(self, statement: Statement) -> list[Sketch]:
+        return self.sketches[bisect(self.sketches, statement.number, key=lambda sketch: sketch.statement.number) :]
 
     def declarations(self, key: str, at: Statement, within: int = _FAR) -> list[Declaration]:
         """What is declared of a symbol, most binding first: by a directive, in the same sentence, above, below."""

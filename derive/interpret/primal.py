@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr
 
-from derive.algebra.expr import Compare, Opaque, free_indices, names_in
+from derive.algebra.expr import Compare, Entry, Opaque, Total, free_indices, names_in
 from derive.algebra.quantity import Quantity
 from derive.duality.problem import Constraint, Problem
 from derive.interpret import names
@@ -209,6 +209,10 @@ class _Reader:
     def _primal(self, ctx: Context, objective: Expr, written: list[tuple[Statement, Compare]]) -> Primal:
         variables = set(self.variables)
         written = [(s, relation) for s, relation in written if names_in(relation) & variables or relation.has(Opaque)]
+        # C_1 Σ_i ξ_i + C_2 Σ_l ξ_l: the letters tell two groups of samples apart.
+        sums = [total for total in objective.atoms(Total) if isinstance(total.body, Entry) and len(total.indices) == 1]
+        if len({total.body for total in sums}) > len({total.body.name for total in sums}):
+            raise Unlowerable("it tells groups of samples apart by their index letters", self.sketch.objective)
         if any(relation.sign == "!=" for _, relation in written):
             raise Unlowerable("it has a constraint with ≠", self.sketch.objective)
         relations = [Compare(r.left, _WEAKENED.get(r.sign, r.sign), r.right) for _, r in written]

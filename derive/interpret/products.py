@@ -9,12 +9,11 @@ from sympy.core.symbol import Str
 from derive.algebra.expr import Entry, Opaque, Total
 from derive.interpret import names
 from derive.interpret.scope import Context, Env, Opened
-from derive.interpret.symbols import expansion, inner, ones, resolve
+from derive.interpret.symbols import FEATURE_MAPS, expansion, inner, ones, resolve
 from derive.interpret.tensor import Dim, ShapeError, Tensor, UnknownSymbol, Unlowerable, indexed, mapped
 from derive.read import tree
 from derive.read.tree import Name, Node
 
-FEATURE_MAPS = ("phi", "varphi", "Phi", "psi", "Psi")
 KERNELS = ("K", "k", "kappa")
 _NEARBY = 16  # statements; further off, a definition of f(x) is not about the f(x) being minimised
 _GENERIC = ("f", "g", "h", "c", "F", "G")

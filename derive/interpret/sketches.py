@@ -28,6 +28,10 @@ class Sketch:
     by_words: bool = False  # the sense comes from the prose
 
     @property
+    def statements(self) -> list[Statement]:
+        return list(dict.fromkeys([self.statement, *(statement for statement, _ in self.relations)]))
+
+    @property
     def relations(self) -> tuple[tuple[Statement, Node], ...]:
         return (*((statement, statement.node) for statement in self.constraints), *self.domain)
 

@@ -57,7 +57,7 @@ def _is_mention(node: tree.Node) -> bool:
 def items_of(math: Math) -> tuple[tree.Item, ...]:
     if math.fault:
         return (tree.Unreadable(math.fault, span=(0, len(math.text))),)
-    return tuple(map(names.with_raised_indices, parse(math.text)))
+    return tuple(map(names.as_symbols, parse(math.text)))
 
 
 _LINK_STRENGTH = ("", "gap", "comma", "row", "exists", "or", "implies", "iff")

@@ -13,6 +13,7 @@ from derive.interpret.tensor import Dim, ShapeError, Tensor, UnknownSymbol, Unlo
 from derive.read import tree
 from derive.read.tree import Name
 
+FEATURE_MAPS = ("phi", "varphi", "Phi", "psi", "Psi")
 NEW_POINT = "x_new"
 _SIZE_LETTERS = ("n", "N", "m", "M", "l", "ell")
 _POINT_LETTERS = ("x", "z", "u")
@@ -109,6 +110,10 @@ def expansion(ctx: Context, definition: Definition, name: Name, arguments: list[
     matrix = _as_matrix(body)
     if matrix and not letters and (general := general_entry(matrix)):
         letters, body = general
+    written = tuple({letter for part in names.symbols(body) for letter in names.indices(part)})
+    is_sample = isinstance(body, tree.Product) and getattr(body.factors[0], "letter", "") in FEATURE_MAPS
+    if is_sample and not letters and len(written) == 1:
+        letters = written  # z = φ(x_i), used as z_j
     if len(names.indices(name)) > len(letters) and not matrix:
         return None
     slots = {letter: ctx.hidden() for letter in letters}

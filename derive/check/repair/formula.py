@@ -38,7 +38,7 @@ from derive.check.repair.terms import (
     sense_edits,
     sign_edits,
 )
-from derive.check.values import sides_of
+from derive.check.sides import sides_of
 from derive.interpret import names
 from derive.interpret.definitions import unwrapped
 from derive.interpret.sums import free_letters

@@ -57,7 +57,7 @@ def _is_plausible(judgement: Judgement, candidate: Edit) -> bool:
     items = parse(spliced(judgement.statement.math.text, candidate.splices, judgement.node.span))
     ctx = context(judgement.reading.scope, judgement.statement)
     try:
-        build = number_job(names.with_raised_indices(items[0]))(ctx)
+        build = number_job(names.as_symbols(items[0]))(ctx)
         settle_ranges(ctx)
         return plausible(Compare(build(), "=", judgement.goal.right), judgement.setting)
     except Unlowerable:

@@ -97,7 +97,7 @@ class Probe:
         signs = getattr(items[0], "signs", ())
         if {"<", "<="} & set(signs) and {">", ">="} & set(signs):
             return None
-        reading = self.lowered(names.with_raised_indices(items[0]))
+        reading = self.lowered(names.as_symbols(items[0]))
         if reading is None or self._judgement.goal is None or self.original is None:
             return reading
         return reading if reading.slips <= self.original.slips and not self._is_trivial(reading) else None

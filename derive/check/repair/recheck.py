@@ -7,7 +7,7 @@ from derive.check.judge import judge_dual, judge_statement
 from derive.check.judgement import Case, Judgement
 from derive.check.repair.splices import Span
 from derive.check.shapes import judge_declaration
-from derive.check.values import sides_of
+from derive.check.sides import sides_of
 from derive.interpret.declarations import is_membership
 from derive.interpret.definitions import unwrapped
 from derive.interpret.sketches import Sketch, sense_of

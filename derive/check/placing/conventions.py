@@ -1,0 +1,188 @@
+"""Learns the multipliers' names, signs and scales from the author's Lagrangian."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+from sympy import Add, Expr, Integer, log
+
+from derive.algebra.derivative import derivative
+from derive.algebra.expr import Entry, Total, free_indices, names_in
+from derive.algebra.normal import is_positive, normal, vanishes
+from derive.algebra.quantity import Quantity
+from derive.check.frame import Frame, with_multipliers
+from derive.check.reading import could_be_multiplier, drifted, known_in, number_job, read, unknown_names
+from derive.duality.problem import Constraint
+from derive.interpret import names
+from derive.interpret.ranks import cheapest, rank_costs
+from derive.interpret.scope import Context, Env
+from derive.interpret.statements import Statement
+from derive.interpret.tensor import Unlowerable
+from derive.read.tree import Name, Node
+
+_MOST_MULTIPLIERS = 6
+
+
+@dataclass(frozen=True)
+class Adoption:
+    frame: Frame
+    likeness: float  # from 0 to 1: how much of the constraints the formula holds
+    unused: tuple[Name, ...]  # arguments of L that its formula lacks
+
+
+def multiplier_quantity(name: Name) -> Quantity:
+    superscript = any(map(names.index_letter, name.above))
+    return Quantity(names.key(name), (), "multiplier", names.spelling(name), len(names.indices(name)), superscript)
+
+
+def _terms(expression: Expr) -> dict[Expr, Expr]:
+    return {term: number for number, term in (part.as_coeff_Mul() for part in Add.make_args(expression))}
+
+
+def _match(frame: Frame, coefficient: Expr, constraint: Constraint) -> tuple[float, Expr]:
+    """How like the constraint a multiplier's coefficient is, and the scale between them."""
+    symbols = frame.problem.symbols
+    wanted = normal(constraint.expression, symbols)
+    mine, theirs = _terms(coefficient), _terms(wanted)
+    first = next(iter(theirs))
+    for term, number in mine.items():
+        scale = number * term / (theirs[first] * first)
+        constant = not free_indices(scale) and not scale.has(Total) and not names_in(scale) & frame.variables
+        allowed = constraint.is_equality or scale.as_coeff_Mul()[0] > 0
+        if constant and allowed and vanishes(coefficient - scale * wanted, symbols):
+            return 1.0, scale
+    shared = mine.keys() & theirs.keys()
+    agreement = sum(1 if mine[term] * theirs[term] > 0 else -1 for term in shared)
+    same_symbols = len(names_in(coefficient) & names_in(wanted)) / max(1, len(names_in(coefficient) | names_in(wanted)))
+    likeness = 0.5 * len(shared) / len(mine.keys() | theirs.keys()) + 0.4 * same_symbols + 0.01 * agreement
+    return likeness, Integer(-1 if constraint.is_equality and agreement < 0 else 1)
+
+
+def _as_written(frame: Frame, statement: Statement, body: Node, unknown: list[Name]) -> tuple[Context, Expr]:
+    keys = set(map(names.key, unknown))
+    costs = rank_costs([body], lambda name: names.key(name) in keys, {}, set())
+    return cheapest(costs, lambda ranks: read(frame, statement, number_job(body), ranks=ranks))
+
+
+def _is_bound(frame: Frame, constraint: Constraint) -> bool:
+    return not constraint.is_equality and len(names_in(constraint.relation)) == 1 and not constraint.relation.has(Total)
+
+
+def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[float, dict[int, tuple[Quantity, Expr]]]]:
+    own = frame.problem.constraints[: frame.own]
+    opened = {
+        key: replace(multiplier_quantity(o.name), axes=tuple(d.size for d in o.dims)) for key, o in ctx.opened.items()
+    }
+    symbols = {**frame.problem.symbols, **opened}
+    table = {}
+    for key, quantity in opened.items():
+        for k, constraint in enumerate(own):
+            if quantity.axes == tuple(index.size for index in constraint.indices):
+                coefficient = derivative(written, Entry(key, *constraint.indices), symbols)
+                table[key, k] = _match(frame, coefficient, constraint)
+            else:
+                table[key, k] = 0.0, Integer(1)
+    for order in permutations(range(len(own)), len(opened)):
+        pairs = list(zip(opened, order, strict=True))
+        yield (
+            sum(table[pair][0] for pair in pairs) / len(pairs),
+            {k: (opened[key], table[key, k][1]) for key, k in pairs},
+        )
+
+
+def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name, ...]) -> Adoption | None:
+    """The frame under the conventions of a formula that is meant as its Lagrangian; None where it cannot be."""
+    blank = replace(frame, named=frozenset(), omitted=frozenset(), absorbed=frozenset(), heads={}, guessed=False)
+    drift = drifted(blank.scope, statement.node)
+    spelt = [
+        name for name in unknown_names(blank.scope, [body]) if names.key(next(names.unmarked(name), name)) not in drift
+    ]
+    unknown = [name for name in spelt if not is_defined(blank, statement, name)]
+    mentioned = known_in(blank, statement.node)
+    if not 0 < len(unknown) <= min(frame.own, _MOST_MULTIPLIERS) or frame.own > 8:
+        return None
+    functions = {quantity.name for quantity in frame.problem.quantities if quantity.role == "function"}
+    if functions and not functions & mentioned:
+        return None
+    if not frame.variables <= mentioned | _through_definitions(blank, statement, body):
+        return None
+    unused = tuple(
+        name for name in unknown_names(blank.scope, arguments) if names.key(name) not in map(names.key, spelt)
+    )
+    unused = tuple(name for name in unused if names.key(name) not in drift and not any(names.unmarked(name)))
+    try:
+        ctx, written = _as_written(blank, statement, body, unknown)
+        blank = _halved(blank, written, ctx)
+        sign = _sign(blank, written, ctx)
+        likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
+    except (Unlowerable, ValueError):
+        # Meaningless as written: the multipliers are taken in the order of the constraints.
+        order = [*unknown, *unused][: frame.own]
+        sign, likeness = frame.sign, 0.5
+        chosen = {k: (multiplier_quantity(name), Integer(1)) for k, name in enumerate(order)}
+    left_out = [k for k in range(frame.own) if k not in chosen]
+    spare = [name for name in unused if names.key(name) not in (q.name for q, _ in chosen.values())]
+    chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(left_out, spare, strict=False)}
+    adopted = with_multipliers(replace(blank, sign=sign), chosen)
+    return Adoption(_without_bounds(adopted, [k for k in left_out if k not in chosen]), likeness, unused)
+
+
+def is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
+    """Whether the name stands for something made of the problem's own symbols, such as e or Q."""
+    if could_be_multiplier(name) and not name.marks:
+        return False
+    try:
+        ctx, _ = read(frame, statement, lambda ctx: (ctx.value(name, Env()), lambda: None)[1])
+    except Unlowerable:
+        return False
+    return not ctx.extra
+
+
+def _through_definitions(frame: Frame, statement: Statement, body: Node) -> set[str]:
+    found: set[str] = set()
+    for name, arity in (*names.calls(body), *((name, None) for name in unknown_names(frame.scope, [body]))):
+        for definition in frame.definitions.of(names.key(name), arity, statement):
+            found |= known_in(frame, definition.body)
+    return found
+
+
+def _objective_in(frame: Frame, written: Expr, ctx: Context) -> Expr:
+    terms = Add.make_args(normal(written, frame.problem.symbols))
+    return Add(*(term for term in terms if not names_in(term) & ctx.opened.keys()))
+
+
+def _halved(frame: Frame, written: Expr, ctx: Context) -> Frame:
+    """A constant factor on a lone squared norm changes no minimiser, and authors set it to ½ in passing."""
+    norms = list(frame.unlifted.atoms(Total))
+    if len(norms) != 1 or frame.unlifted.is_Add or frame.own != len(frame.problem.constraints):
+        return frame
+    half, symbols = norms[0] / 2, frame.problem.symbols
+    if vanishes(frame.unlifted - half, symbols) or not vanishes(_objective_in(frame, written, ctx) - half, symbols):
+        return frame
+    if names_in(frame.unlifted / half) & frame.variables or not is_positive(frame.unlifted / half, symbols):
+        return frame
+    assuming = (*frame.assuming, "the objective's constant factor is taken as ½")
+    return replace(frame, problem=replace(frame.problem, objective=half), unlifted=half, assuming=assuming)
+
+
+def _sign(frame: Frame, written: Expr, ctx: Context) -> int:
+    """Whether the Lagrangian of a maximisation keeps the objective's sign, or takes that of the standard form."""
+    negated = vanishes(_objective_in(frame, written, ctx) - frame.unlifted, frame.problem.symbols)
+    return 1 if negated else frame.sign
+
+
+def _without_bounds(frame: Frame, left_out: list[int]) -> Frame:
+    """Bounds may stay out of a Lagrangian, as the domain of its variables. Under a logarithm they are idle."""
+    constraints = frame.problem.constraints
+    bounds = [constraints[k] for k in left_out if _is_bound(frame, constraints[k])]
+    logged = {name for part in frame.unlifted.atoms(log) if isinstance(part.args[0], Entry) for name in names_in(part)}
+    idle = [bound for bound in bounds if names_in(bound.relation) <= logged]
+    dropped = {bound.multiplier for bound in idle}
+    problem = replace(
+        frame.problem,
+        constraints=tuple(c for c in constraints if c not in idle),
+        quantities=tuple(q for q in frame.problem.quantities if q.name not in dropped),
+    )
+    assuming = (*frame.assuming, *["the bounds left out of the Lagrangian are kept as its domain"] * bool(bounds))
+    omitted = frozenset(bound.multiplier for bound in bounds) - dropped
+    return replace(frame, problem=problem, own=frame.own - len(idle), omitted=omitted, assuming=assuming)

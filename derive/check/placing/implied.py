@@ -1,0 +1,90 @@
+"""Puts a primal together where the notes go straight to the Lagrangian, or scatter the problem over the text."""
+
+from dataclasses import replace
+
+from derive.check.reading import could_be_multiplier
+from derive.interpret import names
+from derive.interpret.definitions import unwrapped
+from derive.interpret.notes import Notes
+from derive.interpret.sketches import Sketch, variables_under
+from derive.interpret.statements import Statement
+from derive.read import tree
+from derive.read.tree import Name, Node
+
+_LOOK_BACK = 80  # statements
+_ZERO = tree.Number(0)  # type: ignore[arg-type]
+
+
+def _weighted(term: Node, arguments: set[str]) -> tuple[Name, Node, bool] | None:
+    """The multiplier, what it multiplies and whether it is subtracted, for a term such as -Σ α_i (...)."""
+    negative = isinstance(term, tree.Signed) and term.sign == "-"
+    term = term.term if isinstance(term, tree.Signed) else term
+    summed = isinstance(term, tree.Big) and term.operator == "sum"
+    while isinstance(term, tree.Big) and term.operator == "sum":
+        term = names.bare(term.body)
+    if not isinstance(term, tree.Product):
+        return None
+    first, rest = term.factors[0], term.factors[1:]
+    name = first.base if isinstance(first, tree.Transpose) else first
+    if not isinstance(name, Name) or not (could_be_multiplier(name) or names.key(name) in arguments):
+        return None
+    body = rest[0] if len(rest) == 1 else tree.Product(rest, term.joints[1:], span=(rest[0].span[0], term.span[1]))
+    bracketed = isinstance(body, tree.Group) or (names.head(body) is not None and not isinstance(body, Name))
+    is_own_square = names.key(name) in map(names.key, names.symbols(body))
+    if is_own_square or summed != bool(names.indices(name)) or not (bracketed or name is not first or summed):
+        return None
+    return name, body, negative
+
+
+def _keys(node: Node) -> frozenset[str]:
+    return frozenset(names.key(name) for name in names.symbols(node) if name.letter not in ("phi", "varphi", "Phi"))
+
+
+def _stated(notes: Notes, statement: Statement, body: Node) -> list[Statement]:
+    """Earlier relations in just the symbols of a constraint: inequalities first, then the nearest."""
+    earlier = notes.flow.statements[max(0, statement.number - _LOOK_BACK) : statement.number + 4]
+    found = [
+        s
+        for s in reversed(earlier)
+        if isinstance(s.node, tree.Relation)
+        and s.node.signs[-1] in ("<=", ">=", "=")
+        and len(s.node.signs) <= 2
+        and not {"<", ">"} & set(s.node.signs)
+        and s is not statement
+        and _keys(s.node) - _keys(s.node.sides[0] if s.node.signs[0] == ":" else _ZERO) == _keys(body)  # type: ignore[arg-type]
+    ]
+    return sorted(found, key=lambda s: s.node.signs[-1] == "=")  # type: ignore[attr-defined]
+
+
+def implied_sketches(
+    notes: Notes, statement: Statement, body: Node, arguments: tuple[Name, ...]
+) -> list[tuple[Sketch, bool]]:
+    """Problems of which the formula could be the Lagrangian, each with whether the notes state its constraints."""
+    if not isinstance(body, tree.Terms):
+        return []
+    listed = set(map(names.key, arguments))
+    parts = [(term, _weighted(term, listed)) for term in body.terms]
+    plain = tuple(term for term, weighted in parts if weighted is None)
+    weighted = [found for _, found in parts if found]
+    multipliers = {names.key(name) for name, _, _ in weighted}
+    if not plain or not weighted or any(_keys(term) & multipliers for term in plain):
+        return []
+    objective = plain[0] if len(plain) == 1 else tree.Terms(plain, span=body.span)
+    sides = statement.node.sides if isinstance(statement.node, tree.Relation) else (statement.node,)
+    under = [name for side in sides for big in unwrapped(side)[0] for name in variables_under(big.below)]
+    variables = tuple(name for name in (*arguments, *under) if names.key(name) not in multipliers)
+    own, options = [], []
+    for name, constraint, negative in weighted:
+        signed = any(declared.low for declared in notes.declarations(names.key(name), statement, 30))
+        sign = ("<=", ">=")[negative] if signed or names.indices(name) else "="
+        own.append(replace(statement, node=tree.Relation((constraint, _ZERO), (sign,), span=constraint.span)))
+        options.append(_stated(notes, statement, constraint))
+    sketch = Sketch(statement, "min", objective, variables, (), tuple(own))
+    is_bound = [len(_keys(constraint)) == 1 for _, constraint, _ in weighted]
+    if not all(found or bound for found, bound in zip(options, is_bound, strict=True)):
+        return [(sketch, False)]
+    choices = [
+        tuple(found[min(k, len(found) - 1)] if found else mine for found, mine in zip(options, own, strict=True))
+        for k in range(min(4, max(map(len, options))))
+    ]
+    return [*((replace(sketch, constraints=choice), True) for choice in choices), (sketch, False)]
