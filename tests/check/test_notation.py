@@ -1,0 +1,111 @@
+"""Formulas that have no meaning as written are wrong; slips with one evident reading get a warning."""
+
+import pytest
+
+from tests.check.notes import (
+    BALANCE,
+    HARD,
+    HARD_L,
+    HARD_STATIONARY,
+    NORM,
+    SAMPLES,
+    SLACK_CONSTRAINTS,
+    SOFT,
+    SOFT_L,
+    STATIONARITY,
+    alarms,
+    last_line,
+    notes,
+    problem,
+    said,
+)
+
+SHAPE, UNBOUND, LOOSE = "wrong shape-mismatch", "wrong unbound-index", "warning loose-notation"
+STATIONARY = "proved stationarity"
+CASES = {
+    "one multiplier a feature": (HARD_L, r"Here $\alpha \in \mathbb{R}^d$.", SHAPE),
+    "one multiplier a sample": (HARD_L, r"Here $\alpha \in \mathbb{R}^n$.", "given declaration"),
+    "a size renamed": (HARD_L, r"Here $\alpha \in \mathbb{R}^N$.", "given declaration"),
+    "a vector equals a number": (HARD_L, r"So $$w = \sum_i \alpha_i y_i$$", SHAPE),
+    "a sum to the wrong size": (HARD_L, r"So $$w = \sum_{i=1}^d \alpha_i y_i x_i$$", SHAPE),
+    "a sample without its index": (HARD, rf"$$L = {NORM} - \sum_i \alpha_i (y_i (w^T x + b) - 1)$$", SHAPE),
+    "a sum lost": (HARD, rf"$$L = {NORM} - \alpha_i (y_i (w^T x_i + b) - 1)$$", UNBOUND),
+    "a second sum lost": (
+        HARD_STATIONARY,
+        r"$$g(\alpha) = \sum_i \alpha_i - \frac12 \sum_i \alpha_i \alpha_j y_i y_j x_i^T x_j$$",
+        UNBOUND,
+    ),
+    "a sum lost in the primal": (SAMPLES, problem(rf"\min_{{w,b,\xi}} {NORM} + C \xi_i", *SLACK_CONSTRAINTS), UNBOUND),
+    "sums with no index": (HARD_L, r"So $$w = \sum \alpha_i y_i x_i$$", STATIONARY),
+    "for all i after a sum": (HARD_L, rf"So $${BALANCE} \quad \forall i$$", STATIONARY),
+    "two sums share a letter": (
+        HARD_L,
+        r"So $$w^T w = (\sum_i \alpha_i y_i x_i)^T (\sum_i \alpha_i y_i x_i)$$",
+        STATIONARY,
+    ),
+    "counting from zero": (HARD_L, r"So $$w = \sum_{i=0}^{n-1} \alpha_i y_i x_i$$", STATIONARY),
+    "a bracket left open": (
+        HARD,
+        rf"$$L = {NORM} - \sum_i \alpha_i (y_i (w^T x_i + b) - 1$$",
+        "wrong unbalanced-brackets",
+    ),
+    "a bracket never opened": (HARD_L, r"So $$w = \sum_i \alpha_i y_i x_i)$$", "wrong unbalanced-brackets"),
+    "a half-open interval": (HARD_L, r"Take $t \in [0, 1)$.", "given declaration"),
+    "a transpose lost": (
+        HARD,
+        rf"$$L = {NORM} - \sum_i \alpha_i (y_i (w x_i + b) - 1)$$",
+        "proved lagrangian, warning missing-transpose",
+    ),
+    "a dot": (HARD, rf"$$L = {NORM} - \sum_i \alpha_i (y_i (w \cdot x_i + b) - 1)$$", "proved lagrangian"),
+    "samples as rows": (
+        HARD_STATIONARY,
+        r"$$g(\alpha) = \sum_i \alpha_i - \frac12 \sum_{i,j} \alpha_i \alpha_j y_i y_j x_i x_j^T$$",
+        "proved dual-function",
+    ),
+    "a for alpha": (HARD_L, r"So $$w = \sum_i a_i y_i x_i$$", f"{STATIONARY}, warning name-drift"),
+    "a for alpha, and false": (HARD_L, r"So $$w = \sum_i a_i x_i$$", "warning name-drift, wrong false-claim"),
+    "c for C": (SOFT_L, r"So $$\alpha_i + \mu_i = c$$", f"{STATIONARY}, warning name-drift"),
+    "y* for b*": (
+        HARD_STATIONARY,
+        r"For a support vector, $$y^* = y_k - w^T x_k$$",
+        "proved optimum, warning name-drift",
+    ),
+    "bold comes and goes": (HARD_L, r"So $$\mathbf{w} = \sum_i \alpha_i y_i \mathbf{x}_i$$", STATIONARY),
+    "a stranger with one reading": (
+        HARD_L,
+        r"So $$w = \sum_i \alpha_i t_i x_i$$",
+        f"{STATIONARY}, warning unknown-symbol",
+    ),
+    "two strangers": (HARD_L, r"So $$w = \sum_i \alpha_i t_i s_i$$", "unchecked unknown-symbol"),
+    "no upper limit": (HARD_L, r"So $$w = \sum_{i=1} \alpha_i y_i x_i$$", f"{STATIONARY}, {LOOSE}"),
+    "another upper limit": (HARD_L, r"So $$w = \sum_{i=1}^m \alpha_i y_i x_i$$", f"{STATIONARY}, {LOOSE}"),
+    "a label without its index": (SAMPLES, problem(rf"\min_{{w,b}} {NORM}", r"y (w^T x_i + b) \ge 1"), LOOSE),
+    "an idle index": (SOFT, r"The penalty is $\sum_i \xi$.", LOOSE),
+    "a list changes its letter": (SOFT, r"Collect $(\xi_1, x_2, \dots, x_n)$.", LOOSE),
+    "a list keeps its letter": (SOFT, r"Collect $(\xi_1, \xi_2, \dots, \xi_n)$.", "given mention"),
+    "a feature map without brackets": (HARD, r"Later we use $\phi x_i$.", LOOSE),
+    "a number for an index": (HARD, r"The range is $1 = 1, \dots, n$.", f"unchecked no-problem, {LOOSE}"),
+    "the letter o for zero": (HARD, r"Others write $\beta_0$ for it, so that $\beta_o$ is a number.", LOOSE),
+    "the range of another index": (SOFT, r"Recall $\xi_i \ge 0, \; j = 1, \dots, n$.", LOOSE),
+    "outside the notation": (HARD_L, r"$$w = \frobnicate{x}{$$", "unchecked unreadable"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_notation(case):
+    before, paragraph, expected = CASES[case]
+    assert said(before, paragraph) == expected
+
+
+def test_drift_is_reported_once_for_each_pair_of_symbols():
+    text = notes(HARD_L, r"So $$w = \sum_i a_i y_i x_i$$", r"And $$\sum_i a_i y_i = 0$$")
+    assert alarms(text) == [(last_line(HARD_L) + 2, "name-drift")]
+
+
+def test_a_habit_is_reported_twice_at_most():
+    text = notes(HARD_L, *[r"So $$\sum_{i=1} \alpha_i y_i = 0$$"] * 4)
+    assert [code for _, code in alarms(text)] == ["loose-notation"] * 2
+
+
+def test_an_unreadable_formula_leaves_the_next_one_checked():
+    assert said(notes(HARD_L, CASES["outside the notation"][1]), STATIONARITY) == STATIONARY

@@ -1,0 +1,85 @@
+"""Relations between the Lagrangian, its extrema and the optimal values."""
+
+import pytest
+
+from tests.check.notes import (
+    ABSTRACT,
+    ABSTRACT_L,
+    ABSTRACT_TERMS,
+    HARD_L,
+    LINEAR_L,
+    SCALAR_L,
+    notes,
+    only,
+    problem,
+    said,
+)
+
+THEOREM, FALSE, SENSE, UNDECIDED = "proved theorem", "wrong false-claim", "wrong wrong-sense", "unchecked undecided"
+L = r"L(x, \lambda, \nu)"
+LOW, HIGH = r"\min_x", r"\max_{\lambda \ge 0, \nu}"
+GENERAL = notes(ABSTRACT_L, rf"The dual function is $$q(\lambda, \nu) = \inf_x {L}$$")
+CIRCLE = notes(problem(r"\min_x x", "x^2 = 1"), r"The Lagrangian is $$L(x, \nu) = x + \nu (x^2 - 1)$$")
+CASES = {
+    "the dual function bounds the optimum": (r"We get $$q(\lambda, \nu) \le p^*$$", THEOREM),
+    "the bound reversed": (r"We get $$q(\lambda, \nu) \ge p^*$$", FALSE),
+    "through the Lagrangian": (rf"We get $$q(\lambda, \nu) \le {L} \le f(x)$$", THEOREM),
+    "weak duality": (r"Weak duality says $$d^* \le p^*$$", THEOREM),
+    "weak duality reversed": (r"Weak duality says $$d^* \ge p^*$$", FALSE),
+    "a gap": (r"It may happen that $$d^* < p^*$$", UNDECIDED),
+    "max min": (rf"We get $${HIGH} {LOW} {L} \le {LOW} {HIGH} {L}$$", THEOREM),
+    "senses swapped": (rf"We get $$p^* = \max_x \min_{{\lambda \ge 0, \nu}} {L}$$", SENSE),
+    "a supremum for the infimum": (rf"Again $$q(\lambda, \nu) = \sup_x {L}$$", SENSE),
+    "slackness": (r"At the optimum $$\lambda_i g_i(x^*) = 0$$", "proved optimum"),
+    "slackness with a sum": (r"At the optimum $$\lambda_i + g_i(x^*) = 0$$", FALSE),
+    "stationarity": (
+        r"At the optimum $$\nabla f(x) + \sum_i \lambda_i \nabla g_i(x) + \sum_j \nu_j \nabla h_j(x) = 0$$",
+        "proved stationarity",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_general_theory(case):
+    paragraph, expected = CASES[case]
+    assert said(GENERAL, paragraph) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "premise"),
+    [(GENERAL, "Slater"), (HARD_L, "separable"), (LINEAR_L, "feasible")],
+    ids=["any", "svm", "lp"],
+)
+def test_strong_duality_lists_its_premise(before, premise):
+    assert premise in " ".join(only("proved", before, "Strong duality says $$p^* = d^*$$").assuming)
+
+
+def test_strong_duality_is_not_proved_without_convexity():
+    assert said(CIRCLE, "Strong duality says $$p^* = d^*$$") == UNDECIDED
+
+
+def test_a_maximum_turns_weak_duality_round():
+    before = notes(problem(r"\max_x -x^2", r"x \ge 1"), r"The Lagrangian is $$L(x, \lambda) = -x^2 + \lambda (x - 1)$$")
+    assert said(before, r"Weak duality says $$d^* \ge p^*$$") == THEOREM
+    assert said(before, r"Weak duality says $$d^* \le p^*$$") == FALSE
+
+
+@pytest.mark.parametrize(
+    ("value", "condition", "elsewhere", "expected"),
+    [
+        ("x^2", r"x \ge 1", r"\infty", THEOREM),
+        ("x^2", r"\text{if feasible}", r"+\infty", THEOREM),
+        ("x^2", r"x \le 1", r"\infty", FALSE),
+        ("x", r"x \ge 1", r"\infty", FALSE),
+        ("x^2", r"x \ge 1", r"-\infty", SENSE),
+    ],
+)
+def test_the_supremum_over_the_multipliers(value, condition, elsewhere, expected):
+    cases = rf"\begin{{cases}} {value} & {condition} \\ {elsewhere} & \text{{otherwise}} \end{{cases}}"
+    assert said(SCALAR_L, rf"Note that $$\sup_{{\lambda \ge 0}} L(x, \lambda) = {cases}$$") == expected
+
+
+def test_the_multiplier_of_an_equality_has_no_sign():
+    stated = rf"The Lagrangian is $$L(x, \lambda, \nu) = {ABSTRACT_TERMS}$$ with "
+    assert FALSE in said(ABSTRACT, stated + r"$\nu_j \ge 0$.")
+    assert "wrong" not in said(ABSTRACT, stated + r"$\lambda_i \ge 0$.")
