@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from derive.check.reading import could_be_multiplier
+from derive.interpret import names
 from derive.interpret.cues import only_joins, says
 from derive.interpret.statements import Flow, Statement
 from derive.read import tree
@@ -118,7 +120,29 @@ def attached(flow: Flow, statement: Statement) -> Attached:
     if earlier:
         run = [s for s in _run_starting(near, near.index(earlier[-1])) if s.number < statement.number]
         return Attached(tuple(run), firm=run[-1] is near[at - 1] and len(statement.lead) < 20)
-    return Attached()
+    return _case_beside(near, at) or Attached()
+
+
+def _is_case(statement: Statement) -> bool:
+    """α_i = 0, 0 < α_i < C/n: one indexed symbol against bounds."""
+    if not isinstance(statement.node, tree.Relation) or set(statement.node.signs) <= {"<=", ">="}:
+        return False
+    indexed = [name for name in names.symbols(statement.node) if names.indices(name)]
+    has_sum = any(isinstance(part, tree.Big | tree.Terms) for part in tree.walk(statement.node))
+    return len(indexed) == 1 and could_be_multiplier(indexed[0]) and not has_sum
+
+
+def _case_beside(near: list[Statement], at: int) -> Attached | None:
+    """The case that opens a list item, or closes a row, with no word to say so."""
+    statement = near[at]
+    row = [other for other in near if other.row == statement.row]
+    if len(row) == 2 and row[0] is statement and _is_case(row[1]) and not _is_case(statement):
+        return Attached((row[1],), firm=True)
+    item = [s for s in near[: at + 1] if s.paragraph == statement.paragraph and not s.math.display]
+    opens = len(item) > 1 and item[-1] is statement and len(item[0].lead.rpartition("\n")[2].strip()) < 12
+    if opens and _is_case(item[0]) and all(s.sentence == statement.sentence for s in item):
+        return Attached((item[0],), firm=len(item) == 2 and statement.lead.strip() in (":", "："))
+    return None
 
 
 def neighbours(flow: Flow, statement: Statement) -> list[Statement]:

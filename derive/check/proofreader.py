@@ -34,7 +34,7 @@ class Proofreader:
         for statement in (*(s for s in statements if s not in announced), *(s for s in statements if s in announced)):
             if statement not in done:
                 found = self._within_limits(statement, opening.get(statement))
-                done.update(j.statement for j in found if j.code not in _UPSTREAM)
+                done.update(j.statement for j in found)
                 judgements += found
         blamed = {judgement.statement for judgement in judgements if judgement.code in _UPSTREAM}
         return self.threads.lints.applied([j for j in judgements if j.statement not in blamed or j.code in _UPSTREAM])

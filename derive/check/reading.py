@@ -100,10 +100,10 @@ def read(
         if "outer" in ctx.traits and any(slip.kind == "spread" for slip in ctx.slips):
             raise ShapeError("it mixes a matrix with numbers")
     except ShapeError:
-        if "outer" not in ctx.traits or scope.outer_is_inner:
+        if "outer" not in ctx.traits or scope.other_way_round:
             raise
-        ctx, built = read(frame, statement, job, replace(scope, outer_is_inner=True), ranks)
-        ctx.assume("samples are row vectors")
+        ctx, built = read(frame, statement, job, replace(scope, other_way_round=True), ranks)
+        ctx.assume("the samples lie the other way round")
         return ctx, built
     settle_ranges(ctx)
     return ctx, build()

@@ -89,17 +89,33 @@ def _new_heads(case: Case, sides: list[Side], kinds: list[str], found: list[Judg
     return heads
 
 
+def _follows_value(case: Case) -> bool:
+    """Whether the formula before this one, which starts with =, is a form of the Lagrangian or the dual."""
+    previous = case.notes.flow.previous(case.statement)
+    if previous is None or previous == case.history.last:
+        return case.history.in_value_chain
+    last = sides_of(previous.node)[0][-1]
+    side = side_of(case, last) if last else None
+    return side is not None and not side.formula and side.kind in ("lagrangian", "dual")
+
+
+def _after_argument(sides: list[Side], signs: list[str]) -> tuple[list[Side], list[str]]:
+    """In α* = argmax g(α), what stands before the argmax is no value."""
+    first = next((k for k, side in enumerate(sides) if side.wrappers and "arg" in side.wrappers[0].operator), 0)
+    return sides[first:], signs[first:]
+
+
 def judge_values(case: Case) -> list[Judgement] | None:
     """None where the statement is no such chain."""
     frame, statement = case.frame, case.statement
     nodes, signs = sides_of(statement.node)
-    continued = nodes[0] is None and case.history.in_value_chain
+    continued = nodes[0] is None and bool(frame.named) and _follows_value(case)
     if not frame.named or (nodes[0] is None and not continued) or not set(signs) <= {*EQUALS, "<=", ">=", "<", ">"}:
         return None
     if any(isinstance(part, tree.Derivative) for part in tree.walk(statement.node)):
         return None
     sides = [side_of(case, node) for node in nodes if node is not None]
-    signs = signs[1:] if continued else signs
+    sides, signs = _after_argument(sides, signs[1:] if continued else signs)
     if not _is_chain(case, sides, continued):
         return None
     kinds = [wrapped_kind(frame, side) for side in sides]

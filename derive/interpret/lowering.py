@@ -257,7 +257,7 @@ def settle_ranges(ctx: Context, limits: Iterable[Limit] | None = None) -> None:
             continue
         if first not in (0, 1) or (last and last != dim.name and not isinstance(limit.last, Name)):
             raise Unlowerable("it runs over part of a range", limit.node)
-        if last != dim.name and last in axes & ctx.scope.sizes:
+        if last.lower() != dim.name.lower() and last in axes & ctx.scope.sizes:
             raise ShapeError(f"an index runs to {last} where there are {dim.name} entries", limit.node)
         if (last and last != dim.name and dim.name in ctx.scope.sizes) or (first == 0 and last):
             ctx.slip("range", limit.node, 0)

@@ -26,7 +26,7 @@ def multiply(ctx: Context, left: Tensor, right: Tensor, joint: str, node: Node) 
     if left.rank > 2 or right.rank > 2:
         raise Unlowerable("it multiplies an array of three axes", node)
     if left.rank == right.rank == 1:
-        if not left.row and right.row and joint not in _DOTS and not ctx.scope.outer_is_inner:
+        if not left.row and right.row and joint not in _DOTS and not ctx.scope.other_way_round:
             ctx.traits.add("outer")
             return Tensor(left.dims + right.dims, lambda i, j: left.at(i) * right.at(j))
         if left.row == right.row and joint not in _DOTS:

@@ -25,7 +25,7 @@ class Scope:
     support: Callable[[Index], Condition] | None = None
     # Symbols that stand for a function of the entry behind them: R for the root of R², α_i for α_i y_i.
     meanings: Mapping[str, Callable[[Entry], Expr]] = field(default_factory=dict)
-    outer_is_inner: bool = False  # samples are rows, so x_i x_j^T is a number
+    other_way_round: bool = False  # x_i is a row vector, or a column of X
 
     @property
     def samples(self) -> Quantity | None:

@@ -132,6 +132,11 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
     if _moves_on(statement) and (started or not says(lead, "subject to")):
         return False
     compares = isinstance(statement.node, tree.Relation) and bool(_COMPARISONS & set(statement.node.signs))
+    if started and last.math.display and not statement.math.display:
+        # Prose after a displayed list of constraints adds to it only in the same breath.
+        is_strict = isinstance(statement.node, tree.Relation) and bool({"<", ">"} & set(statement.node.signs))
+        if is_strict or not (says(lead, "aside") or says(lead, "subject to") or "and" in lead):
+            return False
     if statement.sentence != last.sentence:
         opens = says(statement.clause[:30], "subject to") and len(lead) < 60
         listed = not statement.math.display and not last.math.display and not lead.endswith(".")

@@ -9,7 +9,17 @@ from derive.algebra.quantity import Quantity
 from derive.interpret import names
 from derive.interpret.definitions import Definition, general_entry
 from derive.interpret.scope import Context, Env, Opened, Scope
-from derive.interpret.tensor import Dim, ShapeError, Tensor, UnknownSymbol, Unlowerable, indexed, mapped, scalar
+from derive.interpret.tensor import (
+    Dim,
+    ShapeError,
+    Tensor,
+    UnknownSymbol,
+    Unlowerable,
+    indexed,
+    mapped,
+    scalar,
+    transposed,
+)
 from derive.read import tree
 from derive.read.tree import Name
 
@@ -140,6 +150,9 @@ def expansion(ctx: Context, definition: Definition, name: Name, arguments: list[
         return value.at(*where[len(own) :]).xreplace(moved)
 
     whole = Tensor((*(slot.dim for slot in own), *value.dims), at, value.row and not own)
+    side_by_side = matrix is not None and len(matrix.rows) == 1 and value.rank == 1 and len(own) == 1
+    if side_by_side and not names.indices(name) and not isinstance(definition.body, tree.Transpose):
+        whole = transposed(whole)  # [x_1, ..., x_n] has the vectors as its columns
     return _at_indices(ctx, whole, name, env)
 
 
@@ -177,7 +190,10 @@ def _by_convention(ctx: Context, name: Name, env: Env) -> Tensor | None:
     if name.letter in _SIZE_LETTERS and name.below and ctx.scope.support:
         return support_count(ctx)
     if key in (samples.name.swapcase(), "Phi") and (plain or not samples.shown):
-        ctx.assume(f"the rows of {key if plain else samples.name} are the samples")
+        as_columns = plain and ctx.scope.other_way_round
+        ctx.traits.add("outer")
+        ctx.assume(f"the {'columns' if as_columns else 'rows'} of {key if plain else samples.name} are the samples")
+        rows = transposed(rows) if as_columns else rows
         ctx.used.setdefault(samples.name, name)
         return _at_indices(ctx, rows, name, env)
     if key in ("K", "k") and (key == "K" or not plain):

@@ -40,6 +40,10 @@ def _keys(node: Node) -> frozenset[str]:
     return frozenset(names.key(name) for name in names.symbols(node) if name.letter not in ("phi", "varphi", "Phi"))
 
 
+def _has_sum(node: Node) -> bool:
+    return any(isinstance(part, tree.Big) for part in tree.walk(node))
+
+
 def _stated(notes: Notes, statement: Statement, body: Node) -> list[Statement]:
     """Earlier relations in just the symbols of a constraint: inequalities first, then the nearest."""
     earlier = notes.flow.statements[max(0, statement.number - _LOOK_BACK) : statement.number + 4]
@@ -51,6 +55,7 @@ def _stated(notes: Notes, statement: Statement, body: Node) -> list[Statement]:
         and len(s.node.signs) <= 2
         and not {"<", ">"} & set(s.node.signs)
         and s is not statement
+        and _has_sum(s.node) == _has_sum(body)
         and _keys(s.node) - _keys(s.node.sides[0] if s.node.signs[0] == ":" else _ZERO) == _keys(body)  # type: ignore[arg-type]
     ]
     return sorted(found, key=lambda s: s.node.signs[-1] == "=")  # type: ignore[attr-defined]
@@ -63,6 +68,9 @@ def implied_sketches(
     if not isinstance(body, tree.Terms):
         return []
     listed = set(map(names.key, arguments))
+    subtracted = (term for term in body.terms if isinstance(term, tree.Signed) and term.sign == "-")
+    leading = {names.key(name) for term in subtracted for name in names.symbols(term)[:1] if name.letter in "sz"}
+    listed |= {key for key in leading if any(declared.low for declared in notes.declarations(key, statement, 6))}
     parts = [(term, _weighted(term, listed)) for term in body.terms]
     plain = tuple(term for term, weighted in parts if weighted is None)
     weighted = [found for _, found in parts if found]
@@ -76,7 +84,11 @@ def implied_sketches(
     own, options = [], []
     for name, constraint, negative in weighted:
         signed = any(declared.low for declared in notes.declarations(names.key(name), statement, 30))
-        sign = ("<=", ">=")[negative] if signed or names.indices(name) else "="
+        sign = (
+            ("<=", ">=")[negative]
+            if signed or names.indices(name) or (negative and isinstance(constraint, Name))
+            else "="
+        )
         own.append(replace(statement, node=tree.Relation((constraint, _ZERO), (sign,), span=constraint.span)))
         options.append(_stated(notes, statement, constraint))
     sketch = Sketch(statement, "min", objective, variables, (), tuple(own))

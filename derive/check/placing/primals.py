@@ -6,7 +6,8 @@ from derive.check.frame import Frame
 from derive.check.judgement import Case, Judgement, given, unchecked
 from derive.check.lints import unframed
 from derive.check.placing.reformulations import judge_reformulation
-from derive.check.placing.threads import Threads
+from derive.check.placing.suspects import faulty_primal
+from derive.check.placing.threads import Thread, Threads
 from derive.check.reading import could_be_multiplier
 from derive.check.shapes import judge_declaration
 from derive.interpret.cues import last_said
@@ -39,11 +40,12 @@ def _unread(threads: Threads, sketch: Sketch, error: Unlowerable) -> list[Judgem
     return [first, *rest]
 
 
-def _is_called_dual(sketch: Sketch, frame: Frame) -> bool:
-    letters = (tree.Name(name.partition("_")[0]) for name in frame.variables)
-    return last_said(sketch.statement.clause[-200:], "dual", "primal") == "dual" and all(
-        map(could_be_multiplier, letters)
-    )
+def _is_unmatched_dual(threads: Threads, sketch: Sketch, frame: Frame) -> bool:
+    """Whether the prose calls it a dual, or its variables carry the letters of the current multipliers."""
+    letters = {name.partition("_")[0] for name in frame.variables}
+    current = {name.partition("_")[0] for name in threads.current.frame.named} if threads.current else set()
+    called = last_said(sketch.statement.clause[-200:], "dual", "primal") == "dual"
+    return (called or letters <= current) and all(could_be_multiplier(tree.Name(letter)) for letter in letters)
 
 
 def place_primal(threads: Threads, sketch: Sketch) -> list[Judgement]:
@@ -54,11 +56,15 @@ def place_primal(threads: Threads, sketch: Sketch) -> list[Judgement]:
         return []
     reformulated = judge_reformulation(frame, [threads.case(thread, sketch.statement) for thread in threads.rivals])
     threads.lints.note_primal(frame)
-    if frame.problem.constraints:
-        threads.state(frame)
-    if _is_called_dual(sketch, frame):
+    if _is_unmatched_dual(threads, sketch, frame):
+        threads.duals.append(sketch)
         message = "a dual problem that was not matched to any primal; mark its primal with `dualcheck: primal`"
         return [unchecked(statement, "no-problem", message) for statement in sketch.statements]
+    slips = (faulty_primal(Thread(frame), thread.frame, signs_only=True) for thread in threads.rivals)
+    if slip := next(filter(None, slips), None):
+        return [slip, *(given(statement, "primal", "part of the primal problem") for statement in sketch.statements)]
+    if frame.problem.constraints:
+        threads.state(frame)
     if reformulated:
         return [reformulated]
     case = Case(threads.notes, frame, sketch.statement)

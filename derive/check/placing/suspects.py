@@ -1,9 +1,9 @@
 """Blames the primal, where it alone is at odds with the notes' derivation and with the usual problem."""
 
-from sympy import Expr
+from sympy import Add, Expr
 
 from derive.algebra.expr import Compare, free_indices
-from derive.algebra.normal import vanishes
+from derive.algebra.normal import normal, vanishes
 from derive.algebra.substitute import rename
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Judgement
@@ -32,7 +32,12 @@ def _unmatched(frame: Frame, other: Frame) -> list[int]:
     return [k for k, part in enumerate(frame.parts) if not occurs(part)]
 
 
-def faulty_primal(suspect: Thread, meant: Frame) -> Judgement | None:
+def _unsigned(frame: Frame, part: Expr) -> set[tuple[Expr, Expr]]:
+    terms = (term.as_coeff_Mul() for term in Add.make_args(normal(part, frame.problem.symbols)))
+    return {(abs(number), rest) for number, rest in terms}
+
+
+def faulty_primal(suspect: Thread, meant: Frame, signs_only: bool = False) -> Judgement | None:
     """The one part in which a primal, from which nothing has been derived yet, departs from the problem meant."""
     stated = suspect.frame
     if suspect.history.last or stated.implied or stated.own != meant.own or _shapes(stated) != _shapes(meant):
@@ -43,11 +48,13 @@ def faulty_primal(suspect: Thread, meant: Frame) -> Judgement | None:
     written, wanted = stated.parts[mine[0]], meant.parts[theirs[0]]
     aligned = _aligned(wanted, written)
     rescaled = not mine[0] and not written.is_Add
-    if aligned is None or rescaled or is_usual(stated, written) or not is_usual(meant, wanted):
+    if aligned is None or rescaled or (signs_only and _unsigned(stated, written) != _unsigned(stated, aligned)):
+        return None
+    if is_usual(stated, written) or not is_usual(meant, wanted):
         return None
     primal = stated.primal
     statement = primal.sources[mine[0] - 1] if mine[0] else primal.sketch.statement
     right = meant.primal.problem.constraints[theirs[0] - 1].relation if theirs[0] else meant.primal.problem.objective
-    message = f"what the notes go on to derive belongs to the problem with {shown(meant, right)} here"
+    message = f"at odds with the rest of the notes, which need {shown(meant, right)} here"
     goal, setting = Compare(written, "=", aligned), stated.setting(Level.EVERYWHERE)
     return Judgement(statement, statement.node, "wrong", "primal-mismatch", message, goal=goal, setting=setting)
