@@ -1,5 +1,6 @@
 """Small correct notes for tests to go on from, and what the checker says of one more paragraph."""
 
+import re
 from functools import cache
 
 from derive.check.codes import CODES
@@ -7,8 +8,15 @@ from derive.check.run import check_document
 from derive.read.load import from_text
 
 
+def _on_its_own_line(match):
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    return "\n" * bool(before[-1:].strip()) + match[1] + "\n" * bool(after[:1].strip())
+
+
 def notes(*paragraphs):
-    return "\n\n".join(filter(None, paragraphs))
+    """Joins paragraphs, and gives each `$$` formula lines of its own: within a line it would be no display."""
+    text = "\n\n".join(filter(None, paragraphs))
+    return re.sub(r" *(\$\$.+?\$\$) *", _on_its_own_line, text, flags=re.S)
 
 
 @cache
@@ -24,7 +32,7 @@ def last_line(text):
 
 def findings_on(before, paragraph, after=""):
     last = last_line(notes(before, paragraph))
-    first = last - paragraph.count("\n")
+    first = last - notes(paragraph).count("\n")
     return [finding for finding in findings(notes(before, paragraph, after)) if first <= finding.place.line <= last]
 
 

@@ -4,12 +4,17 @@ import pytest
 
 from tests.check.notes import (
     BALANCE,
+    HARD,
+    HARD_L,
     HARD_STATIONARY,
+    MARGINS,
     NORM,
     OBJECTIVE,
+    SAMPLES,
     SCALAR,
     SCALAR_L,
     SIGN,
+    STATIONARITY,
     alarms,
     dual,
     findings,
@@ -136,3 +141,21 @@ def test_a_primal_is_blamed_where_one_edit_of_it_would_mend_all_that_follows():
     )
     roots = [f for f in findings(notes(primal, rest)) if f.verdict == "wrong" and f.follows_from is None]
     assert [(finding.place.line, finding.code) for finding in roots] == [(1, "primal-mismatch")]
+
+
+def test_a_margin_constraint_with_the_wrong_sign_takes_the_blame_from_the_usual_lagrangian():
+    primal = notes(SAMPLES, problem(rf"\min_{{w,b}} {NORM}", r"y_i (w^T x_i + b) \ge -1"))
+    text = notes(primal, rf"The Lagrangian is $$L(w, b, \alpha) = {NORM} - {MARGINS}$$", STATIONARITY)
+    assert alarms(text) == [(last_line(primal), "primal-mismatch")]
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("+", []), ("-", ["primal-mismatch"])])
+def test_a_constraint_written_out_again_is_held_to_the_primal(sign, expected):
+    again = rf"Recall that $$y_i (w^T x_i {sign} b) \ge 1, \quad i = 1, \dots, n$$"
+    assert [code for _, code in alarms(notes(HARD, again))] == expected
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("+", []), ("-", ["primal-mismatch"])])
+def test_a_primal_written_out_again_is_held_to_the_first(sign, expected):
+    again = "Once more: " + problem(rf"\min_{{w,b}} {NORM}", rf"y_i (w^T x_i + b) \ge {sign}1")
+    assert [code for _, code in alarms(notes(HARD_L, again))] == expected

@@ -185,12 +185,18 @@ def test_a_dual_may_come_before_its_primal():
     assert said(SAMPLES, dual(MAX, BOX, BALANCE), "It comes from " + SOFT_PROBLEM) == RIGHT
 
 
-def test_a_dual_with_no_primal_is_unchecked():
-    assert said(SAMPLES, dual(MAX, BOX, BALANCE)) == "unchecked no-problem"
+def test_a_well_known_dual_with_no_primal_is_proved_of_the_catalogue_problem():
+    found = findings_on(SAMPLES, dual(MAX, BOX, BALANCE))
+    assert summary(found) == RIGHT
+    assert "soft-margin" in " ".join(found[0].assuming)
+
+
+def test_any_other_dual_with_no_primal_is_unchecked():
+    assert said("", dual(r"\max_\lambda \lambda - \lambda^2", r"\lambda \ge 0")) == "unchecked no-problem"
 
 
 def test_the_domain_of_a_dual_function_needs_no_signs():
-    function = rf"So the dual function is $$g(\alpha, \mu) = {OBJECTIVE}$$ provided that ${BALANCE}$ and $\alpha_i + \mu_i = C$."
+    function = rf"The dual is $$g(\alpha, \mu) = {OBJECTIVE}$$ provided that ${BALANCE}$ and $\alpha_i + \mu_i = C$."
     assert {finding.verdict for finding in findings_on(SOFT_STATIONARY, function)} == {"proved"}
 
 

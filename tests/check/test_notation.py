@@ -85,7 +85,7 @@ CASES = {
     "a list keeps its letter": (SOFT, r"Collect $(\xi_1, \xi_2, \dots, \xi_n)$.", "given mention"),
     "a feature map without brackets": (HARD, r"Later we use $\phi x_i$.", LOOSE),
     "a number for an index": (HARD, r"The range is $1 = 1, \dots, n$.", f"unchecked no-problem, {LOOSE}"),
-    "the letter o for zero": (HARD, r"Others write $\beta_0$ for it, so that $\beta_o$ is a number.", LOOSE),
+    "the letter o for zero": (HARD, r"Add $\beta_0 + t$, or $\beta_o + t$.", LOOSE),
     "the range of another index": (SOFT, r"Recall $\xi_i \ge 0, \; j = 1, \dots, n$.", LOOSE),
     "outside the notation": (HARD_L, r"$$w = \frobnicate{x}{$$", "unchecked unreadable"),
 }
@@ -99,7 +99,7 @@ def test_notation(case):
 
 def test_drift_is_reported_once_for_each_pair_of_symbols():
     text = notes(HARD_L, r"So $$w = \sum_i a_i y_i x_i$$", r"And $$\sum_i a_i y_i = 0$$")
-    assert alarms(text) == [(last_line(HARD_L) + 2, "name-drift")]
+    assert alarms(text) == [(last_line(HARD_L) + 3, "name-drift")]
 
 
 def test_a_habit_is_reported_twice_at_most():
@@ -109,3 +109,16 @@ def test_a_habit_is_reported_twice_at_most():
 
 def test_an_unreadable_formula_leaves_the_next_one_checked():
     assert said(notes(HARD_L, CASES["outside the notation"][1]), STATIONARITY) == STATIONARY
+
+
+@pytest.mark.parametrize(("comma", "row", "expected"), [(",", "n", []), (",", "1", ["loose-notation"]), ("", "n", [])])
+def test_an_entry_that_breaks_the_pattern_of_a_matrix(comma, row, expected):
+    rows = rf"k_{{1,1}} & \dots & k_{{1,n}} \\ \vdots & \ddots & \vdots \\ k_{{{row},1}} & \dots & k_{{n,n}}"
+    rows = rows.replace(",", comma)
+    assert [code for _, code in alarms(notes(HARD, rf"$$K = \begin{{pmatrix}} {rows} \end{{pmatrix}}$$"))] == expected
+
+
+def test_a_formula_that_drops_the_feature_map_is_not_proved():
+    before = HARD_L.replace("w^T x_i", r"w^T \phi(x_i)")
+    assert said(before, r"So $$w = \sum_i \alpha_i y_i \phi(x_i)$$") == STATIONARY
+    assert said(before, r"So $$w = \sum_i \alpha_i y_i x_i$$") == "unchecked undecided"

@@ -99,7 +99,8 @@ def test_a_kkt_point_of_a_problem_that_is_not_convex_refutes_nothing():
 
 
 def test_multipliers_are_matched_from_kkt_conditions_alone():
-    conditions = rf"At the optimum $$w = \sum_i \lambda_i y_i x_i, \quad \sum_i \lambda_i y_i = 0, \quad \lambda_i ({MARGIN} SIGN 1) = 0$$"
+    stationarity = r"w = \sum_i \lambda_i y_i x_i, \quad \sum_i \lambda_i y_i = 0"
+    conditions = rf"At the optimum $${stationarity}, \quad \lambda_i ({MARGIN} SIGN 1) = 0$$"
     assert said(HARD, conditions.replace("SIGN", "-")) == f"{RIGHT}, proved stationarity"
     assert said(HARD, conditions.replace("SIGN", "+")) == f"proved stationarity, {WRONG}"
 

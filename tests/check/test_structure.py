@@ -28,7 +28,6 @@ from tests.check.notes import (
     only,
     problem,
     said,
-    summary,
 )
 
 MAX = rf"\max_\alpha {OBJECTIVE}"
@@ -97,13 +96,13 @@ LANGUAGES = {
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_notes_in_another_language(language):
     solve, subject, lagrangian, hence, finally_ = LANGUAGES[language]
-    text = notes(
+    paragraphs = (
         rf"{solve} $$\min_x x^2$$ {subject} $$x \ge 1$$",
         rf"{lagrangian} $$L(x, \lambda) = x^2 + \lambda (1 - x)$$",
         rf"{hence} $$x = \lambda$$",
         rf"{finally_} $$\max_\lambda \lambda - \lambda^2 / 4$$ {subject} $$\lambda \ge 0$$",
     )
-    found = [summary([finding for finding in findings(text) if finding.place.line == line]) for line in (1, 3, 5, 7)]
+    found = [said(notes(*paragraphs[:k]), paragraph) for k, paragraph in enumerate(paragraphs)]
     assert found == ["given primal", "proved lagrangian", "wrong false-claim", RIGHT_DUAL]
 
 
@@ -133,6 +132,12 @@ def test_unrelated_mathematics_raises_no_alarm_and_is_not_dropped(before):
 
 def test_an_open_bracket_is_not_wrong_in_notes_with_no_problem():
     assert said("", "$$f(x) = (x + 1$$") == "unchecked unreadable"
+
+
+def test_double_dollars_within_a_line_are_checked_too():
+    assert alarms(SCALAR_L + "\n\n" + r"Hence $$x = \lambda$$ as promised.") == [
+        (last_line(SCALAR_L) + 2, "false-claim")
+    ]
 
 
 def test_a_file_with_no_formula_has_no_findings():

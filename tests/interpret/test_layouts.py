@@ -8,7 +8,7 @@ NORM = r"\frac12 \|w\|^2"
 POINT = {"w": [1, 3], "b": 2, "x": [[1, 0], [0, 2], [1, 1]], "y": [1, -1, 1]}
 HARD_MARGIN = {
     "one display": display(rf"\min_{{w,b}} {NORM}", MARGIN),
-    "aligned": rf"$$\begin{{aligned}} \min_{{w,b}} \quad & {NORM} \\ \text{{subject to}} \quad & {MARGIN} \end{{aligned}}$$",
+    "aligned": rf"$$\begin{{aligned}} \min_{{w,b}} & {NORM} \\ \text{{subject to}} & {MARGIN} \end{{aligned}}$$",
     "a brace and no keyword": rf"$$\begin{{cases}} {NORM} \to \min_{{w,b}} \\ {MARGIN} \end{{cases}}$$",
     "the word minimize": rf"$$\underset{{w,b}}{{\text{{minimize}}}} \; {NORM} \quad \text{{such that}} \; {MARGIN}$$",
     "arg min": display(rf"(w^*, b^*) = \arg\min_{{w,b}} {NORM}", MARGIN),
@@ -18,7 +18,8 @@ HARD_MARGIN = {
     "the next sentence": rf"Solve $$\min_{{w,b}} {NORM}.$$ The constraints are ${MARGIN}$.",
     "under the min": rf"$$\min_{{w, b, {MARGIN}}} {NORM}$$",
     "prose": rf"We minimise ${NORM}$ over $w$ and $b$ subject to ${MARGIN}$.",
-    "is minimal": rf"Find $w \in \mathbb{{R}}^d$ and $b \in \mathbb{{R}}$ such that ${NORM}$ is minimal and for all $i$ we have ${MARGIN}$.",
+    "is minimal": rf"Find $w \in \mathbb{{R}}^d$ and $b \in \mathbb{{R}}$ such that ${NORM}$ is minimal "
+    rf"and for all $i$ we have ${MARGIN}$.",
     "German": rf"Wir minimieren ${NORM}$ unter der Nebenbedingung ${MARGIN}$.",
     "Chinese": rf"最小化 ${NORM}$，满足 ${MARGIN}$。",
     "no list under the min": display(rf"\min {NORM}", MARGIN),
@@ -104,3 +105,7 @@ def test_the_first_problem_with_constraints_is_read_unless_another_is_marked():
 
 def test_the_first_heading_is_the_title():
     assert read("# A bowl\n\n" + display(r"\min_x x^2", r"x \ge 1")).title == "A bowl"
+
+
+def test_ub_is_one_symbol():
+    assert values_at(read(display(r"\min_x x^2", r"x \le ub")), x=3, ub=5) == (9, [[-2]])

@@ -17,6 +17,7 @@ CASES = {
     "an unbound index": (r"$$\min_x x_i^2 + 1$$", "index i"),
     "a vector objective": (MATRICES + r"$$\min_x Ax - b$$", "not a number"),
     "shapes that disagree": (MATRICES + display(r"\min_x c^T x", r"Ax \le c"), "length"),
+    "groups told apart by index": (display(r"\min_\xi \sum_i \xi_i + 2 \sum_l \xi_l", r"\xi_i \ge 0"), "groups"),
     "not equal": (display(r"\min_x x^2", r"x \ne 0"), "≠"),
     "an unknown set": (display(r"\min_x x^2", r"x \in \mathcal{C}"), "set"),
     "whole numbers": (display(r"\min_x (x - 0.5)^2", r"x \in \mathbb{Z}"), "set"),
