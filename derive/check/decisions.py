@@ -5,6 +5,7 @@ from dataclasses import replace
 from derive.algebra.expr import Compare, Entry, fresh, names_in
 from derive.algebra.normal import normal
 from derive.algebra.substitute import substitute
+from derive.check.assertions import is_current
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, judged, proved, worded
 from derive.check.reading import failure, known_in, number_job, read
@@ -54,6 +55,8 @@ def judge_decision(case: Case, node: Node, named: Node | None) -> Judgement | No
         predicts = body is not names.bare(node) or says(case.statement.clause, "predicts")
         if named is None or (not predicts and proved(case, ctx, node, part, (Level.STATIONARY, Level.OPTIMUM))):
             return None
+    if not is_current(case):
+        return None
     correct = true
     for equation in frame.derivation.minimisers:
         correct = substitute(correct, equation.entry, equation.expression)

@@ -52,6 +52,7 @@ class Frame:
     aliases: Mapping[str, str] = field(default_factory=dict)
     heads: Mapping[str, Head] = field(default_factory=dict)
     guessed: bool = False  # the multipliers were matched from loose formulas, with no Lagrangian or dual to go by
+    declared: tuple[Quantity, ...] = ()  # data that only a comment introduces
     standard: str = ""  # the catalogue's problem that stands in for a primal which the notes leave out
     implied: bool = False  # no primal is stated: it was read off the Lagrangian
 
@@ -59,9 +60,9 @@ class Frame:
     def derivation(self) -> Derivation:
         return dualise(self.problem)
 
-    @property
+    @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        return self.derivation.standard.symbols
+        return {**{quantity.name: quantity for quantity in self.declared}, **self.derivation.standard.symbols}
 
     @cached_property
     def variables(self) -> frozenset[str]:
@@ -99,6 +100,9 @@ class Frame:
     def scope(self) -> Scope:
         visible = {*self.primal.problem.symbols, *self.named}
         quantities = {name: quantity for name, quantity in self.problem.symbols.items() if name in visible}
+        quantities |= {
+            quantity.name: quantity for quantity in self.declared if quantity.name not in self.problem.symbols
+        }
         values = {
             key: head.latest if head.kind == "dual" else self.lagrangian
             for key, head in self.heads.items()

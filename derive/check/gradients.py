@@ -41,7 +41,9 @@ def _scopes(case: Case, derivative: tree.Derivative) -> list[Scope]:
     head = names.head(names.bare(derivative.body))
     if head is None or resolve(frame.scope, head[0]):
         return [frame.scope]
-    key = next((k for k in (names.whole_key(head[0]), head[0].letter) if k in frame.heads), None)
+    key = next(
+        (k for k in (names.whole_key(head[0]), head[0].letter * names_lagrangian(head[0])) if k in frame.heads), None
+    )
     if key is None and not (names_lagrangian(head[0]) and frame.named):
         return [frame.scope]
     latest = frame.heads[key].latest if key else None
@@ -71,6 +73,8 @@ def _step(case: Case, scope: Scope, derivative: tree.Derivative, side: Node, str
         return found if found.passed else given(case.statement, "condition", "sets a derivative to zero", side)
     levels = (Level.EVERYWHERE,) if strict and written != 0 else (Level.EVERYWHERE, Level.STATIONARY)
     found = replace(judged(case, ctx, side, goal, levels), written=written, correct=true)
+    if written == 0 and not found.passed:
+        return given(case.statement, "condition", "sets a derivative to zero", side)
     if found.code == "stationarity":
         return replace(found, message=f"a stationarity condition of {problem_on(frame)}")
     gap = difference(frame, written, true, ctx) if found.verdict == "wrong" and not case.sifting else ""

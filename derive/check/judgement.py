@@ -82,7 +82,7 @@ _LEVEL_WORDS = ("holds for all values", "holds wherever the Lagrangian is statio
 
 
 def _assumed(case: Case, level: Level) -> list[str]:
-    found = list(case.frame.assuming) if level else []
+    found = list(case.frame.assuming)
     if level == Level.STATIONARY:
         found.append("stationarity, and the multipliers' signs")
         if case.frame.derivation.strength.kind == "weak":

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from sympy import Add, Expr, Integer
 
-from derive.algebra.expr import Compare, Total, names_in
+from derive.algebra.expr import Compare, Entry, Total, names_in
 from derive.algebra.normal import is_positive, normal
 from derive.algebra.substitute import substitute
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, judged, proved, unchecked, worded
-from derive.check.reading import failure, lacks_feature_map, number_job, read
+from derive.check.reading import NO_FEATURE_MAP, failure, lacks_feature_map, number_job, read
 from derive.check.sides import Side, runs_over
 from derive.check.wording import difference, problem_on
 from derive.interpret import names
@@ -48,8 +48,7 @@ def compare_side(case: Case, side: Side, scale: Expr, late: bool, optimal: bool)
     if frame.scope.samples and any(q.latex == frame.scope.samples.latex for q in ctx.extra.values()):
         return failure(case, side.node, ShapeError("a sample in it has no index"), is_claim=True)
     if lacks_feature_map(frame, ctx):
-        message = "the problem passes its samples through a feature map, and this does not"
-        return unchecked(case.statement, "undecided", message, side.node)
+        return unchecked(case.statement, "undecided", NO_FEATURE_MAP, side.node)
     if ctx.extra:
         return unchecked(case.statement, "undecided", "it holds a point that is not one of the samples", side.node)
     is_lagrangian = frame.has_variables(written)
@@ -104,7 +103,10 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
     target = sign * _target(frame, written)
     # While the multipliers' scale is still open, a numeric factor here too would excuse a missing ½.
     scales = [r for r in _ratios(frame, written, sign * closed) if r == 1 or not (case.sifting and r.is_Number)]
-    options = [(sign * closed, "with its idle multipliers at zero")]
+    idle = {entry: 0 for entry in closed.atoms(Entry) if entry.name in frame.omitted}
+    options = [
+        (sign * value, "with its idle multipliers at zero") for value in dict.fromkeys((closed, closed.xreplace(idle)))
+    ]
     options += [(scale * target, "rescaled") for scale in scales if scale != 1]
     for scale in scales:
         terms = Add.make_args(normal(written - scale * sign * closed, frame.quantities))

@@ -22,6 +22,7 @@ from derive.interpret.symbols import resolve
 from derive.interpret.tensor import ShapeError, UnknownSymbol, Unlowerable
 from derive.read.tree import Name, Node
 
+NO_FEATURE_MAP = "the problem passes its samples through a feature map, and this does not"
 Built = TypeVar("Built")
 
 
@@ -142,7 +143,8 @@ def relation_job(node: Node) -> Callable[[Context], Callable[[], list[Condition]
 
 def failure(case: Case, node: Node, error: Unlowerable, *, is_claim: bool) -> Judgement:
     """The verdict on a formula that could not be given a meaning."""
-    if isinstance(error, ShapeError) and is_claim:
+    # General theory reuses f, g and λ in new shapes from one paragraph to the next.
+    if isinstance(error, ShapeError) and is_claim and (isinstance(error, UnboundIndex) or not case.frame.abstract):
         code = "unbound-index" if isinstance(error, UnboundIndex) else "shape-mismatch"
         return Judgement(case.statement, node, "wrong", code, f"has no meaning as written: {error}", case=case)
     if isinstance(error, UnknownSymbol) and isinstance(error.node, Name):

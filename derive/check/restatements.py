@@ -24,6 +24,8 @@ def _judged(case: Case) -> Judgement | None:
         return None
     claim = conditions[0]
     twins = [c for c in frame.problem.constraints[: frame.own] if names_in(c.relation) == names_in(claim)]
+    if any(slip.kind == "spread" for slip in ctx.slips):
+        return None
     if not twins or len(names_in(claim)) < _FEWEST_SYMBOLS or not isinstance(claim, Compare):
         return None
     found = judged(case, ctx, statement.node, claim, (Level.OPTIMUM,))

@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from derive.algebra.expr import names_in
+from derive.algebra.printing import plain
 from derive.check.decide import Refuted, refute
 from derive.check.finding import Counterexample, FileReport, Finding, Place
 from derive.check.judgement import Judgement
 from derive.check.proofreader import Proofreader
 from derive.check.repair import Fix, Repairer
+from derive.interpret import names
 from derive.interpret.notes import Notes
+from derive.interpret.statements import items_of
 from derive.interpret.sums import FIRST, LAST
 from derive.read import tree
 from derive.read.document import Document, Math, Part
@@ -126,10 +130,20 @@ def _ignoring(notes: Notes, judgements: list[Judgement]) -> list[Judgement]:
     return list(map(kept, judgements))
 
 
+def _with_facts(judgement: Judgement, facts: list[Math]) -> Judgement:
+    """A proof names what comments and settings assume of its symbols."""
+    if not judgement.passed or judgement.goal is None:
+        return judgement
+    mentioned = names_in(judgement.goal)
+    used = (m for m in facts if any(names.key(n) in mentioned for item in items_of(m) for n in names.symbols(item)))
+    return replace(judgement, assuming=(*judgement.assuming, *(plain(math.text) for math in used)))
+
+
 def check_document(document: Document, assume: Iterable[str] = ()) -> FileReport:
     assumed = [piece for text in assume for piece in from_text(f"${text}$").pieces if isinstance(piece, Math)]
     notes = Notes(document, assumed)
-    judgements = _ignoring(notes, Proofreader(notes).run())
+    facts = [*assumed, *(math for _, d in notes.flow.directives if d.verb == "assume" for math in d.formulas)]
+    judgements = [_with_facts(judgement, facts) for judgement in _ignoring(notes, Proofreader(notes).run())]
     repairer = Repairer(document, assumed)
     findings = [_finding(j, repairer.find_fix(j, _source_span(j))) for j in judgements]
     findings += map(_wordless, notes.flow.wordless)

@@ -37,7 +37,9 @@ class Side:
 
 
 def names_lagrangian(name: Name) -> bool:
-    return name.letter in ("L", "Lambda") or name.letter.lower().startswith("lag")
+    """L, L_P or L_D, but not a loss such as L_2 or L_ε."""
+    plain = all(isinstance(script, Name) and script.letter[0] in "PpDd" for script in name.below)
+    return (plain and name.letter in ("L", "Lambda")) or name.letter.lower().startswith("lag")
 
 
 def sides_of(node: Node) -> tuple[list[Node | None], list[str]]:
@@ -102,7 +104,10 @@ def side_of(case: Case, node: Node) -> Side:
         if not arguments or used & frame.named or not _is_objective(case, core):
             return Side(node, wrappers, core, "name", starred=starred)
     mentioned = _mentions(case, core)
-    if mentioned & frame.named and not isinstance(core, tree.Cases):
+    optimised = bool(
+        case.sketch and len(wrappers) == 1 and wrappers[0].below and runs_over(frame, wrappers[0]) == "multipliers"
+    )
+    if (mentioned & frame.named or (optimised and mentioned)) and not isinstance(core, tree.Cases):
         return Side(node, wrappers, core, "lagrangian" if mentioned & frame.variables else "dual", True, starred)
     if _is_objective(case, core):
         starred = any(any(names.unmarked(name)) for name in names.symbols(core))

@@ -14,6 +14,7 @@ from derive.check.sides import Side, runs_over, side_of, sides_of, wrapped_kind,
 from derive.check.wording import problem_on
 from derive.interpret import names
 from derive.interpret.conditions import case_conditions
+from derive.interpret.cues import says
 from derive.interpret.definitions import EQUALS
 from derive.interpret.sketches import sense_of
 from derive.interpret.symbols import resolve
@@ -33,16 +34,14 @@ def _is_chain(case: Case, sides: list[Side], continued: bool) -> bool:
         return sum(side.kind in ("primal value", "dual value") for side in sides) > 1
     if continued or case.sketch or any(side.wrappers and wrapped_kind(frame, side) for side in sides):
         return True
-    for side in sides:
-        if side.kind == "name" and (head := names.head(side.core)):
-            arguments = {resolve(frame.scope, argument) for argument in head[1] or ()}
-            if arguments and arguments <= frame.named and side in (sides[0], sides[-1]):
-                return _is_sum(formulas[-1].core) or _matches(case, formulas[-1])
-    return (
-        len(sides) != 2 and _is_sum(formulas[-1].core) and _matches(case, formulas[-1])
-        if sides[0].kind != "name"
-        else _matches(case, formulas[-1])
-    )
+    last = formulas[-1]
+    for side in (sides[0], sides[-1]):
+        head = names.head(side.core) if side.kind == "name" else None
+        arguments = {resolve(frame.scope, argument) for argument in head[1] or ()} if head else set()
+        if arguments and arguments <= frame.named:
+            return _is_sum(last.core) or says(case.statement.clause, "dual") or _matches(case, last)
+    # A bare expression, or a longer chain, that ends in the dual function is about it; a plain equation is not.
+    return (sides[0].kind == "name" or (len(sides) != 2 and _is_sum(last.core))) and _matches(case, last)
 
 
 def _is_sum(node: Node) -> bool:

@@ -31,7 +31,11 @@ def _weighted(term: Node, arguments: set[str]) -> tuple[Name, Node, bool] | None
     body = rest[0] if len(rest) == 1 else tree.Product(rest, term.joints[1:], span=(rest[0].span[0], term.span[1]))
     bracketed = isinstance(body, tree.Group) or (names.head(body) is not None and not isinstance(body, Name))
     is_own_square = names.key(name) in map(names.key, names.symbols(body))
-    if is_own_square or summed != bool(names.indices(name)) or not (bracketed or name is not first or summed):
+    if (
+        is_own_square
+        or summed != bool(names.indices(name))
+        or not (bracketed or name is not first or summed or names.key(name) in arguments)
+    ):
         return None
     return name, body, negative
 
@@ -69,8 +73,13 @@ def implied_sketches(
         return []
     listed = set(map(names.key, arguments))
     subtracted = (term for term in body.terms if isinstance(term, tree.Signed) and term.sign == "-")
-    leading = {names.key(name) for term in subtracted for name in names.symbols(term)[:1] if name.letter in "sz"}
-    listed |= {key for key in leading if any(declared.low for declared in notes.declarations(key, statement, 6))}
+    leading = {
+        names.key(name)
+        for term in subtracted
+        for name in names.symbols(term)[:1]
+        if name.letter in "sz" or could_be_multiplier(name)
+    }
+    listed |= {key for key in leading if any(d.low and not d.low.strict for d in notes.declarations(key, statement, 6))}
     parts = [(term, _weighted(term, listed)) for term in body.terms]
     plain = tuple(term for term, weighted in parts if weighted is None)
     weighted = [found for _, found in parts if found]

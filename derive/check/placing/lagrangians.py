@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from sympy import Add
+
+from derive.algebra.expr import names_in
+from derive.algebra.normal import normal
 from derive.check.frame import Frame, Head
 from derive.check.judge import judge_statement
 from derive.check.judgement import Case, History, Judgement, unchecked
@@ -106,6 +110,15 @@ def _is_lost(threads: Threads, written: _Written) -> bool:
     return written.sure and has_variables and any(map(could_be_multiplier, written.arguments[1:]))
 
 
+def _is_of_other_problem(placed: Placed) -> bool:
+    """A slip loses a symbol in one place; here a symbol of the objective is gone, and several terms differ."""
+    frame, first = placed.frame, placed.found[0]
+    if first.written is None or first.correct is None or placed.thread.history.stationary:
+        return False
+    lost = names_in(frame.unlifted) - names_in(first.written) - frame.variables
+    return bool(lost) and len(Add.make_args(normal(first.written - first.correct, frame.quantities))) > 2
+
+
 def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
     written = _written(statement)
     best = written and _best(threads, written)
@@ -118,7 +131,10 @@ def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
         if meant and (blame := faulty_primal(current, meant.frame)):
             threads.recent.remove(current)
             best = meant._replace(frame=replace(meant.frame, implied=False))
-    threads.astray = False
+    if best.is_wrong and _is_of_other_problem(best):
+        message = "it lacks so much of the nearest problem that it may be the Lagrangian of another"
+        best = best._replace(found=[unchecked(statement, "no-problem", message)])
+    threads.astray = best.found[0].verdict == "unchecked" and best.frame.problem is best.thread.frame.problem
     thread, frame = best.thread, best.frame
     if frame.problem is not thread.frame.problem:
         thread.history = History(mistakes=thread.history.mistakes)

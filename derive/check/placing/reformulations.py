@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Add, Expr
+from sympy import Add, Expr, Pow
 
 from derive.algebra.expr import Compare, Entry, Maximum, names_in
 from derive.algebra.normal import vanishes
@@ -27,6 +27,8 @@ def judge_reformulation(new: Frame, cases: list[Case]) -> Judgement | None:
     sketch = new.primal.sketch
     if new.own or not new.unlifted.has(Maximum) or not says(sketch.statement.lead[-150:], "equivalent"):
         return None
+    if any(power.base.has(Maximum) for power in new.unlifted.atoms(Pow)):
+        return None  # a squared hinge is a new loss, however the prose puts it
     verdicts = []
     for case in cases:
         old = case.frame

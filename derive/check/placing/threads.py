@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from derive.algebra.expr import names_in
+from derive.algebra.expr import names_in, size
+from derive.algebra.quantity import Quantity
 from derive.check.blame import blamed
 from derive.check.frame import Frame, frame_of
 from derive.check.judgement import Case, History, Judgement, unchecked
 from derive.check.lints import Lints
+from derive.check.reading import could_be_multiplier
+from derive.interpret import names
+from derive.interpret.declarations import declared_by, size_name
 from derive.interpret.notes import Notes
 from derive.interpret.primal import read_primal
 from derive.interpret.sketches import Sketch
-from derive.interpret.statements import Statement
+from derive.interpret.statements import Statement, items_of
 from derive.interpret.tensor import Unlowerable
 
 _MOST_RIVALS = 6  # problems tried for one formula
@@ -45,6 +49,16 @@ class Placed(NamedTuple):
         return sum(judgement.code == "unknown-symbol" for judgement in self.found)
 
 
+def _declared_data(notes: Notes) -> Iterator[Quantity]:
+    """The symbols that `dualcheck: declare` introduces, for formulas that use them beside the problem's own."""
+    formulas = (math for _, comment in notes.flow.directives if comment.verb == "declare" for math in comment.formulas)
+    for declared in (found for math in formulas for item in items_of(math) for found in declared_by(item)):
+        name = declared.name
+        if declared.dimensions is not None and not names.indices(name) and not could_be_multiplier(name):
+            axes = tuple(size(size_name(dimension)) for dimension in declared.dimensions)
+            yield Quantity(names.key(name), axes, latex=names.spelling(name), low=declared.low, high=declared.high)
+
+
 class Threads:
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
@@ -54,6 +68,7 @@ class Threads:
         # The notes have moved on to something that could not be read, so no earlier problem may refute them.
         self.astray = False
         self.unread: Statement | None = None  # the problem that they moved on to, which no earlier one may prove either
+        self._declared = tuple(_declared_data(notes))
         self._frames: dict[Sketch, Frame | Unlowerable] = {}
 
     @property
@@ -71,7 +86,8 @@ class Threads:
         """The sketch read as a primal, or why it cannot be."""
         if sketch not in self._frames:
             try:
-                self._frames[sketch] = frame_of(read_primal(self.notes, sketch), self.notes.definitions)
+                frame = frame_of(read_primal(self.notes, sketch), self.notes.definitions)
+                self._frames[sketch] = replace(frame, declared=self._declared)
             except Unlowerable as error:
                 self._frames[sketch] = error
         return self._frames[sketch]
@@ -107,7 +123,9 @@ class Threads:
                 unchecked(j.statement, "no-problem", doubt, j.node) if j.passed and j.code != "identity" else j
                 for j in found
             ]
-        found = [j for judgement in found for j in blamed(judgement, frame, thread.history.mistakes)]
+        steps, found = found, []
+        for step in steps:
+            found += blamed(step, frame, (*thread.history.mistakes, *(j for j in found if j.verdict == "wrong")))
         heads = {key: head for judgement in found for key, head in judgement.heads.items()}
         thread.frame = replace(frame, heads={**frame.heads, **heads}) if heads else frame
         codes = {j.code for j in found if j.verdict == "wrong" or (j.passed and j.code in _DERIVED)}
