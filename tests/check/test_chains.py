@@ -159,3 +159,14 @@ def test_a_constraint_written_out_again_is_held_to_the_primal(sign, expected):
 def test_a_primal_written_out_again_is_held_to_the_first(sign, expected):
     again = "Once more: " + problem(rf"\min_{{w,b}} {NORM}", rf"y_i (w^T x_i + b) \ge {sign}1")
     assert [code for _, code in alarms(notes(HARD_L, again))] == expected
+
+
+def test_a_repeated_gradient_points_to_the_first():
+    slip = r"Differentiate: $$\nabla_x L = x - \lambda$$"
+    assert only("wrong", notes(SCALAR_L, slip), slip).follows_from.line == last_line(notes(SCALAR_L, slip))
+
+
+def test_a_sum_of_separate_minima_is_the_minimum_of_the_sum():
+    assert [f.verdict for f in findings_on(SCALAR_L, r"$$g(\lambda) = \lambda + \min_x (x^2 - \lambda x)$$")] == [
+        "proved"
+    ]

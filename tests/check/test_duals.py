@@ -10,10 +10,12 @@ from tests.check.notes import (
     HARD_STATIONARY,
     LINEAR_L,
     MARGINS,
+    MATRICES,
     NORM,
     OBJECTIVE,
     PAIRS,
     SAMPLES,
+    SCALAR_L,
     SIGN,
     SLACK_CONSTRAINTS,
     SOFT,
@@ -121,6 +123,18 @@ ACCEPTED = {
         r"-\lambda \mathbf{1} \le X^T u \le \lambda \mathbf{1}",
     ),
     "an idle multiplier at zero": (SQUARED, MAX + r" - \frac{1}{2C} \sum_i \alpha_i^2", SIGN, BALANCE),
+    "a feature map": (HARD, MAX.replace("x_i^T x_j", r"\phi(x_i)^T \phi(x_j)"), SIGN, BALANCE),
+    "a matrix with dots": (
+        notes(
+            HARD_L,
+            r"Put $$Q = \begin{pmatrix} y_1 y_1 x_1^T x_1 & \dots & y_1 y_n x_1^T x_n \\ "
+            r"\vdots & \ddots & \vdots \\ "
+            r"y_n y_1 x_n^T x_1 & \dots & y_n y_n x_n^T x_n \end{pmatrix}$$",
+        ),
+        MATRIX,
+        SIGN,
+        BALANCE,
+    ),
 }
 REJECTED = {
     "no balance": (MISSING, HARD_STATIONARY, MAX, SIGN),
@@ -149,7 +163,7 @@ REJECTED = {
         r"\lambda \ge 0",
     ),
     "ball, weights sum to zero": (EXTRA, BALL, BALL_DUAL, BOX, r"\sum_i \alpha_i = 0"),
-    "nu, sum reversed": (EXTRA, NU, *NU_DUAL, r"\sum_i \alpha_i \le \nu"),
+    "nu, no bound on the sum": (MISSING, NU, *NU_DUAL),
 }
 
 
@@ -233,3 +247,28 @@ def test_a_dual_with_a_root():
 def test_the_hinge_form_is_compared_with_the_slack_form(weight, expected):
     hinge = rf"This is equivalent to $$\min_{{w,b}} {NORM} + {weight} \sum_i \max(0, 1 - y_i (w^T x_i + b))$$"
     assert said(SOFT, hinge) == expected
+
+
+def test_a_dual_with_an_inverse():
+    before = notes(MATRICES + r" Take $P \succ 0$.", problem(r"\min_x \frac12 x^T P x", r"Ax \le b"))
+    objective = r"\max_\lambda -\frac12 \lambda^T A P^{-1} A^T \lambda - b^T \lambda"
+    assert said(before, dual(objective, r"\lambda \ge 0")) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("constraint", "expected"),
+    [
+        (r"\sin(\lambda) \ge 0", "proved dual-function, unchecked undecided"),
+        (r"\lambda \ge \frac{1}", "proved dual-function, unchecked unreadable"),
+    ],
+)
+def test_a_constraint_that_is_not_read_is_not_called_missing(constraint, expected):
+    assert said(SCALAR_L, dual(r"\max_\lambda \lambda - \lambda^2 / 4", constraint)) == expected
+
+
+def test_a_stranger_in_a_dual_is_read_as_the_symbol_that_fits():
+    assert "warning unknown-symbol" in said(SOFT_STATIONARY, dual(MAX, r"0 \le \alpha_i \le U", BALANCE))
+
+
+def test_a_negated_dual_function_may_have_a_name_of_its_own():
+    assert said(HARD_STATIONARY, rf"Put $$D(\alpha) = {NEGATED}$$") == "proved dual-function"

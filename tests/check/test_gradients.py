@@ -10,6 +10,7 @@ from tests.check.notes import (
     MATRICES,
     SCALAR_L,
     SOFT_L,
+    alarms,
     notes,
     problem,
     said,
@@ -84,3 +85,8 @@ def test_a_multiplier_called_w_is_known_after_its_lagrangian():
     )
     assert said(before, "Hence $$z = -c - A^T w$$") == STATIONARY
     assert said(before, "Hence $$z = -A^T w$$") == "wrong false-claim"
+
+
+def test_setting_the_slope_of_the_dual_to_zero_is_no_error():
+    before = notes(SCALAR_L, r"The dual function is $$g(\lambda) = \lambda - \lambda^2 / 4$$")
+    assert alarms(notes(before, r"Now set $$\frac{\partial g}{\partial \lambda} = 0$$")) == []

@@ -52,6 +52,20 @@ UNDER_HARD = {
     "denied": (r"It is not true that $w = \sum_i \alpha_i x_i$.", CONDITION),
     "about the data": (r"Some points have $y_i = 1$.", CONDITION),
     "identity": (r"Recall that $$\|w\|^2 = w^T w$$", "proved identity"),
+    "a range over the support set": (rf"So $${MARGIN} = 1 \quad \forall i \in SV$$", RIGHT),
+    "a range over S": (rf"So $${MARGIN} = 1 \quad \forall i \in S$$", RIGHT),
+    "a sample in the support set": (rf"So ${MARGIN} = 1$ for $x_i \in SV$.", RIGHT),
+    "a class of support vectors": (r"So $$b = 1 - w^T x_k$$ where $k \in S_+$.", RIGHT),
+    "the other class": (r"So $$b = 1 - w^T x_k$$ where $k \in S_-$.", WRONG),
+    "two premises": (r"If $\alpha_i > 0$ and $y_i = 1$, then $w^T x_i + b = 1$.", RIGHT),
+    "if without then": (rf"If $\alpha_i > 0$, we get ${MARGIN} = 1$.", RIGHT),
+    "a premise that is not read": (r"If $\sin(\alpha_i) > 0$, then $\alpha_i y_i = 1$.", "unchecked undecided"),
+    "a condition under the sum": (r"So $$w = \sum_{i : \alpha_i > 0} \alpha_i y_i x_i$$", "proved stationarity"),
+    "the number of support vectors": (r"So $$b = \frac{1}{N_S} \sum_{i \in S} (y_i - w^T x_i)$$", RIGHT),
+    "the next display": (
+        r"So $$w^T w = w^T \sum_i \alpha_i y_i x_i$$ $$= \sum_i \alpha_i y_i w^T x_i$$",
+        "proved identity, proved stationarity",
+    ),
 }
 UNDER_SOFT = {
     "slackness of the bound": (r"At the optimum $$(C - \alpha_i) \xi_i = 0$$", RIGHT),
@@ -72,6 +86,8 @@ UNDER_SOFT = {
     "slack": (rf"At the optimum $$\xi_i = \max(0, 1 - {MARGIN})$$", RIGHT),
     "slack, wrong sign": (rf"At the optimum $$\xi_i = \max(0, 1 + {MARGIN})$$", WRONG),
     "the hard margin's norm": (r"At the optimum $$\|w\|^2 = \sum_i \alpha_i$$", WRONG),
+    "mean over a set never defined": (r"So $$b = \frac{1}{|S|} \sum_{i \in S} (y_i - w^T x_i)$$", RIGHT),
+    "a list of cases": (rf"- $\alpha_i = 0$: ${MARGIN} \ge 1$", RIGHT),
 }
 
 

@@ -36,6 +36,15 @@ CASES = {
         r"At the optimum $$\nabla f(x) + \sum_i \lambda_i \nabla g_i(x) + \sum_j \nu_j \nabla h_j(x) = 0$$",
         "proved stationarity",
     ),
+    "an infinite supremum": (rf"Outside the feasible set $$\max_{{\lambda, \nu}} {L} = \infty$$", THEOREM),
+    "an infinite infimum": (rf"For some multipliers $${LOW} {L} = -\infty$$", THEOREM),
+    "an infimum of plus infinity": (rf"For some multipliers $${LOW} {L} = \infty$$", UNDECIDED),
+    "the supremum is the objective": (rf"At a feasible point $${HIGH} {L} = f(x)$$", THEOREM),
+    "a saddle point": (r"At the optimum $$f(x^*) = L(x^*, \lambda^*, \nu^*)$$", THEOREM),
+    "optimal values by their stars": (r"We get $$q(\lambda^*, \nu^*) = f(x^*)$$", THEOREM),
+    "min max": (rf"We get $$\min \max {L} = \max \min {L}$$", THEOREM),
+    "values that are not ordered": (rf"We get $${L} \le p^*$$", UNDECIDED),
+    "a formula as the bound": (rf"We get $$q(\lambda, \nu) \le {ABSTRACT_TERMS}$$", THEOREM),
 }
 
 

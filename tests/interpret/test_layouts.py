@@ -34,6 +34,11 @@ HARD_MARGIN = {
     "raised indices": display(r"\min_{w,b} \frac12 w \cdot w", r"y^{(j)} (\langle w, x^{(j)} \rangle + b) \ge 1"),
     "components": display(r"\min_{w,b} \frac12 \sum_{k=1}^d w_k^2", r"y_i (\sum_{k=1}^d w_k x_{ik} + b) \ge 1"),
     "a Lagrangian follows": display(rf"\min_{{w,b}} {NORM}", MARGIN) + r" $$L(w, b, a) = w^T w - \sum_i a_i$$",
+    "indices as powers": display(rf"\min_{{w,b}} {NORM}", r"y^i (w^T x^i + b) \ge 1"),
+    "bold, with no transpose": display(
+        r"\min_{\mathbf{w},b} \frac12 \mathbf{w}^2", r"y_i (\mathbf{w} \mathbf{x}_i + b) \ge 1"
+    ),
+    "where": rf"$$\min_{{w,b}} {NORM}$$ where ${MARGIN}$.",
 }
 
 
@@ -70,6 +75,12 @@ def test_one_bound_for_two_variables():
         (r"\|x\|_\infty", 4),
         (r"\mathbf{1}^T x", -1),
         (r"e^T x", -1),
+        (r"(1, \dots, 1) \cdot x", -1),
+        (r"x^T I x", 25),
+        (r"\operatorname{tr}(x x^T)", 25),
+        (r"\sum_i (x + c)_i", 2),
+        (r"\sum_{1 \le i \le n} x_i", -1),
+        (r"\sum_i \begin{cases} x_i & x_i > 0 \\ c_i & \text{otherwise} \end{cases}", 5),
         (r"x^T \operatorname{diag}(c) x", 41),
         (r"\sum_i \max(0, x_i)", 3),
         (r"\sum_i \min(0, x_i)", -4),

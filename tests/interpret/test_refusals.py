@@ -29,6 +29,12 @@ CASES = {
     "division by zero": (r"$$\min_x \frac{x}{0}$$", "zero"),
     "a huge power": (r"$$\min_x x^{1000}$$", "power"),
     "a derivative": (r"$$\min_x \frac{\partial x^2}{\partial x}$$", "derivative"),
+    "no variable": (r"$$\min 1 + 2$$", "variables"),
+    "a sum over nothing": (r"$$\min_x \sum x^2$$", "no index"),
+    "a vector written out": (r"$$\min_x (1, 2, 3) x$$", "entries"),
+    "a function never defined": (r"$$\min_x d(x, 1)$$", "defines"),
+    "a tower of powers": (r"$$\min_x x + 9^{9^{9}}$$", "power"),
+    "an extremum over two indices": (r"$$\min_x \max_{i,j} x_i x_j$$", "two indices"),
 }
 
 
