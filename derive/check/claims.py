@@ -41,6 +41,12 @@ def _refuted(case: Case, node: Node, reading: Conditional) -> Judgement:
         return unchecked(case.statement, "undecided", "its condition is never met", node)
     if found.verdict != "wrong" or case.sifting:
         return found
+    if (
+        isinstance(node, tree.Relation)
+        and set(node.signs) <= set(EQUALS)
+        and any(s.kind == "spread" and s.node is node for s in reading.ctx.slips)
+    ):
+        return replace(found, code="shape-mismatch", message="one side is a vector and the other a number")
     premises = ", ".join(shown(case.frame, premise, reading.ctx) for premise in reading.premises)
     return replace(found, message=f"false at an optimum of {problem_on(case.frame)}{premises and ' where '}{premises}")
 

@@ -27,7 +27,8 @@ def judge_decision(case: Case, node: Node, named: Node | None) -> Judgement | No
     body = names.bare(node)
     if isinstance(body, tree.Call) and body.function == "sign":
         body = body.arguments[0]
-    if not known_in(frame, body) & frame.named or not any(isinstance(part, tree.Big) for part in tree.walk(body)):
+    is_meant = known_in(frame, body) & frame.named or (frame.named and says(case.statement.clause, "predicts"))
+    if not is_meant or not any(isinstance(part, tree.Big) for part in tree.walk(body)):
         return None
     decision = decision_function(frame.derivation)
     if decision is None:

@@ -10,10 +10,12 @@ from derive.check.gradients import judge_gradient
 from derive.check.judgement import Case, Judgement, given, unchecked
 from derive.check.reading import known_in
 from derive.check.shapes import judge_declaration
+from derive.check.sides import sides_of
 from derive.check.values import judge_values
 from derive.interpret import names
 from derive.interpret.declarations import is_membership
 from derive.interpret.definitions import EQUALS
+from derive.interpret.sketches import Sketch
 from derive.interpret.sums import free_letters
 from derive.interpret.symbols import resolve
 from derive.read import tree
@@ -25,12 +27,13 @@ def is_new_name(case: Case, side: Node | None) -> bool:
     side = side.base if isinstance(side, tree.Transpose) else side
     head = names.head(side)
     if head is None:
-        is_call = isinstance(side, tree.Product) and len(side.factors) == 2 and isinstance(side.factors[1], tree.Group)
-        name = side.factors[0] if is_call else None
-        return isinstance(name, Name) and not names.indices(name) and not known_in(case.frame, name)  # type: ignore[union-attr]
+        match side:
+            case tree.Product(factors=(Name() as name, tree.Group())):
+                return not names.indices(name) and not known_in(case.frame, name)
+        return False
     known = known_in(case.frame, head[0])
     labels = case.frame.scope.labels
-    predicts = bool(known) and not names.indices(head[0]) and case.frame.problem.symbols[min(known)].role == "data"
+    predicts = bool(known) and not names.indices(head[0]) and case.frame.scope.quantities[min(known)].role == "data"
     return not known or (predicts and (head[1] is not None or (labels is not None and labels.name in known)))
 
 
@@ -97,15 +100,17 @@ def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
     return found + steps
 
 
-def _continued(case: Case, node: tree.Relation) -> list[Node] | None:
-    """The sides of a formula that starts with =, after the last side of the formula before it."""
+def _sides(case: Case, node: tree.Relation) -> list[Node]:
+    """A formula that starts with = takes the last side of the formula before it as its first."""
     previous = case.notes.flow.previous(case.statement)
-    last = (
-        previous.node.sides[-1] if previous and isinstance(previous.node, tree.Relation) else previous and previous.node
-    )
-    if last is None or isinstance(last, tree.Unreadable):
-        return None
-    return [names.rebuilt(last, lambda part: replace(part, span=node.span)), *node.sides[1:]]  # type: ignore[list-item]
+    last = sides_of(previous.node)[0][-1] if previous and node.sides[0] is None else None
+    first = [] if last is None else [names.rebuilt(last, lambda part: replace(part, span=node.span))]
+    return first + [side for side in node.sides if side is not None]
+
+
+def _only_declares(case: Case, node: tree.Relation) -> bool:
+    is_new = node.signs[-1] == "in" and is_new_name(case, node.sides[0])
+    return is_new or node.signs[-1] in ("to", "mapsto", "subset", "gets", "sim")
 
 
 def _stacked(node: Node) -> list[tree.Relation]:
@@ -124,11 +129,9 @@ def _stacked(node: Node) -> list[tree.Relation]:
 
 def judge_statement(case: Case) -> list[Judgement]:
     node = case.statement.node
-    if is_membership(node) and not isinstance(node.sides[-1], tree.SetOf):  # type: ignore[attr-defined]
+    if isinstance(node, tree.Relation) and is_membership(node) and not isinstance(node.sides[-1], tree.SetOf):
         return judge_declaration(case, node)
-    if isinstance(node, tree.Relation) and node.signs[-1] == "in" and is_new_name(case, node.sides[0]):
-        return [given(case.statement, "declaration", "a declaration")]
-    if isinstance(node, tree.Relation) and node.signs[-1] in ("to", "mapsto", "subset", "gets", "sim"):
+    if isinstance(node, tree.Relation) and _only_declares(case, node):
         return [given(case.statement, "declaration", "a declaration")]
     if rows := _stacked(node):
         return [j for row in rows for j in judge_statement(replace(case, statement=replace(case.statement, node=row)))]
@@ -140,10 +143,16 @@ def judge_statement(case: Case) -> list[Judgement]:
         node = replace(node, sides=node.sides[1:], signs=node.signs[1:])  # a label, as in ∂L/∂b: ...
     if not set(node.signs) <= set(EQUALS):
         return [attempt_relation(case, node)]
-    sides = _continued(case, node) if node.sides[0] is None else list(node.sides)
-    if sides is None or any(isinstance(side, tree.Listing) for side in sides):
+    sides = _sides(case, node)
+    if len(sides) < 2 or any(isinstance(side, tree.Listing | tree.Unreadable) for side in sides):
         return [attempt_relation(case, node)]
-    return _chain(case, sides, node)  # type: ignore[arg-type]
+    return _chain(case, sides, node)
+
+
+def _ends_in_lagrangian(case: Case, sketch: Sketch) -> bool:
+    """max_α L(w, α) is a supremum at a given w, and no problem in α alone."""
+    is_number = not names.symbols(sketch.objective)
+    return is_number or bool(known_in(case.frame, sketch.objective) & case.frame.variables)
 
 
 def judge_dual(case: Case) -> list[Judgement] | None:
@@ -155,7 +164,7 @@ def judge_dual(case: Case) -> list[Judgement] | None:
         return None
     frame = case.frame
     unread = any(judgement.code == "unknown-symbol" for judgement in found)
-    if unread or (not sketch.constraints and known_in(frame, sketch.objective) & frame.variables):
+    if unread or (not sketch.constraints and _ends_in_lagrangian(case, sketch)):
         return found
     # Formulas that recover the variables often follow the constraints with no word between.
     is_wolfe = bool(known_in(frame, sketch.objective) & frame.variables)

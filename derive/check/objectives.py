@@ -136,6 +136,8 @@ def judge_side(case: Case, side: Side, sides: list[Side], sign: int) -> tuple[Ju
     values = any(s.kind in ("primal value", "dual value", "objective") for s in sides)
     optimal = values or (any(s.starred for s in sides) and case.sketch is None and side.kind != "dual")
     found = compare_side(case, side, Integer(sign), late or values, optimal)
+    if found.code == "lagrangian" and any(s.kind == "dual" and not s.formula for s in sides):
+        found = replace(found, code="dual-function", message=f"the dual function of {problem_on(frame)}")
     if found.verdict != "wrong" or found.goal is None or not (side.kind == "dual" or case.sketch):
         return found, sign
     is_problem = case.sketch is not None or any(

@@ -132,14 +132,22 @@ def _is_case(statement: Statement) -> bool:
     return len(indexed) == 1 and could_be_multiplier(indexed[0]) and not has_sum
 
 
+def _is_in_set(statement: Statement) -> bool:
+    """i ∈ S."""
+    match statement.node:
+        case tree.Relation(sides=(tree.Name() as index, _), signs=("in",)):
+            return names.index_letter(index) in ("i", "j", "k", "n", "m", "s")
+    return False
+
+
 def _case_beside(near: list[Statement], at: int) -> Attached | None:
     """The case that opens a list item, or closes a row, with no word to say so."""
     statement = near[at]
     row = [other for other in near if other.row == statement.row]
-    if len(row) == 2 and row[0] is statement and _is_case(row[1]) and not _is_case(statement):
+    if len(row) == 2 and row[0] == statement and (_is_in_set(row[1]) or (_is_case(row[1]) and not _is_case(statement))):
         return Attached((row[1],), firm=True)
     item = [s for s in near[: at + 1] if s.paragraph == statement.paragraph and not s.math.display]
-    opens = len(item) > 1 and item[-1] is statement and len(item[0].lead.rpartition("\n")[2].strip()) < 12
+    opens = len(item) > 1 and item[-1] == statement and len(item[0].lead.rpartition("\n")[2].strip()) < 12
     if opens and _is_case(item[0]) and all(s.sentence == statement.sentence for s in item):
         return Attached((item[0],), firm=len(item) == 2 and statement.lead.strip() in (":", "："))
     return None

@@ -49,7 +49,7 @@ class Proofreader:
         threads = self.threads
         found: list[Judgement] = []
         if not statement.is_mention and not isinstance(statement.node, tree.Unreadable):
-            found = place_primal(threads, sketch) if sketch and sketch in self._marked else []
+            found = place_primal(threads, sketch, marked=True) if sketch and sketch in self._marked else []
             found = found or place_lagrangian(threads, statement)
             found = found or (self._problem(sketch) if sketch else []) or place_claim(threads, statement)
         return found or [unframed(statement, bool(threads.recent or self.notes.sketches))]

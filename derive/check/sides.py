@@ -49,7 +49,7 @@ def sides_of(node: Node) -> tuple[list[Node | None], list[str]]:
 def _mentions(case: Case, node: Node) -> set[str]:
     """The frame's symbols in a formula, those behind its functions included."""
     found = known_in(case.frame, node)
-    for name, arity in names.calls(node):
+    for name, _ in names.calls(node):
         head = case.frame.heads.get(names.key(name))
         if head and head.kind == "lagrangian":
             found |= case.frame.variables | case.frame.named

@@ -112,6 +112,8 @@ def _off_pattern(matrix: tree.Matrix) -> Iterator[Node]:
         or any(len(row) != len(rows[0]) for row in rows)
     ):
         return
+    if any((names.number(n) or 0) > 9 for name in names.symbols(matrix) for n in name.below):
+        return  # k_{11} may be one number or two
     last = scripts.pop()
     labels = [[*(tree.Number(Fraction(k)) for k in range(1, count)), last] for count in (len(rows), len(rows[0]))]
     entries = [(e, r, c) for row, r in zip(rows, labels[0], strict=True) for e, c in zip(row, labels[1], strict=True)]

@@ -30,6 +30,7 @@ _CUES = {
     "any": r"\b(any|every|each|arbitrary|all)\b",
     "hard margin": r"\bhard\b|(?<!non-)(?<!not )\bseparable|硬间隔",
     "equivalent": r"equivalent|rewrit|reformulat|эквивалент|等价",
+    "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality",
     "predicts": r"predict|decision|classif",
 }
 

@@ -84,6 +84,8 @@ def _defined_by(statement: Statement) -> Iterator[Definition]:
         found = names.head(side)
         if found is None or body is None or names.number(body) is not None:
             continue
+        if any(any(names.unmarked(parameter)) for parameter in found[1] or ()):
+            continue  # f(x*) is a value
         # A lone letter at the end of a chain is a value, unless =: makes it a name.
         if not named or found[1] is not None or node.signs[-1] == "=:":
             yield Definition(*found, body, statement)

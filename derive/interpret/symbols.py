@@ -126,6 +126,8 @@ def expansion(ctx: Context, definition: Definition, name: Name, arguments: list[
         letters = written  # z = φ(x_i), used as z_j
     if len(names.indices(name)) > len(letters) and not matrix:
         return None
+    if len(set(letters)) < len(letters):
+        return None  # D_ii says nothing of the other entries
     slots = {letter: ctx.hidden() for letter in letters}
     parameters = dict(zip(map(names.key, definition.parameters or ()), arguments, strict=True))
     for parameter in definition.parameters or ():

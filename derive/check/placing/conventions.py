@@ -92,7 +92,9 @@ def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[fl
 
 def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name, ...]) -> Adoption | None:
     """The frame under the conventions of a formula that is meant as its Lagrangian; None where it cannot be."""
-    blank = replace(frame, named=frozenset(), omitted=frozenset(), absorbed=frozenset(), heads={}, guessed=False)
+    blank = replace(
+        frame, named=frozenset(), omitted=frozenset(), absorbed=frozenset(), heads={}, guessed=False, declared=()
+    )
     drift = drifted(blank.scope, statement.node)
     spelt = [
         name for name in unknown_names(blank.scope, [body]) if names.key(next(names.unmarked(name), name)) not in drift
@@ -123,7 +125,7 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     left_out = [k for k in range(frame.own) if k not in chosen]
     spare = [name for name in unused if names.key(name) not in (q.name for q, _ in chosen.values())]
     chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(left_out, spare, strict=False)}
-    adopted = with_multipliers(replace(blank, sign=sign), chosen)
+    adopted = with_multipliers(replace(blank, sign=sign, declared=frame.declared), chosen)
     return Adoption(_without_bounds(adopted, [k for k in left_out if k not in chosen]), likeness, unused)
 
 

@@ -61,7 +61,7 @@ def _under(threads: Threads, thread: Thread, sketch: Sketch) -> Placed | None:
     if is_primal or frame.abstract or not all(is_defined(frame, statement, name) for name in others):
         return None
     named = _guessed(case, unknown, nodes, eager=_is_called_dual(sketch) or bool(frame.standard))
-    found = named and judge_dual(replace(case, frame=named))
+    found = judge_dual(replace(case, frame=named)) if named else None
     return Placed(thread, named, found) if named and found else None
 
 

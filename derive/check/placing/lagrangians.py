@@ -23,6 +23,7 @@ from derive.interpret.statements import Statement
 from derive.read import tree
 from derive.read.tree import Name, Node
 
+_LOOK_AHEAD = 10  # statements
 _ALIKE = 0.3  # below this, a formula is not an attempt at the problem's Lagrangian
 
 
@@ -119,6 +120,19 @@ def _is_of_other_problem(placed: Placed) -> bool:
     return bool(lost) and len(Add.make_args(normal(first.written - first.correct, frame.quantities))) > 2
 
 
+def _is_borne_out(threads: Threads, meant: Placed, stated: Placed) -> bool:
+    """Whether the formulas that follow fit the Lagrangian's own problem throughout, and not the stated one."""
+    statement = stated.found[0].statement
+    later = [s for s in threads.notes.flow.around(statement, 0, _LOOK_AHEAD)[1:] if s.section == statement.section]
+    history = History(stationary=True, last=statement)
+
+    def faults(frame: Frame) -> int:
+        cases = (Case(threads.notes, frame, other, history, sifting=True) for other in later)
+        return sum(any(judgement.verdict == "wrong" for judgement in judge_statement(case)) for case in cases)
+
+    return meant is not stated and faults(stated.frame) > 0 and not faults(meant.frame)
+
+
 def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
     written = _written(statement)
     best = written and _best(threads, written)
@@ -128,7 +142,7 @@ def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
     current, blame = threads.current, None
     if current and current.history.last is None and (best.thread is not current or not best.found[0].passed):
         meant = best if best.found[0].passed else _implied(threads, written)
-        if meant and (blame := faulty_primal(current, meant.frame)):
+        if meant and (blame := faulty_primal(current, meant.frame, borne_out=_is_borne_out(threads, meant, best))):
             threads.recent.remove(current)
             best = meant._replace(frame=replace(meant.frame, implied=False))
     if best.is_wrong and _is_of_other_problem(best):

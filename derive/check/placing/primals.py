@@ -48,7 +48,7 @@ def _is_unmatched_dual(threads: Threads, sketch: Sketch, frame: Frame) -> bool:
     return (called or letters <= current) and all(could_be_multiplier(tree.Name(letter)) for letter in letters)
 
 
-def place_primal(threads: Threads, sketch: Sketch) -> list[Judgement]:
+def place_primal(threads: Threads, sketch: Sketch, marked: bool = False) -> list[Judgement]:
     frame = threads.frame_of(sketch)
     if isinstance(frame, Unlowerable):
         return _unread(threads, sketch, frame)
@@ -56,7 +56,7 @@ def place_primal(threads: Threads, sketch: Sketch) -> list[Judgement]:
         return []
     reformulated = judge_reformulation(frame, [threads.case(thread, sketch.statement) for thread in threads.rivals])
     threads.lints.note_primal(frame)
-    if _is_unmatched_dual(threads, sketch, frame):
+    if not marked and _is_unmatched_dual(threads, sketch, frame):
         threads.duals.append(sketch)
         message = "a dual problem that was not matched to any primal; mark its primal with `dualcheck: primal`"
         return [unchecked(statement, "no-problem", message) for statement in sketch.statements]

@@ -37,8 +37,11 @@ def _unsigned(frame: Frame, part: Expr) -> set[tuple[Expr, Expr]]:
     return {(abs(number), rest) for number, rest in terms}
 
 
-def faulty_primal(suspect: Thread, meant: Frame, signs_only: bool = False) -> Judgement | None:
-    """The one part in which a primal, from which nothing has been derived yet, departs from the problem meant."""
+def faulty_primal(suspect: Thread, meant: Frame, signs_only: bool = False, borne_out: bool = False) -> Judgement | None:
+    """The one part in which a primal, from which nothing has been derived yet, departs from the problem meant.
+
+    A usual part is never blamed. An unusual one is, if the part meant is usual or the later formulas bear it out.
+    """
     stated = suspect.frame
     if suspect.history.last or stated.implied or stated.own != meant.own or _shapes(stated) != _shapes(meant):
         return None
@@ -50,7 +53,7 @@ def faulty_primal(suspect: Thread, meant: Frame, signs_only: bool = False) -> Ju
     rescaled = not mine[0] and not written.is_Add
     if aligned is None or rescaled or (signs_only and _unsigned(stated, written) != _unsigned(stated, aligned)):
         return None
-    if is_usual(stated, written) or not is_usual(meant, wanted):
+    if is_usual(stated, written) or not (borne_out or is_usual(meant, wanted)):
         return None
     primal = stated.primal
     statement = primal.sources[mine[0] - 1] if mine[0] else primal.sketch.statement

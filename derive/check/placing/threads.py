@@ -10,7 +10,6 @@ from derive.check.blame import blamed
 from derive.check.frame import Frame, frame_of
 from derive.check.judgement import Case, History, Judgement, unchecked
 from derive.check.lints import Lints
-from derive.check.reading import could_be_multiplier
 from derive.interpret import names
 from derive.interpret.declarations import declared_by, size_name
 from derive.interpret.notes import Notes
@@ -54,7 +53,7 @@ def _declared_data(notes: Notes) -> Iterator[Quantity]:
     formulas = (math for _, comment in notes.flow.directives if comment.verb == "declare" for math in comment.formulas)
     for declared in (found for math in formulas for item in items_of(math) for found in declared_by(item)):
         name = declared.name
-        if declared.dimensions is not None and not names.indices(name) and not could_be_multiplier(name):
+        if declared.dimensions is not None and not names.indices(name):
             axes = tuple(size(size_name(dimension)) for dimension in declared.dimensions)
             yield Quantity(names.key(name), axes, latex=names.spelling(name), low=declared.low, high=declared.high)
 
