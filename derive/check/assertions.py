@@ -24,17 +24,21 @@ def is_simple(frame: Frame, claim: Condition) -> bool:
 
 
 def solved_for(case: Case, node: Node) -> tree.Name | None:
-    """The variable for which the equation is a formula, as in b = y_k - w·x_k."""
-    if not isinstance(node, tree.Relation) or node.signs[0] not in EQUALS or node.sides[1] is None:
+    """The variable for which the equation is a formula, as in b = y_k - w·x_k, whichever side it stands on."""
+    if not isinstance(node, tree.Relation) or node.signs[0] not in EQUALS:
         return None
-    frame, left = case.frame, node.sides[0]
-    left = left.base if isinstance(left, tree.Power) else left
-    if not isinstance(left, tree.Name):
-        return None
-    solved, rest = known_in(frame, left), known_in(frame, node.sides[1])
-    of_a_sample = case.statement.math.display and any(free_letters(node.sides[1]))
-    has_content = bool(rest & (frame.variables | frame.named)) or of_a_sample
-    return left if solved & frame.variables and not solved & rest and has_content else None
+    frame = case.frame
+    for side, formula in (node.sides[:2], node.sides[1::-1]):
+        name = side.base if isinstance(side, tree.Power) else side
+        if isinstance(name, tree.Name) and formula is not None:
+            solved, rest = known_in(frame, name), known_in(frame, formula)
+            of_a_sample = case.statement.math.display and any(free_letters(formula))
+            has_content = bool(rest & (frame.variables | frame.named)) or of_a_sample
+            # In w·x_i + b = ρ the lone variable is a level that some samples reach, not a result.
+            is_level = side is node.sides[1] and bool(names.indices(name) or len(rest & frame.variables) > 1)
+            if solved & frame.variables and not solved & rest and has_content and not is_level:
+                return name
+    return None
 
 
 def is_current(case: Case) -> bool:
@@ -42,7 +46,7 @@ def is_current(case: Case) -> bool:
     return last is not None and (last.section == case.statement.section or case.statement.number - last.number < _STALE)
 
 
-def _is_announced(case: Case) -> bool:
+def is_announced(case: Case) -> bool:
     """Whether it has a displayed row to itself, among KKT conditions or after words that announce a result."""
     statement, last = case.statement, case.history.last
     near = case.notes.flow.around(statement, 6, 1)
@@ -90,8 +94,12 @@ def is_asserted(case: Case, node: Node, reading: Conditional, attachment: Attach
         return statement.math.display or not says(statement.clause[-12:], "either")
     if _signs_an_equality(case, claim):
         return True
+    sentence = case.notes.flow.sentences.get(statement.sentence, "")
+    is_listed = says(sentence, "result") and not any(says(sentence, cue) for cue in ("if", "either", "restricts"))
+    if is_listed and has_multiplier and not reading.premises and not is_simple(frame, claim):
+        return True
     # A tight constraint on its own, y_i(w·x_i + b) = 1, speaks of the support vectors.
     of_some_samples = (
         is_equation and not has_multiplier and bool(sample_indices(frame, claim)) and not is_simple(frame, claim)
     )
-    return not reading.premises and not of_some_samples and _is_announced(case)
+    return not reading.premises and not of_some_samples and is_announced(case)

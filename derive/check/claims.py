@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from derive.algebra.expr import AllOf, Implies, names_in
-from derive.check.assertions import is_asserted, is_current, solved_for
+from derive.algebra.expr import AllOf, Implies, Total, names_in
+from derive.check.assertions import is_announced, is_asserted, is_current, solved_for
 from derive.check.conditional import ALL_LEVELS, Conditional, holds, read_conditional, usable
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked
-from derive.check.premises import Attached, attached
+from derive.check.premises import ARROWS, Attached, attached
 from derive.check.reading import NO_FEATURE_MAP, failure, known_in, lacks_feature_map
 from derive.check.unsaid import under_unsaid
 from derive.check.wording import problem_on, shown
@@ -57,7 +57,8 @@ def _judge_relation(case: Case, node: Node, attachment: Attached, is_step: bool)
     has_multiplier = bool(names_in(bare.claim) & frame.multipliers)
     if has_multiplier and lacks_feature_map(frame, bare.ctx):
         return unchecked(statement, "undecided", NO_FEATURE_MAP, node)
-    if not (has_multiplier or frame.has_variables(bare.claim) or is_step):
+    is_result = (attachment.firm and statement.link in ARROWS) or (bare.claim.has(Total) and is_announced(case))
+    if not (has_multiplier or frame.has_variables(bare.claim) or is_step or is_result):
         return given(statement, "condition", "a condition on the data", node)
     levels = ALL_LEVELS if frame.named else ALL_LEVELS[:1]
     if not bare.premises and (found := proved(case, bare.ctx, node, bare.claim, levels)):
