@@ -121,16 +121,16 @@ def _is_of_other_problem(placed: Placed) -> bool:
 
 
 def _is_borne_out(threads: Threads, meant: Placed, stated: Placed) -> bool:
-    """Whether the formulas that follow fit the Lagrangian's own problem throughout, and not the stated one."""
+    """Whether the formulas that follow fit the Lagrangian's own problem all the way to the dual."""
     statement = stated.found[0].statement
     later = [s for s in threads.notes.flow.around(statement, 0, _LOOK_AHEAD)[1:] if s.section == statement.section]
     history = History(stationary=True, last=statement)
 
-    def faults(frame: Frame) -> int:
+    def faults(frame: Frame) -> set[str]:
         cases = (Case(threads.notes, frame, other, history, sifting=True) for other in later)
-        return sum(any(judgement.verdict == "wrong" for judgement in judge_statement(case)) for case in cases)
+        return {j.code for case in cases for j in judge_statement(case) if j.verdict == "wrong"}
 
-    return meant is not stated and faults(stated.frame) > 0 and not faults(meant.frame)
+    return meant is not stated and "dual-mismatch" in faults(stated.frame) and not faults(meant.frame)
 
 
 def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
