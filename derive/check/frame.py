@@ -81,10 +81,20 @@ class Frame:
         return self.unlifted, *(constraint.expression for constraint in self.primal.problem.constraints)
 
     @property
+    def idle_slacks(self) -> list[Quantity]:
+        """Slack variables that loosen no constraint: the sign of a lost star or a mistyped letter."""
+        problem = self.primal.problem
+        mentions = [names_in(constraint.relation) for constraint in problem.constraints]
+        bounded = {name for found in mentions if len(found) == 1 for name in found}
+        used = {name for found in mentions if len(found) > 1 for name in found}
+        has_samples = any(quantity.shown == 1 and len(quantity.axes) == 2 for quantity in problem.quantities)
+        return [q for q in problem.variables if used and has_samples and q.shown and q.name in bounded - used]
+
+    @property
     def is_doubtful(self) -> bool:
-        """Whether the problem may not be the author's: a stand-in, or one whose shapes had to be stretched."""
+        """Whether the problem may not be the author's: a stand-in, or one that seems to hold a slip."""
         stretched = any(slip.kind == "spread" for _, slip in self.primal.slips) and self.scope.samples is not None
-        return stretched or bool(self.standard)
+        return stretched or bool(self.standard or self.idle_slacks)
 
     @property
     def abstract(self) -> bool:

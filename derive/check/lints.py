@@ -1,5 +1,7 @@
 """Slips in notation, and the verdicts that need no problem."""
 
+from dataclasses import replace
+
 from derive.algebra.printing import plain
 from derive.check.frame import Frame
 from derive.check.judgement import Judgement, given, unchecked
@@ -84,6 +86,11 @@ class Lints:
     def note_primal(self, frame: Frame) -> None:
         for statement, slip in frame.primal.slips:
             self._slip(statement, slip)
+        sketch = frame.primal.sketch
+        for slack in frame.idle_slacks:
+            message = f"the slack {plain(slack.latex)} loosens no constraint: one of them may have the wrong symbol"
+            warning = Judgement(sketch.statement, sketch.statement.node, "warning", "loose-notation", message)
+            self._warnings[sketch, slack] = replace(warning, until=max(sketch.statements, key=lambda s: s.number))
 
     def note_unused(self, statement: Statement, frame: Frame, arguments: tuple[Name, ...], body: Node) -> None:
         used = set(map(names.key, names.symbols(body)))

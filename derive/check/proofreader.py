@@ -4,11 +4,13 @@ from derive.algebra.normal import TooLarge
 from derive.check.judgement import Judgement, unchecked
 from derive.check.lints import unframed
 from derive.check.placing.claims import names_head, place_claim
-from derive.check.placing.duals import place_dual
+from derive.check.placing.duals import as_dual_function, place_dual
 from derive.check.placing.lagrangians import place_lagrangian
 from derive.check.placing.primals import place_primal
 from derive.check.placing.threads import Threads
 from derive.check.reading import known_in, optimised_in
+from derive.check.sides import names_lagrangian
+from derive.interpret import names
 from derive.interpret.notes import Notes
 from derive.interpret.reading import marked_primals
 from derive.interpret.sketches import Sketch
@@ -51,8 +53,25 @@ class Proofreader:
         if not statement.is_mention and not isinstance(statement.node, tree.Unreadable):
             found = place_primal(threads, sketch, marked=True) if sketch and sketch in self._marked else []
             found = found or place_lagrangian(threads, statement)
-            found = found or (self._problem(sketch) if sketch else []) or place_claim(threads, statement)
+            found = found or (self._problem(sketch) if sketch else self._dual_function(statement))
+            found = found or place_claim(threads, statement)
+            if all(judgement.code == "definition" for judgement in found) and self._is_claim_all_the_same(statement):
+                return [unchecked(statement, "no-problem", "it was not matched to any primal problem")]
         return found or [unframed(statement, bool(threads.recent or self.notes.sketches))]
+
+    def _dual_function(self, statement: Statement) -> list[Judgement]:
+        """One that comes straight after the primal, with no Lagrangian to name its multipliers."""
+        current, sketch = self.threads.current, as_dual_function(statement)
+        return place_dual(self.threads, sketch) if current and sketch and not current.frame.named else []
+
+    def _is_claim_all_the_same(self, statement: Statement) -> bool:
+        """A Lagrangian or a dual function is never a mere definition."""
+        if not isinstance(statement.node, tree.Relation) or not self.notes.sketches:
+            return False
+        name, arguments = names.head(statement.node.sides[0]) or (None, None)
+        weights = [argument for argument in arguments or () if argument.letter in ("alpha", "lambda", "mu", "nu")]
+        is_lagrangian = name is not None and names_lagrangian(name) and len(arguments or ()) > len(weights)
+        return bool(weights) and (is_lagrangian or as_dual_function(statement) is not None)
 
     def _problem(self, sketch: Sketch) -> list[Judgement]:
         """A dual or a new primal; nothing where it only looks like a problem."""

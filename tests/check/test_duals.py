@@ -272,3 +272,27 @@ def test_a_stranger_in_a_dual_is_read_as_the_symbol_that_fits():
 
 def test_a_negated_dual_function_may_have_a_name_of_its_own():
     assert said(HARD_STATIONARY, rf"Put $$D(\alpha) = {NEGATED}$$") == "proved dual-function"
+
+
+def test_a_slack_that_loosens_nothing_is_warned_of_and_its_dual_is_not_blamed():
+    primal = r"""$$\min_{w,\xi,\xi^*,\rho} \frac12 \|w\|^2 + C \sum_i (\xi_i + \xi_i^*) - \rho \text{ s.t. }
+    w^T x_i \ge \rho - \xi_i, \; \xi_i, \xi_i^* \ge 0$$"""
+    stated = dual(r"\min_\alpha \frac12 \sum_{i,j} \alpha_i \alpha_j x_i^T x_j", r"\sum_i \alpha_i = 2")
+    assert [code for _, code in alarms(notes(primal, stated))] == ["loose-notation"]
+
+
+def test_a_wrong_objective_does_not_turn_the_sign_of_an_equality_multiplier():
+    primal = problem(r"\min_{w,b,e} \frac12 w^T w + \frac12 \sum_i e_i^2", r"y_i (w^T x_i + b) = 1 - e_i")
+    objective = r"\max_\alpha \sum_i \alpha_i - \frac12 \sum_{i,j} \alpha_i \alpha_j y_i y_j x_i^T x_j - \sum_i \alpha_i^2"
+    before = notes(primal, dual(objective, r"\sum_i \alpha_i y_i = 0"))
+    assert said(before, r"The residuals are $e_i = \alpha_i$.") == "proved stationarity"
+
+
+@pytest.mark.parametrize(("quarter", "expected"), [("4", "proved dual-function"), ("3", "wrong dual-mismatch")])
+def test_a_dual_function_is_judged_with_no_lagrangian_before_it(quarter, expected):
+    function = rf"The dual function is $$g(\lambda) = \lambda - \lambda^2 / {quarter}$$"
+    assert said(problem(r"\min_x x^2", r"x \ge 1"), function) == expected
+
+
+def test_a_lagrangian_that_fits_no_problem_is_no_mere_definition():
+    assert said(HARD, r"Then $$L(z, \lambda) = \det z$$") == "unchecked no-problem"

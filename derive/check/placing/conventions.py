@@ -140,11 +140,12 @@ def is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
     return not ctx.extra
 
 
-def _through_definitions(frame: Frame, statement: Statement, body: Node) -> set[str]:
+def _through_definitions(frame: Frame, statement: Statement, body: Node, depth: int = 2) -> set[str]:
     found: set[str] = set()
     for name, arity in (*names.calls(body), *((name, None) for name in unknown_names(frame.scope, [body]))):
         for definition in frame.definitions.of(names.key(name), arity, statement):
             found |= known_in(frame, definition.body)
+            found |= _through_definitions(frame, statement, definition.body, depth - 1) if depth > 1 else set()
     return found
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Add
+
 from derive.algebra.expr import names_in
+from derive.algebra.normal import normal
 from derive.check.frame import Frame
 from derive.check.judge import judge_dual
 from derive.check.judgement import Case, Judgement, all_well
@@ -18,8 +21,9 @@ from derive.interpret import names
 from derive.interpret.cues import last_said, says
 from derive.interpret.declarations import is_membership
 from derive.interpret.sketches import Sketch
-from derive.read.tree import Name, Node
+from derive.read.tree import Name, Node, Relation
 
+_DUAL_LETTERS = ("g", "q", "W", "D", "L", "theta", "Theta")
 _CONVINCING = 2  # the score of a right objective, or of two right constraints
 
 
@@ -32,7 +36,10 @@ def _score(case: Case) -> tuple[float, bool]:
     objective = any((j.passed and j.code == "dual-function") or j.code == "wrong-sense" for j in found)
     constraints = sum(j.passed and j.code == "dual-constraint" and len(names_in(j.goal)) > 1 for j in found)
     misshapen = any(judgement.code == "shape-mismatch" for judgement in found)
-    return _CONVINCING * objective + constraints - 0.1 * misshapen, all_well(found)
+    # Among conventions under which the objective is wrong, the author's is the one that leaves the least wrong.
+    gaps = (j.written - j.correct for j in found if j.code == "dual-mismatch" and j.written is not None)
+    terms = sum(len(Add.make_args(normal(gap, case.frame.quantities))) for gap in gaps)
+    return _CONVINCING * objective + constraints - 0.1 * misshapen + 0.05 / (1 + terms), all_well(found)
 
 
 def _guessed(case: Case, unknown: list[Name], nodes: list[Node], eager: bool) -> Frame | None:
@@ -79,6 +86,15 @@ def _of_standard_problem(threads: Threads, sketch: Sketch) -> Placed | None:
         return None
     attempts = (_under(threads, Thread(frame), sketch) for frame in standard_frames(threads.notes))
     return next((placed for placed in attempts if placed and all_well(placed.found)), None)
+
+
+def as_dual_function(statement: Statement) -> Sketch | None:
+    """g(λ, ν) = ..., taken as a dual problem that does not say its sense."""
+    match statement.node:
+        case Relation(sides=(Node() as first, *_, Node() as last)) if (head := names.head(first)) and head[1]:
+            is_dual = all(map(could_be_multiplier, head[1])) and head[0].letter in _DUAL_LETTERS
+            return Sketch(statement, "", last, head[1], (), ()) if is_dual and statement.math.display else None
+    return None
 
 
 def place_dual(threads: Threads, sketch: Sketch) -> list[Judgement]:
