@@ -21,6 +21,7 @@ from derive.interpret import names
 from derive.interpret.cues import last_said, says
 from derive.interpret.declarations import is_membership
 from derive.interpret.sketches import Sketch
+from derive.interpret.statements import Statement
 from derive.read.tree import Name, Node, Relation
 
 _DUAL_LETTERS = ("g", "q", "W", "D", "L", "theta", "Theta")
