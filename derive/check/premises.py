@@ -75,7 +75,8 @@ def _trailing(near: list[Statement], at: int) -> list[Statement]:
         following = near[position]
         reach = _SHORT // 3 if following.math.display and following.math is not statement.math else 2 * _SHORT
         cued = says(following.lead, "restricts") and len(following.lead) < reach and not _concludes(following)
-        if not cued or says(following.lead, "only if"):
+        in_next_item = following.paragraph != statement.paragraph and not statement.math.display
+        if not cued or in_next_item or says(following.lead, "only if"):
             break
         heads_a_case = (
             following.math is statement.math and following.row != statement.row and says(following.lead, "if")

@@ -3,6 +3,7 @@
 from derive.algebra.normal import TooLarge
 from derive.check.judgement import Judgement, unchecked
 from derive.check.lints import unframed
+from derive.check.placing.cascades import without_cascades
 from derive.check.placing.claims import names_head, place_claim
 from derive.check.placing.duals import as_dual_function, place_dual
 from derive.check.placing.lagrangians import place_lagrangian
@@ -38,6 +39,7 @@ class Proofreader:
                 found = self._within_limits(statement, opening.get(statement))
                 done.update(j.statement for j in found)
                 judgements += found
+        judgements = without_cascades(self.threads.recent, judgements)
         blamed = {judgement.statement for judgement in judgements if judgement.code in _UPSTREAM}
         return self.threads.lints.applied([j for j in judgements if j.statement not in blamed or j.code in _UPSTREAM])
 

@@ -34,7 +34,12 @@ def unknown_names(scope: Scope, nodes: Iterable[Node]) -> list[Name]:
         for name in names.symbols(node):
             key = names.key(name)
             is_function = id(name) in called and name.letter not in _MULTIPLIER_LETTERS
-            is_known = resolve(scope, name) or is_function or key in scope.sizes or key in scope.heads
+            is_known = (
+                resolve(scope, name)
+                or is_function
+                or (key in scope.sizes and not names.indices(name))
+                or key in scope.heads
+            )
             if not is_known and len(names.indices(name)) >= len(names.indices(found.get(key, name))):
                 found[key] = name
     return list(found.values())

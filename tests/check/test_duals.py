@@ -283,7 +283,9 @@ def test_a_slack_that_loosens_nothing_is_warned_of_and_its_dual_is_not_blamed():
 
 def test_a_wrong_objective_does_not_turn_the_sign_of_an_equality_multiplier():
     primal = problem(r"\min_{w,b,e} \frac12 w^T w + \frac12 \sum_i e_i^2", r"y_i (w^T x_i + b) = 1 - e_i")
-    objective = r"\max_\alpha \sum_i \alpha_i - \frac12 \sum_{i,j} \alpha_i \alpha_j y_i y_j x_i^T x_j - \sum_i \alpha_i^2"
+    objective = (
+        r"\max_\alpha \sum_i \alpha_i - \frac12 \sum_{i,j} \alpha_i \alpha_j y_i y_j x_i^T x_j - \sum_i \alpha_i^2"
+    )
     before = notes(primal, dual(objective, r"\sum_i \alpha_i y_i = 0"))
     assert said(before, r"The residuals are $e_i = \alpha_i$.") == "proved stationarity"
 

@@ -149,3 +149,32 @@ def test_a_finding_is_placed_at_its_own_source():
     places = [(finding.place, finding.source) for finding in findings(SOFT_STATIONARY)]
     assert [lines[p.line - 1][p.column - 1 : p.end_column - 1] for p, _ in places] == [source for _, source in places]
     assert [(p.line, p.column) for p, _ in places] == sorted((p.line, p.column) for p, _ in places)
+
+
+def test_a_problem_under_which_everything_fails_is_doubted_rather_than_the_formulas():
+    primal = problem(r"\min_x x^2 + 3 x^4", r"x \ge 5")
+    rest = notes(
+        r"$$L(x, \lambda) = x^2 + \lambda (7 - x)$$",
+        r"$$\nabla_x L = 9 x - \lambda$$",
+        r"So $$\lambda = 11 x$$",
+        r"So $$\lambda (x - 13) = 0$$",
+    )
+    assert alarms(notes(primal, rest)) == []
+
+
+def test_a_multiplier_may_have_the_letter_of_a_size():
+    primal = problem(r"\min_x \sum_{i=1}^n x_i^2", r"x_i \ge 1")
+    text = notes(r"Let $j = 1, \dots, m$.", primal)
+    assert said(text, r"$$L(x, m) = \sum_i x_i^2 + \sum_i m_i (1 - x_i)$$") == "proved lagrangian"
+
+
+def test_a_constraint_that_the_prose_denies_is_no_claim():
+    primal = problem(rf"\min_w {NORM}", r"y_i w^T x_i \ge 1")
+    before = notes(primal, rf"$$L = {NORM} - \sum_i \alpha_i (y_i w^T x_i - 1)$$")
+    assert said(before, r"There is no constraint $\sum_i \alpha_i y_i = 0$.") == "given condition"
+
+
+def test_m_with_an_index_is_a_multiplier_and_no_count_of_support_vectors():
+    primal = problem(rf"\min_{{w,\xi}} {NORM} + C \sum_i \xi_i", r"y_i w^T x_i \ge 1 - \xi_i", r"\xi_i \ge 0")
+    stated = rf"$$L = {NORM} + C \sum_i \xi_i + \sum_i a_i (1 - \xi_i - y_i w^T x_i) - \sum_i m_i \xi_i$$"
+    assert said(notes(primal, stated), r"So $$a_i = C - m_i$$") == "proved stationarity"

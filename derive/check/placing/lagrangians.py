@@ -148,7 +148,8 @@ def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
     if best.is_wrong and _is_of_other_problem(best):
         message = "it lacks so much of the nearest problem that it may be the Lagrangian of another"
         best = best._replace(found=[unchecked(statement, "no-problem", message)])
-    threads.astray = best.found[0].verdict == "unchecked" and best.frame.problem is best.thread.frame.problem
+    is_unread = best.found[0].verdict == "unchecked" and best.frame.problem is best.thread.frame.problem
+    threads.astray = is_unread or (threads.astray and threads.unread is not None and not best.found[0].passed)
     thread, frame = best.thread, best.frame
     if frame.problem is not thread.frame.problem:
         thread.history = History(mistakes=thread.history.mistakes)

@@ -29,6 +29,7 @@ _BEFORE_GRADIENTS = {"lagrangian", "lagrangian-mismatch", "dual-constraint", "sh
 class Thread:
     frame: Frame
     history: History = field(default_factory=History)
+    verdicts: list[Judgement] = field(default_factory=list)
 
 
 class Placed(NamedTuple):
@@ -132,6 +133,7 @@ class Threads:
         if codes and (speaks or codes - {"optimum", "stationarity"}):
             thread.history = _advanced(thread.history, found, codes)
             self.bring_forward(thread)
+        thread.verdicts += found
         self.lints.note(frame, found)
         return found
 
