@@ -1,9 +1,10 @@
 """Relations, sets and piecewise values as Conditions. Each is built only when called, once sizes are known."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from itertools import product
 
-from sympy import Add, Integer
+from sympy import Add, Expr, Integer
 
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Holds, Index
 from derive.interpret import names
@@ -46,9 +47,10 @@ def comparisons(ctx: Context, node: Node, env: Env) -> list[Pending]:
         return restrictions(ctx, node, env)
     if not isinstance(node, tree.Relation) or None in node.sides:
         raise Unlowerable("it is no relation", node)
+    sides = [names.listed(side) for side in node.sides if side is not None]
     found = []
     for k, sign in enumerate(node.signs):
-        for left, right in product(names.listed(node.sides[k]), names.listed(node.sides[k + 1])):  # type: ignore[arg-type]
+        for left, right in product(sides[k], sides[k + 1]):
             if sign == "in":
                 found += _member(ctx, left, right, env)
             elif not names.is_dots(left) and not names.is_dots(right):
@@ -64,7 +66,7 @@ def _family(ctx: Context, node: Node) -> list[Node]:
         prefix = names.key(node) + "_"
         numbers = sorted(int(key[len(prefix) :]) for key in known if key.removeprefix(prefix).isdigit())
         if numbers:
-            return [Name(node.letter, below=(tree.Number(k),)) for k in numbers]  # type: ignore[arg-type]
+            return [Name(node.letter, below=(tree.Number(Fraction(k)),)) for k in numbers]
     return [node]
 
 
@@ -146,8 +148,9 @@ def piecewise(ctx: Context, node: tree.Cases, env: Env) -> Tensor:
         parts = [part for relation in case_conditions(items) or () for part in comparisons(ctx, relation, env)]
         rows.append((ctx.value(value, env), parts))
 
-    def combine(*values: object) -> object:
-        terms, earlier = [], []
+    def combine(*values: Expr) -> Expr:
+        terms: list[Expr] = []
+        earlier: list[Condition] = []
         for value, (_, parts) in zip(values, rows, strict=True):
             own = AllOf(*(part() for part in parts))
             rest = 1 - Holds(AnyOf(*earlier)) if earlier else 1

@@ -4,12 +4,15 @@ import re
 from functools import lru_cache
 
 _CUES = {
-    "minimise": r"\bminimi[sz](e|es|ing|ation|er)\b|\bminimum of|\bmin\b|minimier|minimizar|минимиз|最小化|极小化|최소화",
-    "maximise": r"\bmaximi[sz](e|es|ing|ation|er)\b|\bmaximum of|\bmax\b|maximier|maximizar|максимиз|最大化|极大化|최대화",
+    "minimise": r"\bminimi[sz](e|es|ing|ation|er)\b|\bminimum of|\bmin\b|minimier|minimizar"
+    r"|минимиз|最小化|极小化|최소화",
+    "maximise": r"\bmaximi[sz](e|es|ing|ation|er)\b|\bmaximum of|\bmax\b|maximier|maximizar"
+    r"|максимиз|最大化|极大化|최대화",
     "is minimal": r"^\W*(is|be|becomes|are) (minimal|minimi[sz]ed|a minimum|as small as)",
     "is maximal": r"^\W*(is|be|becomes|are) (maximal|maximi[sz]ed|a maximum|as large as)",
     "subject to": r"\bs\. ?t\b|^\W*st\W*$|\bsubj|such that|so that|given that|constraints?\b|requir|provided|satisfying"
-    r"|sous (les? )?contrainte|\bs\. ?[ac]\.|sujet[oa]|sujeit[oa]|nebenbed|u\.d\.n|при услови|при ограничени|约束|满足|使得|제약",
+    r"|sous (les? )?contrainte|\bs\. ?[ac]\.|sujet[oa]|sujeit[oa]|nebenbed|u\.d\.n"
+    r"|при услови|при ограничени|约束|满足|使得|제약",
     "with respect to": r"respect to|w\.?r\.?t|\bover\b",
     "aside": r"\b(where|with|given|here|for|wobei|mit|où|avec|donde|onde)\b|где|其中|여기서|ここで",
     "if": r"\b(if|when|whenever|suppose|assuming|case|wenn|falls|si)\b|если|когда|如果|若|当",
@@ -20,7 +23,8 @@ _CUES = {
     r"|wenn|falls|für|mit|si|pour)\b|если|для|где|其中",
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
-    "denied": r"\b(not|no longer|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|missing|without|drop\w*|lose|absent)\b|n't|\?",
+    "denied": r"\b(not|no|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
+    r"|missing|without|drop\w*|lose|absent)\b|n't|\?",
     "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼",
     "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
@@ -31,6 +35,15 @@ _CUES = {
     "hard margin": r"\bhard\b|(?<!non-)(?<!not )\bseparable|硬间隔",
     "equivalent": r"equivalent|rewrit|reformulat|эквивалент|等价",
     "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality",
+    "demands": r"subject to|\bs\. ?t\b|such that|constrain|requir|demand|impos|\bmust\b|satisf|\bamong\b|\bover\b",
+    "some": r"\bfor (some|at least one)\b|\bexists?\b",
+    "remarks": r"solution|optim|minimi[sz]er|\b(note|then|thus|hence|so|follows)\b",
+    "alternative": r"\bor\W*$",
+    "only for": r"\b(if|when|whenever|for)\b[^.,]*$",
+    "is confined": r"^\W*(\w+ ){0,4}(non-?negative|positive|negative|integ(er|ral)|binary|symmetric|sums? to)",
+    "semidefinite": r"semi-? ?definite?|\bpsd\b|p\.s\.d|non-?negative definite|半正定",
+    "definite": r"positive[ -]definite?|\bs?pd\b|(?<!半)正定",
+    "symmetric": r"(?<!non-)(?<!not )\bsymmetri",
     "predicts": r"predict|decision|classif",
 }
 

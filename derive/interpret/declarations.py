@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Literal
 
 from derive.algebra.quantity import Bound
 from derive.interpret import names
 from derive.read import tree
 from derive.read.tree import Name, Node
 
+Definiteness = Literal["", "positive", "semi"]
+_CONES: tuple[Definiteness, ...] = ("", "semi", "positive")  # S, S_+ and S_++
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -19,7 +22,7 @@ class Declaration:
     signs: bool = False
     low: Bound | None = None
     high: Bound | None = None
-    definite: str = ""
+    definite: Definiteness = ""
     symmetric: bool = False
 
 
@@ -53,7 +56,8 @@ def membership(name: Name, space: Node) -> Declaration | None:
     """What `name ∈ space` declares."""
     dimensions: tuple[Node, ...] = ()
     if isinstance(space, tree.Power):
-        space, dimensions = space.base, _dimensions(space.exponent)
+        dimensions = _dimensions(space.exponent)
+        space = space.base
     declared = Declaration(name, dimensions)
     if _are_signs(space):
         return replace(declared, signs=True, dimensions=dimensions if dimensions or names.indices(name) else None)
@@ -70,7 +74,7 @@ def membership(name: Name, space: Node) -> Declaration | None:
     if space.letter == "R":
         return replace(declared, low=Bound(Fraction(0), pluses > 1) if pluses else None)
     if space.letter == "S" and len(dimensions) == 1:
-        return replace(declared, dimensions=dimensions * 2, symmetric=True, definite=("", "semi", "positive")[pluses])
+        return replace(declared, dimensions=dimensions * 2, symmetric=True, definite=_CONES[min(pluses, 2)])
     return None
 
 
@@ -82,6 +86,29 @@ def _subjects(side: Node | None) -> list[Name]:
     return [item for item in items if isinstance(item, Name)]
 
 
+def listed_range(node: Node) -> tree.Range | None:
+    """The range of a family that is written as {x_i}_{i=1}^N."""
+    if isinstance(node, tree.Power) and isinstance(node.base, tree.Subscript):
+        start = node.base.indices[0]
+        if isinstance(start, tree.Relation) and start.signs == ("=",) and isinstance(start.sides[0], Name):
+            return tree.Range((start.sides[0],), start.sides[1], node.exponent, span=node.span)
+    return None
+
+
+def _paired(members: Node | None, space: Node) -> Iterator[Declaration]:
+    """What `(x_i, y_i) ∈ X × Y` or `{x_i}_{i=1}^N ⊂ X` declares."""
+    while isinstance(members, tree.Power | tree.Subscript):
+        members = members.base
+    while isinstance(members, tree.Group) and len(members.items) == 1:
+        members = members.items[0]
+    items = members.items if isinstance(members, tree.Group) else (members,)
+    spaces = space.factors if isinstance(space, tree.Product) else (space,)
+    if len(items) == len(spaces):
+        for item, own in zip(items, spaces, strict=True):
+            if isinstance(item, Name) and names.indices(item) and (declared := membership(item, own)):
+                yield declared
+
+
 def declared_by(node: Node) -> Iterator[Declaration]:
     if not isinstance(node, tree.Relation):
         return
@@ -89,7 +116,9 @@ def declared_by(node: Node) -> Iterator[Declaration]:
         left, right = node.sides[k], node.sides[k + 1]
         if left is None or right is None:
             continue
-        if sign == "in":
+        if sign == "subset" or (sign == "in" and isinstance(left, tree.Group)):
+            yield from _paired(left, right)
+        elif sign == "in":
             subject = node.sides[0] if set(node.signs[:k]) <= {"=", ":="} else left
             yield from filter(None, (membership(name, right) for name in _subjects(subject)))
         elif sign == "=" and _are_signs(right):

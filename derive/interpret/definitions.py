@@ -24,7 +24,7 @@ class Definition:
 
 def unwrapped(node: Node | None) -> tuple[tuple[tree.Big, ...], Node | None]:
     """The minima and maxima over variables in front of a node, and what they act on."""
-    wrappers = []
+    wrappers: list[tree.Big] = []
     while node is not None:
         inner = names.bare(node)
         if isinstance(inner, tree.Group) and len(inner.items) == 1 and wrappers:

@@ -7,11 +7,15 @@ from sympy import Add, Basic, Mul, Pow, exp, preorder_traversal
 
 from derive.algebra.expr import Entry, Inverse, Maximum, Total, names_in
 from derive.algebra.quantity import Bound, Quantity
+from derive.interpret import names
+from derive.interpret.cues import only_joins, says
+from derive.interpret.declarations import Definiteness, is_membership
 from derive.interpret.notes import Notes
-from derive.interpret.statements import Statement
+from derive.interpret.statements import MENTION, Statement
 
 _NEAR = 40  # statements; a bound stated further off is about some other use of the letter
 _LABELS = ("y", "t", "d", "z", "l", "ell", "c", "Y")
+_DEFINITE: dict[str, Definiteness] = {"semidefinite": "semi", "definite": "positive"}
 _WIDTHS = ("epsilon", "varepsilon")
 
 
@@ -24,32 +28,60 @@ def _multiplies_a_prediction(name: str, formulas: list[Basic], variables: set[st
     return False
 
 
+def _definiteness_in_words(name: str, notes: Notes, at: Statement) -> str:
+    """The cue "semidefinite", "definite" or "symmetric", where a sentence about the matrix says so."""
+    for statement in sorted(notes.flow.statements, key=lambda other: abs(other.number - at.number))[:_NEAR]:
+        is_subject = statement.is_mention or is_membership(statement.node)
+        if is_subject and name in map(names.key, names.symbols(statement.node)):
+            own = (statement.after, statement.clause.rpartition(MENTION)[2])
+            shared = notes.flow.sentences.get(statement.sentence, "") if only_joins(statement.after) else ""
+            for words in (*own, shared):
+                for cue in ("semidefinite", "definite", "symmetric"):
+                    if says(words, cue):
+                        return cue
+    return ""
+
+
+def _as_square_matrix(quantity: Quantity, notes: Notes, at: Statement) -> Quantity:
+    if said := _definiteness_in_words(quantity.name, notes, at):
+        quantity = replace(quantity, symmetric=True, definite=_DEFINITE.get(said, ""))
+    for declared in reversed(notes.declarations(quantity.name, at, within=_NEAR)):
+        definite = declared.definite
+        if declared.low and not quantity.shown and not names.indices(declared.name):
+            definite = "positive" if declared.low.strict else "semi"
+        if definite or declared.symmetric:
+            quantity = replace(quantity, symmetric=True, definite=definite or quantity.definite)
+    return quantity
+
+
+def _with_bounds(quantity: Quantity, notes: Notes, at: Statement) -> Quantity:
+    for declared in reversed(notes.declarations(quantity.name, at, within=_NEAR)):
+        if len(quantity.axes) < 2 or declared.dimensions:
+            quantity = replace(quantity, low=declared.low or quantity.low, high=declared.high or quantity.high)
+    return quantity
+
+
 def with_facts(
     quantity: Quantity, notes: Notes, at: Statement, objective: Basic, relations: list[Basic], variables: set[str]
 ) -> tuple[Quantity, str]:
     """The data with its facts, and the fact that was assumed without being stated, if any."""
     rank = len(quantity.axes)
     square = rank == 2 and quantity.axes[0] == quantity.axes[1]
-    for declared in reversed(notes.declarations(quantity.name, at, within=_NEAR)):
-        if square and (declared.definite or declared.symmetric or (declared.low and not quantity.shown)):
-            definite = declared.definite or ("" if not declared.low else "positive" if declared.low.strict else "semi")
-            quantity = replace(quantity, symmetric=True, definite=definite)  # type: ignore[arg-type]
-        elif not square and (rank < 2 or declared.dimensions):
-            quantity = replace(quantity, low=declared.low or quantity.low, high=declared.high or quantity.high)
+    quantity = _as_square_matrix(quantity, notes, at) if square else _with_bounds(quantity, notes, at)
     name, spelt = quantity.name, quantity.latex.replace("\\", "")
     if rank == 1:
         stated = [d for d in notes.declarations(name, at) if d.signs or d.dimensions is not None]
         as_label = _multiplies_a_prediction(name, [*objective.atoms(Maximum, exp), *relations], variables)
-        if (stated and stated[0].signs and stated[0] in notes.declarations(name, at, _NEAR)) or (
-            as_label and any(d.signs for d in stated)
-        ):
+        signs_nearby = bool(stated) and stated[0].signs and stated[0] in notes.declarations(name, at, _NEAR)
+        if signs_nearby or (as_label and any(d.signs for d in stated)):
             return replace(quantity, signs=True, low=None, high=None), ""
-        if as_label and name in _LABELS and not quantity.low and not (stated and stated[0].dimensions == ()):
+        is_real = bool(stated) and stated[0].dimensions == ()
+        if as_label and name in _LABELS and not quantity.low and not is_real:
             return replace(quantity, signs=True, low=None, high=None), f"the labels {spelt} are -1 or +1"
     in_objective = name in names_in(objective)
     inverted = any(entry.name == name for formula in (objective, *relations) for entry in formula.atoms(Inverse))
     quadratic = square and in_objective and _in_quadratic_form(name, objective, variables)
-    if (inverted or quadratic) and not quantity.definite:
+    if (inverted and not quantity.definite) or (quadratic and not quantity.symmetric):
         return replace(quantity, symmetric=True, definite="positive"), f"{spelt} is symmetric and positive definite"
     weight = rank == 0 and (_weighs_a_term(name, objective) or name in _WIDTHS)
     if (weight or (rank == 1 and name == "C")) and quantity.low is None and quantity.high is None:

@@ -8,20 +8,20 @@ import sympy
 from sympy import Integer, Rational
 
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import Absolute, AllOf, Delta, Entry, Greatest, Inverse, Maximum, Total
+from derive.algebra.expr import Absolute, AllOf, Delta, Entry, Greatest, Maximum, Total
 from derive.interpret import names
 from derive.interpret.conditions import piecewise
 from derive.interpret.declarations import size_name
-from derive.interpret.products import lowered_value, multiply, product
+from derive.interpret.powers import raised, turned
+from derive.interpret.products import multiply, product
 from derive.interpret.scope import Context, Env, Limit, Scope
 from derive.interpret.statements import Statement
 from derive.interpret.sums import big, free_letters, terms
-from derive.interpret.symbols import inner, ones, resolve, support_count, symbol
-from derive.interpret.tensor import Dim, ShapeError, Tensor, Unlowerable, indexed, mapped, scalar, transposed
+from derive.interpret.symbols import ones, resolve, support_count, symbol
+from derive.interpret.tensor import Dim, ShapeError, Tensor, Unlowerable, indexed, mapped, scalar
 from derive.read import tree
 from derive.read.tree import Name, Node
 
-_LARGEST_POWER = 12
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log": sympy.log,
     "log2": lambda value: sympy.log(value) / sympy.log(2),
@@ -41,8 +41,6 @@ def context(scope: Scope, statement: Statement, ranks: Mapping[str, int] | None 
 
 
 def _lower(ctx: Context, node: Node, env: Env) -> Tensor:
-    if known := lowered_value(node):
-        return known
     rule = _RULES.get(type(node))
     if rule is None:
         raise Unlowerable("it holds something that is no number, vector or matrix", node)
@@ -80,36 +78,10 @@ def _power(ctx: Context, node: tree.Power, env: Env) -> Tensor:
     if node.base == Name("e") and names.number(node.exponent) is None and not resolve(ctx.scope, Name("e")):
         return mapped(sympy.exp, ctx.value(node.exponent, env))
     exponent = names.number(node.exponent)
-    if isinstance(node.base, tree.Norm) and exponent == 2 and node.base.order != "1":
+    if isinstance(node.base, tree.Norm) and exponent == 2 and node.base.order not in ("1", "infinity"):
         body = ctx.value(node.base.body, env)
         return _squared_norm(ctx, body, node.base)
-    base = ctx.value(node.base, env)
-    if exponent is not None and abs(exponent) > _LARGEST_POWER:
-        raise Unlowerable(f"it holds a power above {_LARGEST_POWER}", node)
-    if base.rank == 1 and exponent == 2:
-        ctx.slip("scalar", node, 0.8)
-        return inner(ctx, base, base)
-    if base.rank == 2 and exponent == -1:
-        return _inverse(ctx, base, node)
-    power = ctx.value(node.exponent, env)
-    if base.rank or power.rank or (exponent is None and base.constant and power.constant and _is_tower(node)):
-        raise Unlowerable("it holds a power that is not known", node)
-    return mapped(lambda a, b: a**b, base, power)
-
-
-def _is_tower(node: tree.Power) -> bool:
-    return any(isinstance(part, tree.Power) or (names.number(part) or 0) > 99 for part in tree.walk(node.exponent))
-
-
-def _inverse(ctx: Context, base: Tensor, node: tree.Power) -> Tensor:
-    written = names.bare(node.base)
-    if isinstance(written, Name) and ctx.variables is not None and names.key(written) not in ctx.variables:
-        base.dims[0].merge(base.dims[1])
-        return Tensor(base.dims, lambda i, j: Inverse(names.key(written), i, j))
-    quantity = ctx.quantities.get(resolve(ctx.scope, written) or "") if isinstance(written, Name) else None
-    if quantity is None or quantity.definite != "positive":
-        raise Unlowerable("it inverts a matrix that is not declared definite", node)
-    return Tensor(base.dims, lambda i, j: Inverse(quantity.name, i, j))
+    return raised(ctx, ctx.value(node.base, env), node, env)
 
 
 def _over_all(ctx: Context, body: Tensor, function: Callable[[Any], Any]) -> Tensor:
@@ -131,9 +103,13 @@ def _norm(ctx: Context, node: tree.Norm, env: Env) -> Tensor:
         return support_count(ctx)
     body = ctx.value(node.body, env)
     if not body.rank:
+        if node.order not in ("", "1", "2", "F", "infinity"):
+            raise Unlowerable("it holds a norm that is not known", node)
         if not node.single or node.order:
             ctx.slip("scalar", node, 3)
         return mapped(Absolute, body)
+    if node.single and not node.order:
+        ctx.traits.add("bars")
     if node.order == "1":
         return _over_all(ctx, body, Absolute)
     if node.order == "infinity" and body.rank == 1:
@@ -153,9 +129,7 @@ def _inner(ctx: Context, node: tree.Inner, env: Env) -> Tensor:
 
 def _transpose(ctx: Context, node: tree.Transpose, env: Env) -> Tensor:
     value = ones() if names.number(node.base) == 1 else ctx.value(node.base, env)
-    if not value.rank:
-        ctx.slip("scalar", node, 3)
-    return transposed(value)
+    return turned(ctx, value, node)
 
 
 def _subscript(ctx: Context, node: tree.Subscript, env: Env) -> Tensor:

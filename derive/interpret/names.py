@@ -102,16 +102,17 @@ def _raised_index(node: Node) -> Node:
 
 def _bound_as_word(node: Node) -> Node:
     """The two letters of `ub` or `lb`, for a vector of bounds, as one symbol."""
-    for k, (first, second) in enumerate(pairwise(node.factors) if isinstance(node, tree.Product) else ()):
+    if not isinstance(node, tree.Product):
+        return node
+    for k, (first, second) in enumerate(pairwise(node.factors)):
         base = second.base if isinstance(second, tree.Transpose) else second
-        if first in (Name("u"), Name("l")) and base == Name("b") and first.span[1] == base.span[0]:
-            assert isinstance(node, tree.Product)
-            word: Node = Name(f"{first.letter}b", "text", span=(first.span[0], base.span[1]))  # type: ignore[attr-defined]
+        touches_b = base == Name("b") and first.span[1] == base.span[0]
+        if isinstance(first, Name) and first in (Name("u"), Name("l")) and touches_b:
+            word: Node = Name(f"{first.letter}b", "text", span=(first.span[0], base.span[1]))
             word = word if base is second else tree.Transpose(word, span=(first.span[0], second.span[1]))
             factors = (*node.factors[:k], word, *node.factors[k + 2 :])
-            return (
-                replace(node, factors=factors, joints=node.joints[:k] + node.joints[k + 1 :]) if factors[1:] else word
-            )
+            joints = node.joints[:k] + node.joints[k + 1 :]
+            return replace(node, factors=factors, joints=joints) if joints else word
     return node
 
 

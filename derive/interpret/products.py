@@ -8,6 +8,7 @@ from sympy.core.symbol import Str
 
 from derive.algebra.expr import Entry, Opaque, Total
 from derive.interpret import names
+from derive.interpret.powers import raised, turned
 from derive.interpret.scope import Context, Env, Opened
 from derive.interpret.symbols import FEATURE_MAPS, expansion, inner, ones, resolve
 from derive.interpret.tensor import Dim, ShapeError, Tensor, UnknownSymbol, Unlowerable, indexed, mapped
@@ -72,27 +73,17 @@ def product(ctx: Context, node: tree.Product, env: Env) -> Tensor:
     return mapped(Mul, *numbers, *([result] if result else []))
 
 
-class _Lowered(Node):
-    """A value put back into a tree, so that a power or a transpose can act on a call."""
-
-    value: Tensor
-
-
-def lowered_value(node: Node) -> Tensor | None:
-    return node.value if isinstance(node, _Lowered) else None
-
-
 def _call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
     """The value of `name following` where that is a call, such as φ(x)^T; None where it is a product."""
     if isinstance(following, tree.Transpose | tree.Power):
         value = _call(ctx, name, following.base, env)
         if value is None:
             return None
-        holder = _Lowered()
-        object.__setattr__(holder, "value", value)
-        return ctx.value(replace(following, base=holder), env)
+        if isinstance(following, tree.Transpose):
+            return turned(ctx, value, following)
+        return raised(ctx, value, following, env)
     key = names.key(name)
-    if name.letter in FEATURE_MAPS and isinstance(following, Name) and not _is_symbol(ctx, name, env):
+    if name.letter in FEATURE_MAPS and isinstance(following, Name) and not _is_symbol(ctx, name):
         samples = ctx.scope.samples
         if samples and following.letter == samples.name and names.indices(following):
             following = tree.Group((following,))
@@ -103,7 +94,7 @@ def _call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
         return Tensor((), lambda: ctx.scope.heads[key])
     if value := _opaque(ctx, name, arguments, env):
         return value
-    if not _is_symbol(ctx, name, env) and (value := _in_feature_space(ctx, name, arguments, env)):
+    if not _is_symbol(ctx, name) and (value := _in_feature_space(ctx, name, arguments, env)):
         return value
     if value := _defined(ctx, name, arguments, env):
         return value
@@ -112,7 +103,7 @@ def _call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
     return None
 
 
-def _is_symbol(ctx: Context, name: Name, env: Env) -> bool:
+def _is_symbol(ctx: Context, name: Name) -> bool:
     return resolve(ctx.scope, name) is not None or names.key(name) in (ctx.variables or ())
 
 

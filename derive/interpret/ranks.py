@@ -2,9 +2,11 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import TypeVar
 
 from derive.interpret import names
+from derive.interpret.declarations import Declaration
 from derive.interpret.scope import Context
 from derive.interpret.tensor import UnknownSymbol, Unlowerable
 from derive.read import tree
@@ -24,23 +26,44 @@ def _hints(node: Node) -> Iterator[tuple[Name, int]]:
         around += [part.base] if isinstance(part, tree.Transpose) else []
         around += [part.body] if isinstance(part, tree.Norm) and not part.single else []
         yield from ((name, 1) for name in around if isinstance(name, Name))
+        if isinstance(part, tree.Norm) and part.order == "F":
+            yield from ((name, 2) for name in names.symbols(part.body))
         if isinstance(part, tree.Product):
-            for left, right in zip(part.factors, part.factors[1:], strict=False):
+            for joint, pair in zip(part.joints, pairwise(part.factors), strict=True):
+                yield from ((name, 1) for name in pair if joint == "elementwise" and isinstance(name, Name))
+            for left, right in pairwise(part.factors):
                 base = left.base if isinstance(left, tree.Transpose) else left
+                if isinstance(base, Name) and _is_capital(base) and isinstance(right, tree.Number) and right.bold:
+                    yield base, 2
                 if isinstance(right, Name) and isinstance(left, tree.Transpose):
                     yield right, 1
-                if _is_capital(base) and isinstance(right, Name) and not names.indices(right):
-                    yield from ((base, 2), (right, 1))  # type: ignore[misc]
+                if (
+                    isinstance(base, Name)
+                    and _is_capital(base)
+                    and isinstance(right, Name)
+                    and not names.indices(right)
+                ):
+                    yield from ((base, 2), (right, 1))
 
 
-def _is_capital(node: Node) -> bool:
-    return isinstance(node, Name) and node.letter[0].isupper() and not names.indices(node) and node.letter != "C"
+def _is_capital(node: Name) -> bool:
+    return node.letter[0].isupper() and not names.indices(node) and node.letter != "C"
+
+
+def _stated_ranks(declared: Declaration, shown: int) -> set[int]:
+    """`x ∈ R^d` may be said of a whole array, or of each x_i."""
+    indices, axes = len(names.indices(declared.name)), len(declared.dimensions or ())
+    return {indices + axes} if indices or declared.signs else {axes, shown + axes}
 
 
 def rank_costs(
-    nodes: Iterable[Node], wanted: Callable[[Name], bool], declared: Mapping[str, tuple[int, int]], scalars: set[str]
+    nodes: Iterable[Node],
+    wanted: Callable[[Name], bool],
+    declared: Mapping[str, Declaration],
+    scalars: set[str],
+    binding: bool = False,
 ) -> dict[str, dict[int, float]]:
-    """For each wanted symbol, what each rank costs. `declared` gives the indices shown and the axes left."""
+    """For each wanted symbol, what each rank costs. A binding declaration leaves no other rank."""
     nodes = list(nodes)
     shown: dict[str, int] = {}
     for name in (name for node in nodes for name in names.symbols(node) if wanted(name)):
@@ -55,9 +78,9 @@ def rank_costs(
         liked = max(least, hinted[key])
         own = {r: step * (r - liked) if r >= liked else 2.0 for r in range(least, max(2, least + (least == 2)) + 1)}
         if key in declared:
-            indices, axes = declared[key]
-            stated = {indices + axes} | ({least + axes} if not indices else set())
-            own = {r: cost / 4 if r in stated else cost + 4 for r, cost in own.items()}
+            stated = _stated_ranks(declared[key], least)
+            own = {r: cost / 4 if r in stated else cost + 4 for r, cost in own.items() if r in stated or not binding}
+            own = own or {max(stated): 0.0}
         costs[key] = own
     return costs
 

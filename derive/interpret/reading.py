@@ -25,7 +25,7 @@ def read_problem(document: Document) -> Problem:
     sketches = sorted(notes.sketches, key=lambda sketch: (not sketch.constraints, sketch.by_words))
     for sketch in (marked_primals(notes) or sketches)[:1]:
         try:
-            problem = read_primal(notes, sketch).problem
+            problem = read_primal(notes, sketch, literal=True).problem
         except Unlowerable as error:
             line = sketch.statement.math.part.position(sketch.statement.math.start)[0]
             raise InputError(f"{document.path}:{line}: cannot read the problem: {error}") from error

@@ -46,7 +46,18 @@ def _optimised(node: Node) -> Iterator[Name]:
             yield from _optimised(child)
 
 
-def variables_of(notes: Notes, sketch: Sketch, objective: list[Node], relations: list[Node]) -> list[str]:
+def _shifts_a_sample(key: str, nodes: list[Node], variables: list[str]) -> bool:
+    """Whether the symbol is added to a term with indexed data in it, as b is in w·x_i + b."""
+    for part in (part for node in nodes for part in tree.walk(node) if isinstance(part, tree.Terms)):
+        is_term = any(_keys(term) == [key] for term in part.terms)
+        if is_term and any(names.indices(name) and names.key(name) not in variables for name in names.symbols(part)):
+            return True
+    return False
+
+
+def variables_of(
+    notes: Notes, sketch: Sketch, objective: list[Node], relations: list[Node], literal: bool
+) -> list[str]:
     """The variables' names. `objective` and `relations` come with the definitions that they use."""
     in_objective = [key for node in objective for key in _keys(node)]
     in_constraints = [key for node in relations if not any(declared_by(node)) for key in _keys(node)]
@@ -54,9 +65,8 @@ def variables_of(notes: Notes, sketch: Sketch, objective: list[Node], relations:
     found: list[str] = []
     for name in sketch.variables:
         key = names.key(name)
-        found += [k for k in present if k.removeprefix(key + "_").isdigit() and k != key + "_0"] or [key][
-            : key in present
-        ]
+        numbered = [k for k in present if k.removeprefix(key + "_").isdigit() and k != key + "_0"]
+        found += numbered or ([key] if key in present else [])
     if not found:
         found = [names.key(name) for name in _optimised(objective[-1] if names.head(objective[0]) else objective[0])]
         if not any(isinstance(part, _NOT_PLAIN) for node in objective + relations for part in tree.walk(node)):
@@ -70,6 +80,8 @@ def variables_of(notes: Notes, sketch: Sketch, objective: list[Node], relations:
         is_slack = both and (key in signed or key.split("_")[0] in _SLACKS)
         declared = any(d.dimensions is not None for d in notes.declarations(key, sketch.statement, within=12))
         is_intercept = key in INTERCEPTS and has_weights and key not in indexed and not (declared and sketch.variables)
+        if literal and sketch.variables:
+            is_intercept = is_intercept and _shifts_a_sample(key, objective + relations, found)
         unlisted = both or not (sketch.variables or key in indexed)
         if is_slack or is_intercept or (key in notes.differentiated and key in in_constraints and unlisted):
             found.append(key)

@@ -102,7 +102,7 @@ class Context:
         self.used: dict[str, Name] = {}
         self.definitions: list[Definition] = []
         self.assuming: list[str] = []
-        self.traits: set[str] = set()  # "optimum", "support", "mapped", "raw", "outer"
+        self.traits: set[str] = set()  # "optimum", "support", "mapped", "raw", "outer", "bars"
         self._serial = count()
 
     def value(self, node: Node, env: Env) -> Tensor:

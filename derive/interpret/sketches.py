@@ -79,8 +79,12 @@ def _objective(statement: Statement) -> Sketch | None:
         if len(wrappers) > 1:
             return None
         below = wrappers[0].below
+        domain: tuple[tuple[Statement, Node], ...]
         domain = tuple((statement, item) for item in below if isinstance(item, tree.Relation))
         objective = _last_formula(sides[wrapped[-1] :])
+        if isinstance(objective, tree.SetOf):  # min {f(x) : g(x) ≤ 0}
+            domain += tuple((statement, condition) for condition in objective.conditions)
+            objective = objective.element
         return Sketch(statement, sense_of(wrappers[0]), objective, variables_under(below), domain, ())
     if is_membership(statement.node) or (len(sides) > 1 and not names.head(sides[0])):
         return None
@@ -106,11 +110,11 @@ def _could_constrain(statement: Statement) -> bool:
 
 
 def _names_function(statement: Statement) -> bool:
-    head = names.head(statement.node.sides[0]) if isinstance(statement.node, tree.Relation) else None
-    return head is not None and names.number(statement.node.sides[-1]) is None  # type: ignore[attr-defined]
+    node = statement.node
+    return isinstance(node, tree.Relation) and bool(names.head(node.sides[0])) and names.number(node.sides[-1]) is None
 
 
-def _moves_on(statement: Statement) -> bool:
+def moves_on(statement: Statement) -> bool:
     """A Lagrangian, a derivative or a strict case: what comes after a problem's last constraint."""
     node = statement.node
     if not isinstance(node, tree.Relation):
@@ -129,7 +133,7 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
         return True
     if len(lead) > _LONGEST_LEAD or statement.section != last.section:
         return False
-    if _moves_on(statement) and (started or not says(lead, "subject to")):
+    if moves_on(statement) and (started or not says(lead, "subject to")):
         return False
     compares = isinstance(statement.node, tree.Relation) and bool(_COMPARISONS & set(statement.node.signs))
     if started and last.math.display and not statement.math.display:
@@ -141,9 +145,9 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
         opens = says(statement.clause[:30], "subject to") and len(lead) < 60
         listed = not statement.math.display and not last.math.display and not lead.endswith(".")
         return (opens and not started) or (only_joins(lead) and (compares or listed))
-    if (says(lead, "subject to") and not (started and last.math.display and len(lead) > 30)) or (
-        only_joins(lead) and (compares or started or not _names_function(statement))
-    ):
+    is_afterthought = started and last.math.display and len(lead) > 30
+    is_next_in_list = only_joins(lead) and (compares or started or not _names_function(statement))
+    if (says(lead, "subject to") and not is_afterthought) or is_next_in_list:
         return True
     return (says(lead, "aside") and compares) or (not lead.isascii() and len(lead) < 25 and compares)
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from derive.interpret import names
+from derive.interpret.declarations import listed_range
 from derive.read import tree
 from derive.read.document import Directive, Document, Math, Prose
 from derive.read.grammar import parse
@@ -28,6 +29,7 @@ class Statement:
     section: int
     row: int
     tail: str = ""  # the words up to the next such statement
+    after: str = ""  # the words up to the next statement of any kind, within its sentence
     ranges: list[tree.Range] = field(default_factory=list)  # those of its sentence, the nearest first
     range_follows: bool = False  # the first of them stands right after it, in the same row
 
@@ -88,6 +90,8 @@ class Flow:
     def _words(self, text: str) -> None:
         self._lead = (self._lead + text)[-600:]
         self.sentences[self._sentence] = (self.sentences.get(self._sentence, "") + text)[-1200:]
+        if self.statements and self.statements[-1].sentence == self._sentence and text != MENTION:
+            self.statements[-1].after = (self.statements[-1].after + text)[:200]
         if self._last and len(self._last.tail) < 200:
             self._last.tail += text[:200]
 
@@ -152,6 +156,7 @@ class Flow:
             ranges=[span for _, span in reversed(self._waiting)],
         )
         self.statements.append(statement)
+        self.ranges += [(statement.number, span) for span in map(listed_range, tree.walk(node)) if span]
         if statement.is_mention:
             self._words(MENTION)
         else:

@@ -139,7 +139,8 @@ def expansion(ctx: Context, definition: Definition, name: Name, arguments: list[
         fits = ctx.free.keys() == saved[0].keys() and not (arguments and ctx.extra.keys() != saved[2].keys())
     except Unlowerable:
         fits = False
-    del ctx.slips[saved[3] :]
+    if not fits or arguments or ctx.variables is None:  # in a primal, a letter's definition has a say in the shapes
+        del ctx.slips[saved[3] :]
     if not fits:
         ctx.free, ctx.used, ctx.extra = saved[:3]
         del ctx.limits[saved[4] :]
@@ -189,7 +190,8 @@ def _by_convention(ctx: Context, name: Name, env: Env) -> Tensor | None:
     if key in _SIZE_LETTERS and plain and not ctx.scope.sizes & {key}:
         ctx.assume(f"{key} is the number of samples")
         return scalar(samples.axes[0])
-    if name.letter in _SIZE_LETTERS and name.below and ctx.scope.support:
+    of_a_set = any(isinstance(n, Name) and (n.letter == "s" or not names.index_letter(n)) for n in name.below)
+    if name.letter in _SIZE_LETTERS and of_a_set and ctx.scope.support:
         return support_count(ctx)
     if key in (samples.name.swapcase(), "Phi") and (plain or not samples.shown):
         as_columns = plain and ctx.scope.other_way_round

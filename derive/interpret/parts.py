@@ -1,0 +1,81 @@
+"""Sorts what stands around an objective into constraints, declarations and definitions."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from derive.interpret import names
+from derive.interpret.declarations import declared_by, is_membership
+from derive.interpret.notes import Notes
+from derive.interpret.statements import Statement
+from derive.interpret.symbols import FEATURE_MAPS
+from derive.read import tree
+from derive.read.tree import Node
+
+
+def with_definitions(notes: Notes, node: Node, at: Statement, spelt_out: Collection[str], depth: int = 2) -> list[Node]:
+    """The formula, then the bodies of the functions that it calls and of the letters in `spelt_out`."""
+    found = [node]
+    if not depth:
+        return found
+    bodies = [
+        definition.body
+        for name, arity in names.calls(node)
+        for definition in notes.definitions.in_primal(names.key(name), arity, at)[:1]
+        if len(names.indices(definition.name)) == len(names.indices(name)) and name.letter not in FEATURE_MAPS
+    ]
+    letters = dict.fromkeys(key for key in map(names.key, names.symbols(node)) if key in spelt_out)
+    bodies += [definition.body for key in letters for definition in notes.definitions.of(key, None, at)[:1]]
+    for body in bodies:
+        if body is not node:
+            found += with_definitions(notes, body, at, spelt_out, depth - 1)
+    return found
+
+
+def unnamed(node: Node) -> Node:
+    """The relation without a name given to it on the way: `g(w) = ... ≤ 0`, `c_i: ...`."""
+    while isinstance(node, tree.Relation) and len(node.signs) > 1:
+        named = names.head(node.sides[0])
+        if not named or not (node.signs[0] in (":", ":=") or (node.signs[0] == "=" and named[1])):
+            break
+        node = replace(node, sides=node.sides[1:], signs=node.signs[1:])
+    return node
+
+
+def defined_name(node: Node) -> tuple[str, bool] | None:
+    """The name that an equation could define, and whether it takes arguments."""
+    if not isinstance(node, tree.Relation) or not set(node.signs) <= {"=", ":="}:
+        return None
+    side = node.sides[0].base if isinstance(node.sides[0], tree.Transpose) else node.sides[0]
+    named = names.head(side)
+    if named is None or names.number(node.sides[-1]) is not None:
+        return None
+    return names.key(named[0]), named[1] is not None
+
+
+def is_aside(node: Node, statement: Statement, listed: set[str]) -> bool:
+    """A declaration or a definition, which stands among the constraints but is none."""
+    if is_membership(node):
+        return not any(declared.low for declared in declared_by(node))
+    defined = defined_name(node)
+    if defined is None or defined[0] in listed:
+        is_equation = isinstance(node, tree.Relation) and set(node.signs) <= {"=", ":="}
+        return is_equation and any(declared.signs for declared in declared_by(node))
+    return defined[1] or "where" in statement.lead or any(map(names.is_dots, tree.walk(node)))
+
+
+def abbreviations(notes: Notes, at: Statement, listed: set[str]) -> set[str]:
+    """Letters defined beside the problem that are no data of their own: r = Ax - b, Y = diag(y)."""
+    found = set()
+    for statement in notes.flow.around(at, 4, 8):
+        defined = defined_name(statement.node)
+        if defined is None or defined[1] or defined[0] in listed or statement.section != at.section:
+            continue
+        is_constraint = statement.number > at.number and not is_aside(statement.node, statement, listed)
+        for definition in notes.definitions.of(defined[0], None, at)[:1]:
+            body = definition.body
+            is_diagonal = isinstance(body, tree.Call) and body.function == "diag"
+            has_variable = not listed.isdisjoint(map(names.key, names.symbols(body)))
+            is_listing = any(map(names.is_dots, tree.walk(body)))
+            if not is_listing and (is_diagonal or (has_variable and not is_constraint)):
+                found.add(defined[0])
+    return found
