@@ -1,5 +1,6 @@
 """Finds where the notes state an optimisation problem, from layout and cue words alone."""
 
+import re
 from dataclasses import dataclass
 
 from derive.interpret import names
@@ -12,6 +13,7 @@ from derive.read.tree import Name, Node
 
 _LEAST = ("min", "inf", "argmin")
 _COMPARISONS = {"<", "<=", ">", ">=", "succ", "prec"}
+_NEW_ITEM = re.compile(r"\n\s*(\n|[-*+] |\d+\. )")
 _LONGEST_LEAD = 160  # characters between two parts of one problem
 
 
@@ -122,9 +124,22 @@ def moves_on(statement: Statement) -> bool:
     head = names.head(node.sides[0])
     defines = head is not None and (head[0].letter == "L" or len(head[1] or ()) > 1) and set(node.signs) <= set(EQUALS)
     is_case = len(node.signs) == 2 and set(node.signs) <= {"<", ">"}
-    return (
-        is_case or (defines and statement.math.display) or any(isinstance(p, tree.Derivative) for p in tree.walk(node))
-    )
+    is_lagrangian = head is not None and head[0].letter == "L" and names.number(node.sides[-1]) is None
+    differentiates = any(isinstance(part, tree.Derivative) for part in tree.walk(node))
+    return is_case or differentiates or (defines and (statement.math.display or is_lagrangian))
+
+
+def _starts_another_item(last: Statement, statement: Statement) -> bool:
+    """In a list whose one item holds a whole problem, the next item is about something else."""
+    if statement.math.display or last.math.display or not _opens_line(statement) or _opens_line(last):
+        return False
+    if says(statement.lead, "subject to"):
+        return False
+    return isinstance(statement.node, tree.Unreadable) or not only_joins(statement.lead)
+
+
+def _opens_line(statement: Statement) -> bool:
+    return _NEW_ITEM.search(statement.lead) is not None
 
 
 def _continues(last: Statement, statement: Statement, started: bool) -> bool:
@@ -134,6 +149,8 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
     if len(lead) > _LONGEST_LEAD or statement.section != last.section:
         return False
     if moves_on(statement) and (started or not says(lead, "subject to")):
+        return False
+    if started and _starts_another_item(last, statement):
         return False
     compares = isinstance(statement.node, tree.Relation) and bool(_COMPARISONS & set(statement.node.signs))
     if started and last.math.display and not statement.math.display:

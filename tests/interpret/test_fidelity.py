@@ -83,3 +83,9 @@ def test_labels_in_matrix_form(margins, where):
 def test_the_checker_still_reads_sloppy_notes(text):
     notes = Notes(from_text(text))
     assert shapes(read_primal(notes, notes.sketches[0]).problem)["x"] == "n"
+
+
+@pytest.mark.parametrize("item", [r"$L = x^2 + \lambda (1 - x)$", r"$\partial_x$: $2x = \lambda$"])
+def test_the_next_item_of_a_list_is_no_constraint(item):
+    notes = Notes(from_text(r"- $\min_x x^2$ s.t. $x \ge 1$" + f"\n- {item}\n"))
+    assert len(notes.sketches[0].constraints) == 1
