@@ -57,6 +57,16 @@ def _tells_groups_apart(objective: Expr) -> bool:
     return len(entries) > len({entry.name for entry in entries})
 
 
+def _has_general_norm(notes: Notes, sketch: Sketch) -> bool:
+    """Beside a dual norm, a norm with no subscript is any norm and not the Euclidean one."""
+
+    def orders(node: Node) -> set[str]:
+        return {part.order for part in tree.walk(node) if isinstance(part, tree.Norm) and not part.single}
+
+    near = [other for other in notes.flow.around(sketch.statement, 8, 12) if other.section == sketch.statement.section]
+    return "" in orders(sketch.objective) and any(orders(other.node) & {"*", "star"} for other in near)
+
+
 class _Reader:
     def __init__(self, notes: Notes, sketch: Sketch, literal: bool) -> None:
         self.notes, self.sketch, self.at, self.literal = notes, sketch, sketch.statement, literal
@@ -208,6 +218,8 @@ def read_primal(notes: Notes, sketch: Sketch, *, literal: bool = False) -> Prima
 
     A literal reading drops no constraint and overrides no range or declared shape: it refuses instead.
     """
+    if _has_general_norm(notes, sketch):
+        raise Unlowerable("it holds a norm that is not known", sketch.objective)
     reader = _Reader(notes, sketch, literal)
     if literal:
         reader = _Reader(notes, with_strays(notes, sketch, set(reader.variables)), literal)

@@ -12,6 +12,7 @@ NEAREST = r"\min_x \sum_{i=1}^n (x_i - a_i)^2"
 RESIDUAL = r"\min_x \|Ax - b\|^2"
 QUADRATIC = r"$$\min_x \frac12 x^T P x + c^T x$$"
 REFUSED = {
+    "any norm": (display(r"\min_x \|x\|", "Ax = b") + r" Its dual norm is $\|z\|_*$.", "norm that is not known"),
     "a set under the min": (r"$$\min_{x \in \mathcal{D}} x^2$$", "set"),
     "a set declared above": (r"Let $x \in \mathbb{Z}^n$. " + display(RESIDUAL), "set"),
     "signs": (display(NEAREST, r"x_i \in \{-1, 1\}"), "set"),
