@@ -14,7 +14,6 @@ from derive.duality.kernels import decision_function
 from derive.interpret import names
 from derive.interpret.cues import says
 from derive.interpret.primal import UnboundIndex
-from derive.interpret.sums import free_letters
 from derive.interpret.symbols import NEW_POINT
 from derive.interpret.tensor import Unlowerable
 from derive.read import tree
@@ -36,7 +35,8 @@ def judge_decision(case: Case, node: Node, named: Node | None) -> Judgement | No
     try:
         ctx, written = read(frame, case.statement, number_job(body))
     except UnboundIndex as error:
-        is_new_point = named is not None and names.head(named) and names.head(named)[1] and not any(free_letters(named))  # type: ignore[index]
+        head = names.head(named)
+        is_new_point = head is not None and bool(head[1]) and not any(map(names.indices, head[1] or ()))
         return failure(case, node, error, is_claim=True) if is_new_point else None
     except Unlowerable:
         return None

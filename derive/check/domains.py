@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, Total, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Condition, Total, free_indices, names_in
 from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked, worded
@@ -29,19 +29,23 @@ def _tightened(case: Case, condition: Condition) -> bool:
     return any(prove(Compare(c.left, "=", c.right), setting) for c in sums)
 
 
+def _defines(case: Case, node: Node) -> bool:
+    if not isinstance(node, tree.Relation) or node.signs[0] not in ("=", ":="):
+        return False
+    head = names.head(node.sides[0].base if isinstance(node.sides[0], tree.Transpose) else node.sides[0])
+    return head is not None and not known_in(case.frame, head[0])
+
+
 def _constraint(case: Case, node: Node) -> tuple[list[Judgement], list[Condition] | None]:
     """The verdict on one written constraint, and what it says; None where that is not known."""
     frame, statement = case.frame, case.statement
     if isinstance(node, tree.Unreadable):
         return [], None
     found = judge_declaration(case, node) if is_membership(node) else []
-    first = node.sides[0] if isinstance(node, tree.Relation) else None
-    first = first.base if isinstance(first, tree.Transpose) else first
-    defines = names.head(first) is not None and not known_in(frame, names.head(first)[0])  # type: ignore[index]
-    if not known_in(frame, node) & frame.named or (defines and node.signs[0] in ("=", ":=")):  # type: ignore[attr-defined]
-        return found or [
-            given(statement, "definition" if defines else "condition", "says nothing of the multipliers", node)
-        ], []
+    if _defines(case, node):
+        return [given(statement, "definition", "a definition", node)], []
+    if not known_in(frame, node) & frame.named:
+        return found or [given(statement, "condition", "says nothing of the multipliers", node)], []
     if is_membership(node) and not any(declared.low for declared in declared_by(node)):
         return found, []
     try:
@@ -95,10 +99,6 @@ def _supplied_nearby(case: Case, last: Statement, before: int) -> list[Condition
             setting = case.frame.setting(Level.STATIONARY)
             found += [c for c in conditions if not names_in(c) & case.frame.variables and plausible(c, setting)]
     return found
-
-
-def _is_sign(condition: Compare) -> bool:
-    return {type(condition.left), type(condition.right)} >= {Entry} and 0 in (condition.left, condition.right)
 
 
 def _missing(case: Case, written: list[Condition], signs_needed: bool) -> list[Compare] | None:

@@ -34,6 +34,7 @@ class Head:
 
     kind: str  # "lagrangian", "dual" or "supremum"
     latest: Expr | None = None  # the dual objective as the author last wrote it under this letter
+    sign: int = 1  # -1 where the letter stands for the negated dual function
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,7 +87,7 @@ def judge_gradient(case: Case) -> list[Judgement] | None:
     node = case.statement.node
     if not isinstance(node, tree.Relation) or not set(node.signs) <= {*EQUALS, ":"} or None in node.sides:
         return None
-    sides: list[Node] = list(node.sides)  # type: ignore[arg-type]
+    sides = [side for side in node.sides if side is not None]
     first = next((k for k, side in enumerate(sides) if isinstance(side, tree.Derivative)), None)
     if first is None:
         return None

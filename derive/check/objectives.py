@@ -15,7 +15,6 @@ from derive.check.wording import difference, problem_on
 from derive.interpret import names
 from derive.interpret.cues import last_said
 from derive.interpret.scope import Context
-from derive.interpret.sketches import sense_of
 from derive.interpret.symbols import resolve
 from derive.interpret.tensor import ShapeError, Unlowerable
 
@@ -60,7 +59,7 @@ def compare_side(case: Case, side: Side, scale: Expr, late: bool, optimal: bool)
     correct = target if is_lagrangian or closed is None else scale * closed
     found = replace(found, written=written, correct=correct)
     where = problem_on(frame)
-    if is_lagrangian and (found.code == "identity" or not late or _closer(frame, written, target, closed, ctx)):
+    if is_lagrangian and (found.code == "identity" or not late or _is_unsubstituted(frame, written, closed)):
         fault = f"not the Lagrangian of {where}: {_gap(found, frame, written, correct, ctx)}"
         return worded(found, ("lagrangian", f"the Lagrangian of {where}"), ("lagrangian-mismatch", fault))
     if is_lagrangian and closed is not None:
@@ -74,7 +73,7 @@ def _gap(found: Judgement, frame: Frame, written: Expr, correct: Expr, ctx: Cont
     return difference(frame, written, correct, ctx) if wanted else ""
 
 
-def _closer(frame: Frame, written: Expr, target: Expr, closed: Expr | None, ctx: Context) -> bool:
+def _is_unsubstituted(frame: Frame, written: Expr, closed: Expr | None) -> bool:
     """Whether a formula with variables in it is still the Lagrangian, rather than a step of the substitution."""
     eliminated = {equation.entry.name for equation in frame.derivation.minimisers}
     return (frame.abstract or frame.variables <= names_in(written)) and bool(eliminated or closed is None)
@@ -119,49 +118,55 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
     return None
 
 
+def _names(sides: list[Side], kind: str) -> bool:
+    """Whether the chain holds a letter for a value of this kind."""
+    return any(side.kind == kind and not side.formula for side in sides)
+
+
+def _may_use_stationarity(case: Case, side: Side, sides: list[Side]) -> bool:
+    """The Lagrangian as first written must hold everywhere; later forms need hold only at its minimiser."""
+    frame, history = case.frame, case.history
+    minimised = any(len(s.wrappers) == 1 and runs_over(frame, s.wrappers[0]) == "variables" for s in sides)
+    variables = (name for s in sides for name in names.symbols(s.core) if resolve(frame.scope, name) in frame.variables)
+    at_minimiser = history.last is not None and any(any(names.unmarked(name)) for name in variables)
+    is_later_step = minimised and side is not next(s for s in sides if s.formula)
+    return history.stationary or case.sketch is not None or is_later_step or at_minimiser or _names(sides, "dual")
+
+
+def _wrong_sense(case: Case, sides: list[Side]) -> Judgement | None:
+    """For an objective that is right but for its sign, where the notes plainly say which way to optimise it."""
+    sketch, statement = case.sketch, case.statement
+    if sketch is None or not sketch.sense:
+        return None
+    said = last_said(statement.lead[-30:], "minimise", "maximise")
+    if not any(side.wrappers for side in sides) and said[:3] != sketch.sense:
+        return None
+    message = f"this objective is to be {'max' if sketch.sense == 'min' else 'min'}imised, not {sketch.sense}imised"
+    until = sketch.constraints[-1] if sketch.constraints else None
+    return Judgement(statement, statement.node, "wrong", "wrong-sense", message, until=until, case=case)
+
+
 def judge_side(case: Case, side: Side, sides: list[Side], sign: int) -> tuple[Judgement, int]:
     """The verdict, and the sign under which the side was read."""
-    frame, history = case.frame, case.history
-    minimised = any(runs_over(frame, big) == "variables" and len(s.wrappers) == 1 for s in sides for big in s.wrappers)
-    at_minimiser = any(
-        any(names.unmarked(n))
-        for s in sides
-        for n in names.symbols(s.core)
-        if resolve(frame.scope, n) in frame.variables
-    )
-    late = (
-        history.stationary or case.sketch is not None or (side is not next(s for s in sides if s.formula) and minimised)
-    )
-    late = late or (at_minimiser and history.last is not None) or any(s.kind == "dual" and not s.formula for s in sides)
-    values = any(s.kind in ("primal value", "dual value", "objective") for s in sides)
-    optimal = values or (any(s.starred for s in sides) and case.sketch is None and side.kind != "dual")
-    found = compare_side(case, side, Integer(sign), late or values, optimal)
-    if found.code == "lagrangian" and any(s.kind == "dual" and not s.formula for s in sides):
+    frame = case.frame
+    of_values = any(s.kind in ("primal value", "dual value", "objective") for s in sides)
+    optimal = of_values or (any(s.starred for s in sides) and case.sketch is None and side.kind != "dual")
+    found = compare_side(case, side, Integer(sign), of_values or _may_use_stationarity(case, side, sides), optimal)
+    if found.code == "lagrangian" and _names(sides, "dual"):
         found = replace(found, code="dual-function", message=f"the dual function of {problem_on(frame)}")
     if found.verdict != "wrong" or found.goal is None or not (side.kind == "dual" or case.sketch):
         return found, sign
-    is_problem = case.sketch is not None or any(
-        runs_over(frame, big) == "multipliers" for s in sides for big in s.wrappers
-    )
-    tied = any(s.kind == "lagrangian" and not s.formula for s in sides) and not is_problem
-    if is_problem and (other := _equivalent(case, side, sign)):
-        return other, sign
+    optimised = any(runs_over(frame, big) == "multipliers" for s in sides for big in s.wrappers)
+    is_problem = optimised or case.sketch is not None
+    if is_problem and (equivalent := _equivalent(case, side, sign)):
+        return equivalent, sign
     negated = compare_side(case, side, Integer(-sign), True, False)
-    if not negated.passed or tied:
+    if not negated.passed or (_names(sides, "lagrangian") and not is_problem):
         return found, sign
-    stated = [sense_of(big) for big in side.wrappers] or [case.sketch.sense if case.sketch else ""]
-    said = last_said(case.statement.lead[-30:], "minimise", "maximise")
-    sure = bool(side.wrappers) or any(s.wrappers for s in sides) or (stated[0] and said[:3] == stated[0])
-    if sure and case.sketch and case.sketch.sense and side.kind == "dual":
-        wanted = "max" if case.sketch.sense == "min" else "min"
-        message = f"this objective is to be {wanted}imised, not {case.sketch.sense}imised"
-        until = case.sketch.constraints[-1] if case.sketch.constraints else None
-        return Judgement(
-            case.statement, case.statement.node, "wrong", "wrong-sense", message, until=until, case=case
-        ), -sign
-    if any(s.kind == "name" for s in sides) or case.sketch:
-        return negated, -sign
-    return found, sign
+    if side.kind == "dual" and (wrong := _wrong_sense(case, sides)):
+        return wrong, -sign
+    # A new letter may be given to the negated dual; one that is known may not change its sign.
+    return (negated, -sign) if case.sketch or _names(sides, "name") else (found, sign)
 
 
 def sign_from(frame: Frame, sense: str) -> int:

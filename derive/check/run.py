@@ -51,9 +51,10 @@ def _swapped(array: Any, along: list[bool], swap: dict[int, int]) -> Any:
 def _step(judgement: Judgement) -> tree.Node:
     """What was judged: for one side of a chain, the relation that leads to it."""
     chain = judgement.statement.node
-    for k, side in enumerate(chain.sides if isinstance(chain, tree.Relation) else ()):
-        if k and side is judgement.node:
-            return replace(chain, sides=chain.sides[k - 1 : k + 1], signs=chain.signs[k - 1 : k])  # type: ignore[attr-defined, call-arg]
+    if isinstance(chain, tree.Relation):
+        for k, side in enumerate(chain.sides):
+            if k and side is judgement.node:
+                return replace(chain, sides=chain.sides[k - 1 : k + 1], signs=chain.signs[k - 1 : k])
     return judgement.node
 
 

@@ -59,16 +59,14 @@ def _mentions(case: Case, node: Node) -> set[str]:
 def _at_minimisers(frame: Frame, node: Node) -> Node:
     """min_x A + min_z B as A + B: a sum of separate minima is the minimum of the sum."""
 
-    def is_minimum(part: Node) -> bool:
-        is_extremum = isinstance(part, tree.Big) and part.operator in ("min", "inf") and bool(part.below)
-        return is_extremum and runs_over(frame, part) == "variables"  # type: ignore[arg-type]
+    def opened(term: Node) -> Node:
+        added = names.bare(term.term if isinstance(term, tree.Signed) and term.sign == "+" else term)
+        if isinstance(added, tree.Big) and added.operator in ("min", "inf") and added.below:
+            return tree.Group((added.body,), span=term.span) if runs_over(frame, added) == "variables" else term
+        return term
 
-    terms = node.terms if isinstance(node, tree.Terms) else ()
-    added = [names.bare(t.term if isinstance(t, tree.Signed) and t.sign == "+" else t) for t in terms]
-    if not any(map(is_minimum, added)):
-        return node
-    opened = [tree.Group((a.body,), span=t.span) if is_minimum(a) else t for a, t in zip(added, terms, strict=True)]  # type: ignore[attr-defined]
-    return replace(node, terms=tuple(opened))  # type: ignore[call-arg]
+    terms = tuple(map(opened, node.terms)) if isinstance(node, tree.Terms) else ()
+    return replace(node, terms=terms) if isinstance(node, tree.Terms) and terms != node.terms else node
 
 
 def side_of(case: Case, node: Node) -> Side:

@@ -52,7 +52,7 @@ def _matches(case: Case, side: Side) -> bool:
     return compare_side(replace(case, sifting=True), side, Integer(1), True, False).passed
 
 
-def _cases(case: Case, side: Side, kind: str, sides: list[Side]) -> list[Judgement]:
+def _cases(case: Case, side: Side, kind: str) -> list[Judgement]:
     cases = side.core
     assert isinstance(cases, tree.Cases)
     finite = [value for value in cases.values if not theorems.infinity_sign(value)]
@@ -72,7 +72,7 @@ def _cases(case: Case, side: Side, kind: str, sides: list[Side]) -> list[Judgeme
     return found + judge_domain(case, [(case.statement, relation) for relation in relations], side.node, None)
 
 
-def _new_heads(case: Case, sides: list[Side], kinds: list[str], found: list[Judgement]) -> dict[str, Head]:
+def _new_heads(case: Case, sides: list[Side], kinds: list[str], found: list[Judgement], sign: int) -> dict[str, Head]:
     latest = next((j.written for j in reversed(found) if j.passed and j.written is not None), None)
     latest = None if latest is None or case.frame.has_variables(latest) else latest
     heads = {}
@@ -84,7 +84,8 @@ def _new_heads(case: Case, sides: list[Side], kinds: list[str], found: list[Judg
             key = names.whole_key(head[0])
             kind = case.frame.heads[key].kind if key in case.frame.heads else kind if side.kind == "name" else side.kind
             if kind in ("lagrangian", "dual", "supremum"):
-                heads[key] = Head(kind, latest)
+                known = case.frame.heads.get(key)
+                heads[key] = Head(kind, latest, sign) if latest is not None or known is None else known
     return heads
 
 
@@ -137,7 +138,22 @@ def judge_values(case: Case) -> list[Judgement] | None:
     if not found and sides[-1].wrappers and kinds[-1]:
         found = [Judgement(statement, statement.node, "proved", "theorem", f"the {kinds[-1]} of {problem_on(frame)}")]
     found = found or [given(statement, "mention", "only mentions a function")]
-    return [replace(found[0], heads=_new_heads(case, sides, kinds, found)), *found[1:]]
+    return [replace(found[0], heads=_new_heads(case, sides, kinds, found, sign)), *found[1:]]
+
+
+def _wrong_way(case: Case, side: Side) -> Judgement | None:
+    """min g(λ), or max Θ_P(w): a function that the notes have named, optimised in the wrong sense."""
+    head = names.head(side.core)
+    known = case.frame.heads.get(names.whole_key(head[0])) if head else None
+    if known is None or len(side.wrappers) != 1 or known.kind not in ("dual", "supremum"):
+        return None
+    big = side.wrappers[0]
+    wanted = "max" if (known.kind == "dual") == (case.frame.sign * known.sign > 0) else "min"
+    if sense_of(big) == wanted:
+        return None
+    message = f"this function is to be {wanted}imised, not {sense_of(big)}imised"
+    until = case.sketch.constraints[-1] if case.sketch and case.sketch.constraints else None
+    return Judgement(case.statement, side.node, "wrong", "wrong-sense", message, until=until, case=case)
 
 
 def _step(
@@ -146,11 +162,13 @@ def _step(
     side = sides[k]
     if wrong := wrong_sense(case, side) if not case.sketch or len(side.wrappers) > 1 else None:
         return [wrong], sign
+    if not any(other.formula for other in sides) and (wrong := _wrong_way(case, side)):
+        return [wrong], sign
     before = next((kind for kind in reversed(kinds[:k]) if kind), "")
     equal = relation in ("", *EQUALS)
     if side.formula:
         found, sign = judge_side(case, side, sides, sign)
-        if equal and (k or len(sides) == 1 or _relations(case)[0] in EQUALS):
+        if equal and (k or len(sides) == 1 or sides_of(case.statement.node)[1][0] in EQUALS):
             return [found], sign
         if not found.passed:
             return [unchecked(case.statement, "undecided", "an inequality between unknown values", side.node)], sign
@@ -158,7 +176,7 @@ def _step(
     if not k:
         return [], sign
     if isinstance(side.core, tree.Cases):
-        return _cases(case, side, before, sides), sign
+        return _cases(case, side, before), sign
     if theorems.infinity_sign(side.core):
         return [theorems.unbounded(case, side.node, before)], sign
     if equal and "name" in (side.kind, sides[k - 1].kind):
@@ -180,7 +198,3 @@ def _step(
         if found.passed:
             return [found], sign
     return [unchecked(case.statement, "undecided", "it was not matched to a value of the problem", side.node)], sign
-
-
-def _relations(case: Case) -> list[str]:
-    return sides_of(case.statement.node)[1]

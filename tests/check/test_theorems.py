@@ -92,3 +92,16 @@ def test_the_multiplier_of_an_equality_has_no_sign():
     stated = rf"The Lagrangian is $$L(x, \lambda, \nu) = {ABSTRACT_TERMS}$$ with "
     assert FALSE in said(ABSTRACT, stated + r"$\nu_j \ge 0$.")
     assert "wrong" not in said(ABSTRACT, stated + r"$\lambda_i \ge 0$.")
+
+
+@pytest.mark.parametrize(("sense", "expected"), [("max", THEOREM), ("min", "wrong wrong-sense")])
+def test_a_named_dual_function_is_maximised(sense, expected):
+    assert (
+        said(GENERAL, rf"The dual problem is $$\{sense}_{{\lambda, \nu}} q(\lambda, \nu)$$").split(", ")[-1] == expected
+    )
+
+
+def test_a_letter_for_the_negated_dual_is_minimised():
+    before = notes(SCALAR_L, r"Put $$W(\lambda) = \lambda^2 / 4 - \lambda$$")
+    assert "wrong" not in said(before, problem(r"\min_\lambda W(\lambda)", r"\lambda \ge 0"))
+    assert "wrong wrong-sense" in said(before, problem(r"\max_\lambda W(\lambda)", r"\lambda \ge 0"))

@@ -1,6 +1,7 @@
 """Puts a primal together where the notes go straight to the Lagrangian, or scatter the problem over the text."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.check.reading import could_be_multiplier
 from derive.interpret import names
@@ -12,7 +13,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _LOOK_BACK = 80  # statements
-_ZERO = tree.Number(0)  # type: ignore[arg-type]
+_ZERO = tree.Number(Fraction(0))
 
 
 def _weighted(term: Node, arguments: set[str]) -> tuple[Name, Node, bool] | None:
@@ -48,21 +49,20 @@ def _has_sum(node: Node) -> bool:
     return any(isinstance(part, tree.Big) for part in tree.walk(node))
 
 
+def _sign_if_alike(node: Node, body: Node) -> str:
+    """The sign of a relation that could be the constraint on `body`, having just its symbols."""
+    if not isinstance(node, tree.Relation) or len(node.signs) > 2 or {"<", ">"} & set(node.signs):
+        return ""
+    label = node.sides[0] if node.signs[0] == ":" else None
+    is_alike = _keys(node) - _keys(label or _ZERO) == _keys(body) and _has_sum(node) == _has_sum(body)
+    return node.signs[-1] if is_alike else ""
+
+
 def _stated(notes: Notes, statement: Statement, body: Node) -> list[Statement]:
-    """Earlier relations in just the symbols of a constraint: inequalities first, then the nearest."""
-    earlier = notes.flow.statements[max(0, statement.number - _LOOK_BACK) : statement.number + 4]
-    found = [
-        s
-        for s in reversed(earlier)
-        if isinstance(s.node, tree.Relation)
-        and s.node.signs[-1] in ("<=", ">=", "=")
-        and len(s.node.signs) <= 2
-        and not {"<", ">"} & set(s.node.signs)
-        and s is not statement
-        and _has_sum(s.node) == _has_sum(body)
-        and _keys(s.node) - _keys(s.node.sides[0] if s.node.signs[0] == ":" else _ZERO) == _keys(body)  # type: ignore[arg-type]
-    ]
-    return sorted(found, key=lambda s: s.node.signs[-1] == "=")  # type: ignore[attr-defined]
+    """Relations close by that could be a constraint: inequalities first, then the nearest."""
+    near = notes.flow.statements[max(0, statement.number - _LOOK_BACK) : statement.number + 4]
+    signs = {other: _sign_if_alike(other.node, body) for other in reversed(near) if other != statement}
+    return sorted((s for s, sign in signs.items() if sign in ("<=", ">=", "=")), key=lambda s: signs[s] == "=")
 
 
 def implied_sketches(
