@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from derive.algebra.expr import AllOf, Implies, Total, names_in
 from derive.check.assertions import is_announced, is_asserted, is_current, solved_for
-from derive.check.conditional import ALL_LEVELS, Conditional, holds, read_conditional, usable
+from derive.check.conditional import ALL_LEVELS, Conditional, holds, read_conditional, sample_indices, usable
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked
 from derive.check.premises import ARROWS, Attached, attached
 from derive.check.reading import NO_FEATURE_MAP, failure, known_in, lacks_feature_map
 from derive.check.unsaid import under_unsaid
 from derive.check.wording import problem_on, shown
+from derive.interpret.cues import says
 from derive.interpret.definitions import EQUALS
 from derive.interpret.tensor import ShapeError, Unlowerable
 from derive.read import tree
@@ -36,6 +37,13 @@ def _conditional_proof(case: Case, node: Node, reading: Conditional, attachment:
 
 
 def _refuted(case: Case, node: Node, reading: Conditional) -> Judgement:
+    frame = case.frame
+    if not reading.premises and says(case.notes.flow.sentences.get(case.statement.sentence, ""), "support vector"):
+        # Said of support vectors, it is refuted at one where it can be.
+        narrow = replace(reading, premises=tuple(map(frame.supports, sample_indices(frame, reading.claim))))
+        reading = (
+            narrow if judged(case, narrow.ctx, node, narrow.goal, (Level.OPTIMUM,)).verdict == "wrong" else reading
+        )
     found = judged(case, reading.ctx, node, reading.goal, (Level.OPTIMUM,))
     if found.verdict == "proved":
         return unchecked(case.statement, "undecided", "its condition is never met", node)

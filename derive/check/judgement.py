@@ -36,6 +36,7 @@ class Case:
     statement: Statement
     history: History = History()
     sketch: Sketch | None = None  # the dual problem that the statement opens
+    of_fix: bool = False  # only a proof counts, so no counterexample is searched for
     sifting: bool = False  # sample points stand in for proofs: only for weeding out candidates
 
 
@@ -118,7 +119,7 @@ def judged(case: Case, ctx: Context, node: Node, goal: Condition, levels: tuple[
     assuming = (*_assumed(case, level), *ctx.assuming)
     wrong = Judgement(case.statement, node, "wrong", "false-claim", "", None, None, assuming, goal, setting)
     wrong = replace(wrong, case=case, reading=ctx)
-    outcome = refute(goal, setting) if plausible(goal, setting) else None
+    outcome = refute(goal, setting) if not case.of_fix and plausible(goal, setting) else None
     if outcome is None or isinstance(outcome, Refuted):
         if level == Level.OPTIMUM and case.frame.derivation.strength.kind == "weak" and not case.frame.abstract:
             return unchecked(case.statement, "undecided", "fails at a KKT point, which need not be an optimum", node)

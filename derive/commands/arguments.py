@@ -82,7 +82,7 @@ def _place_stragglers(options: argparse.Namespace, rest: list[str]) -> None:
         if options.command == "check":
             options.paths += rest
             return
-        if options.command == "derive" and options.data is None and len(rest) == 1:
+        if options.command in ("derive", "solve") and options.data is None and len(rest) == 1:
             options.data = Path(rest[0])
             return
     if rest:
@@ -162,13 +162,13 @@ def _add_check(parser: Parser) -> None:
 
 def _add_derive(parser: Parser) -> None:
     _add_problem(parser)
-    _add_data(parser, optional=True)
+    _add_data(parser)
     _add_kernel(parser)
 
 
 def _add_solve(parser: Parser) -> None:
     _add_problem(parser)
-    _add_data(parser, optional=False)
+    _add_data(parser)
     _add_kernel(parser)
     add = parser.add_argument
     add("--exact", action="store_true", help="give the optimum in fractions, checked exactly")
@@ -189,10 +189,10 @@ def _add_problem(parser: Parser) -> None:
     parser.add_argument("problem", metavar="PROBLEM", help="a name from `dualcheck list`, or notes that state a primal")
 
 
-def _add_data(parser: Parser, *, optional: bool) -> None:
+def _add_data(parser: Parser) -> None:
     add = parser.add_argument
     kinds = "a table with one sample a row (CSV, TSV, LIBSVM), or arrays by name (JSON, NPZ)"
-    add("data", type=Path, nargs="?" if optional else None, metavar="DATA", help=kinds)
+    add("data", type=Path, nargs="?", metavar="DATA", help=kinds)
     add("--label", metavar="COLUMN", help="the table's column of labels (default: the last)")
     _add_settings(parser)
 

@@ -8,7 +8,7 @@ from derive.commands.output import emit, emit_json, progress, remark
 from derive.duality.dualise import dualise
 from derive.duality.kernels import decision_function
 from derive.errors import InputError
-from derive.numeric.bind import bind, settable
+from derive.numeric.bind import Data, bind, settable
 from derive.numeric.columns import new_samples
 from derive.numeric.data import Table, load_data
 from derive.numeric.predict import predict
@@ -18,7 +18,7 @@ from derive.report.solution import solution_json, solution_text
 
 def run(options: Namespace) -> int:
     derivation = dualise(load_problem(options.problem))
-    data = load_data(options.data, options.label)
+    data: Data = load_data(options.data, options.label) if options.data else {}
     for notice in data.notices if isinstance(data, Table) else ():
         remark(notice)
 

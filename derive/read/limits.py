@@ -13,10 +13,10 @@ INPUT_BYTES = 20_000_000
 
 
 class Budget:
-    """The tokens that one document may produce by expansion, or read twice. It keeps time linear in the size."""
+    """The tokens that one document may produce by expansion, or read twice. It is spent within seconds."""
 
     def __init__(self, size: int = 0) -> None:
-        self._left = 1_000_000 + 2 * size
+        self._left = 1_000_000 + min(2 * size, 1_000_000)
 
     def spend(self, tokens: int) -> None:
         self._left -= tokens

@@ -5,11 +5,11 @@ from random import Random
 from sympy import Expr
 
 from derive.algebra.evaluate import Undefined, evaluate, extent
-from derive.algebra.expr import Compare, Entry, free_indices, names_in
+from derive.algebra.expr import Compare, Entry, Index, free_indices, names_in
 from derive.check.decide.logic import TRUE, Claim
 from derive.check.decide.points import PLAIN, Point, places
 from derive.check.decide.setting import Setting
-from derive.check.decide.trial import Trial, trial_of
+from derive.check.decide.trial import Culprit, Trial, trial_of
 
 
 class Recipe(Trial):
@@ -20,8 +20,15 @@ class Recipe(Trial):
         self._variable, self._value = variable, value
 
     def fails_at(self, point: Point) -> bool:
-        if not super().fails_at(point):
-            return False
+        return super().fails_at(point) and self._misfit(point) is not None
+
+    def culprit(self, point: Point) -> Culprit:
+        """What is written is the formula's value, and what is correct the variable's."""
+        at = self._misfit(point) or {}
+        return at, str(evaluate(self._value, point.sizes, point.values, at)), str(point.values[self._variable])
+
+    def _misfit(self, point: Point) -> dict[Index, int] | None:
+        """The indices at which the formula gives a value that is not optimal."""
         indices = free_indices(self.claim.statement)
         kept = {name: value for name, value in point.values.items() if self.arrays[name].role != "variable"}
         for place in places(tuple(extent(index.size, point.sizes) for index in indices)):
@@ -33,8 +40,8 @@ class Recipe(Trial):
             except Undefined:
                 continue
             if not self.sampler.solve(TRUE, self.arrays, Point(point.sizes, given), PLAIN, Random(0)):
-                return True
-        return False
+                return at
+        return None
 
 
 def fair_trial(claim: Claim, setting: Setting) -> Trial:

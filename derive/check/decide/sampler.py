@@ -64,6 +64,8 @@ FURTHER = TINY + _plans(
     (WIDE, "2x1 3x1 3x2 4x2"),
     start=109,
 )
+# Only with several samples in a line is one of them far on the wrong side at the optimum.
+OUTLIERS = _plans((VARIED, "6x1 " * 8), start=124)
 # For witnesses, which deleting samples alone may leave large.
 READABLE = _plans((SMALL, "2x1 " * 3 + "3x1 " * 10), start=200)
 

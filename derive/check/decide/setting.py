@@ -46,7 +46,7 @@ class Refuted:
     sizes: dict[str, int]
     values: dict[str, Any]
     at: dict[Index, int]
-    left: str  # the two sides of the comparison that fails
+    left: str  # the two sides of the comparison that fails; for "b = formula", the formula, then b
     right: str
 
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 from math import prod
 
 from sympy import Basic
 
-from derive.algebra.evaluate import Undefined, Unsettled, evaluate
-from derive.algebra.expr import Compare, bound_by, free_indices
+from derive.algebra.evaluate import Undefined, Unsettled, evaluate, extent
+from derive.algebra.expr import AllOf, Compare, Condition, Exists, ForAll, Implies, Index, bound_by, free_indices
 from derive.algebra.quantity import Quantity
 from derive.check.decide.logic import TRUE, Claim, everywhere
 from derive.check.decide.points import VARIED, Point, arrays_in, draw, sizes_in
-from derive.check.decide.sampler import FURTHER, QUICK, TINY, Plan, sampler_for, sized
+from derive.check.decide.sampler import FURTHER, OUTLIERS, QUICK, TINY, Plan, sampler_for, sized
 from derive.check.decide.setting import Setting
 
 MOST_WORK = 20_000  # nodes evaluated at one point
 LARGEST_SIZE = 12
 LARGEST_SOLVED_SIZE = 6
+
+Culprit = tuple[dict[Index, int], str, str]
 
 
 class Trial:
@@ -27,6 +30,9 @@ class Trial:
 
     def fails_at(self, point: Point) -> bool:
         return point.truth(self.statement) is False
+
+    def culprit(self, point: Point) -> Culprit:
+        return _culprit(self.statement, point, {})
 
     def applies_at(self, point: Point) -> bool:
         """Whether premises and conclusion hold together at some index. Sides that agree to all digits count."""
@@ -65,7 +71,8 @@ class Trial:
                 passed.add(repr(point))
         # Failures on a boundary or at a tie are too rare to draw, so the solver is asked for one.
         searches = (self.sampler.search(plan, self.claim.failure, self.arrays) for plan in self._small(FURTHER))
-        return next((point for point in searches if point and self.fails_at(point)), None), len(passed)
+        points = chain(filter(None, searches), self._points(OUTLIERS))
+        return next(filter(self.fails_at, points), None), len(passed)
 
     def _thorough(self) -> Iterator[Point]:
         applied = 0
@@ -129,3 +136,25 @@ def _loops(node: Basic) -> tuple[tuple[str, ...], ...]:
     """The ranges that each binder runs through. The evaluator computes it once for each value of its free indices."""
     own = [tuple(index.size.name for index in free_indices(node) + bound_by(node))] if bound_by(node) else []
     return (*own, *(loop for part in node.args for loop in _loops(part)))
+
+
+def _culprit(condition: Condition, point: Point, at: dict[Index, int]) -> Culprit:
+    """Where a false condition fails, and the sides of a comparison that is false there."""
+    if isinstance(condition, Compare):
+        left, right = (str(evaluate(side, point.sizes, point.values, at)) for side in (condition.left, condition.right))
+        return at, left, right
+    if isinstance(condition, ForAll | Exists):
+        body, index = condition.args
+        cases = [(body, at | {index: position}) for position in range(extent(index.size, point.sizes))]
+    else:
+        cases = [(part, at) for part in (condition.args[1:] if isinstance(condition, Implies) else condition.args)]
+    if isinstance(condition, ForAll | AllOf):
+        cases = [case for case in cases if _is_false(*case, point)]
+    return _culprit(cases[0][0], point, cases[0][1]) if cases else (at, "false", "true")
+
+
+def _is_false(condition: Condition, at: dict[Index, int], point: Point) -> bool:
+    try:
+        return not evaluate(condition, point.sizes, point.values, at)
+    except Undefined:
+        return False

@@ -6,8 +6,7 @@ from itertools import chain
 from random import Random
 from typing import Any
 
-from derive.algebra.evaluate import Irrational, Undefined, evaluate, extent
-from derive.algebra.expr import AllOf, Compare, Condition, Exists, ForAll, Implies, Index
+from derive.algebra.evaluate import Irrational
 from derive.algebra.quantity import Quantity
 from derive.check.decide.logic import TRUE
 from derive.check.decide.points import (
@@ -35,7 +34,7 @@ def refutation(trial: Trial, point: Point) -> Refuted:
     if trial.sampler.arrays and (_oddities(trial, point) or sum(point.sizes.values()) > 4):
         point = fairest(trial, chain(trial.failures(READABLE), [point])) or point
     point = shrunk(trial, point)
-    at, left, right = _culprit(trial.statement, point, {})
+    at, left, right = trial.culprit(point)
     return Refuted(point.sizes, point.values, at, left, right)
 
 
@@ -141,25 +140,3 @@ def _without(values: Any, axes: tuple[Any, ...], size: str, gone: int) -> Any:
         return values
     kept = [part for position, part in enumerate(values) if (axes[0].name, position) != (size, gone)]
     return [_without(part, axes[1:], size, gone) for part in kept]
-
-
-def _culprit(condition: Condition, point: Point, at: dict[Index, int]) -> tuple[dict[Index, int], str, str]:
-    """Where a false condition fails, and the sides of a comparison that is false there."""
-    if isinstance(condition, Compare):
-        left, right = (str(evaluate(side, point.sizes, point.values, at)) for side in (condition.left, condition.right))
-        return at, left, right
-    if isinstance(condition, ForAll | Exists):
-        body, index = condition.args
-        cases = [(body, at | {index: position}) for position in range(extent(index.size, point.sizes))]
-    else:
-        cases = [(part, at) for part in (condition.args[1:] if isinstance(condition, Implies) else condition.args)]
-    if isinstance(condition, ForAll | AllOf):
-        cases = [case for case in cases if _is_false(*case, point)]
-    return _culprit(cases[0][0], point, cases[0][1]) if cases else (at, "false", "true")
-
-
-def _is_false(condition: Condition, at: dict[Index, int], point: Point) -> bool:
-    try:
-        return not evaluate(condition, point.sizes, point.values, at)
-    except Undefined:
-        return False

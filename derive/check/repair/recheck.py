@@ -103,7 +103,7 @@ def recheck(judgement: Judgement, math: Math, sifting: bool = False) -> Outcome:
     reread = Reread(old.math, math)
     if len(reread.items) != len(items_of(old.math)) or isinstance(reread.items[old.item], tree.Unreadable):
         return Outcome(math, (), False)
-    found = _judged(replace(judgement.case, sifting=sifting), reread, judgement)
+    found = _judged(replace(judgement.case, sifting=sifting, of_fix=True), reread, judgement)
     start, end = region_of(judgement)
     end += len(math.text) - len(old.math.text)
     own = tuple(j for j in found if j.statement == old and region_of(j)[0] < end and start < region_of(j)[1])

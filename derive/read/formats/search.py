@@ -23,7 +23,3 @@ class Search:
         """Where the next match starts, or the end of the text."""
         match = self.next(pattern, start)
         return match.start() if match else len(self._text)
-
-    def end_of(self, pattern: str, start: int) -> int:
-        match = self.next(pattern, start)
-        return match.end() if match else len(self._text)

@@ -85,7 +85,7 @@ def test_a_wrong_bias_is_shown_to_be_no_optimum_at_all():
         margins = [evaluate(margin, found.sizes, found.values | {"b": bias}, {i: p}) for p in range(found.sizes["n"])]
         return sum(max(0, 1 - value) for value in margins)
 
-    assert cost(Fraction(found.right)) > cost(Fraction(found.left))
+    assert cost(Fraction(found.left)) > cost(Fraction(found.right))
     assert set(found.values["y"]) == {1, -1}
 
 
