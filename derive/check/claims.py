@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.algebra.expr import AllOf, Implies, Total, names_in
-from derive.check.assertions import is_announced, is_asserted, is_current, solved_for
+from derive.check.assertions import is_announced, is_asserted, is_current, is_simple, solved_for
 from derive.check.conditional import ALL_LEVELS, Conditional, holds, read_conditional, sample_indices, usable
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked
@@ -72,7 +72,9 @@ def _judge_relation(case: Case, node: Node, attachment: Attached, is_step: bool)
     if not bare.premises and (found := proved(case, bare.ctx, node, bare.claim, levels)):
         return found
     reading = read_conditional(case, node, usable(case, attachment.premises))
-    contingent = (p for p in reading.premises if not proved(case, reading.ctx, node, p, [Level.OPTIMUM]))
+    # What always holds is no condition; but before an arrow, α_i ≥ 0 is all the condition that there is.
+    stated = [p for p in reading.premises if attachment.firm and attachment.leads and is_simple(frame, p)]
+    contingent = (p for p in reading.premises if p in stated or not proved(case, reading.ctx, node, p, [Level.OPTIMUM]))
     reading = replace(reading, premises=tuple(contingent))
     if found := _conditional_proof(case, node, reading, attachment):
         return found

@@ -17,6 +17,7 @@ class Attached:
     premises: tuple[Statement, ...] = ()
     firm: bool = False  # the notes plainly assert the formula under these premises
     is_condition: bool = False  # the formula is itself a premise
+    leads: bool = False  # they stand before an arrow or a "then"
     converse: bool = False  # and the premises are said to follow from it too
 
 
@@ -111,7 +112,7 @@ def attached(flow: Flow, statement: Statement) -> Attached:
         in_words = opener.link not in ARROWS
         if not in_words or premises[-1].sentence == opener.sentence:
             converse = opener.link == "iff" or says(opener.lead, "iff")
-            return Attached((*premises, *trailing), firm=True, converse=converse)
+            return Attached((*premises, *trailing), firm=True, leads=True, converse=converse)
     clause = opener.clause[-_SHORT:]
     if leads_on or (says(clause, "restricts") and says(clause.rpartition(",")[2], "if")) or statement.link == "or":
         return Attached(is_condition=True)

@@ -121,3 +121,14 @@ def test_constraints_scattered_in_the_text_make_a_primal():
 def test_a_lagrangian_may_call_functions_that_the_primal_defines():
     primal = problem(r"\min_x f(x)", r"g(x) \le 0") + " where $f(x) = x^2$ and $g(x) = 1 - x$."
     assert said(primal, lagrangian(r"L(x, \lambda) = f(x) + \lambda g(x) = x^2 + \lambda - \lambda x")) == RIGHT
+
+
+def test_half_a_linear_objective_is_no_convention():
+    primal = problem(r"\min_x c^T x", r"A x = b")
+    assert said(primal, r"$$L(x, \nu) = \frac12 c^T x + \nu^T (A x - b)$$") == "wrong lagrangian-mismatch"
+
+
+def test_an_argument_of_the_lagrangian_is_a_multiplier_whatever_is_said_of_it_next():
+    primal = problem(r"\min_x c^T x", r"x \ge 0")
+    stated = r"The Lagrangian is $L(x, w) = c^T x - w^T x$. So $w = c$."
+    assert said(primal, stated) == "proved lagrangian, proved stationarity"

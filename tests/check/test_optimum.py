@@ -164,3 +164,8 @@ def test_the_min_max_intercept_is_not_optimal_under_the_soft_margin():
     at = optimum_in(only("wrong", SOFT_STATIONARY, MIN_MAX))
     scores = {label: [score for y, score in zip(at.y, at.scores, strict=True) if y == label] for label in (-1, 1)}
     assert primal_value(at, -(max(scores[-1]) + min(scores[1])) / 2) > primal_value(at, at.b)
+
+
+def test_a_premise_that_always_holds_is_not_replaced_by_a_neighbouring_case():
+    cases = rf"$$\alpha_i = C \implies {MARGIN} \le 1 \\ \alpha_i \le C \implies {MARGIN} \le 1$$"
+    assert "wrong false-claim" in said(SOFT_STATIONARY, cases)

@@ -99,7 +99,8 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     spelt = [
         name for name in unknown_names(blank.scope, [body]) if names.key(next(names.unmarked(name), name)) not in drift
     ]
-    unknown = [name for name in spelt if not is_defined(blank, statement, name)]
+    listed = set(map(names.key, arguments))
+    unknown = [name for name in spelt if names.key(name) in listed or not is_defined(blank, statement, name)]
     mentioned = known_in(blank, statement.node)
     if not 0 < len(unknown) <= min(frame.own, _MOST_MULTIPLIERS) or frame.own > 8:
         return None
@@ -114,7 +115,7 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     unused = tuple(name for name in unused if names.key(name) not in drift and not any(names.unmarked(name)))
     try:
         ctx, written = _as_written(blank, statement, body, unknown)
-        blank = _halved(blank, written, ctx)
+        blank = blank if frame.named else _halved(blank, written, ctx)
         sign = _sign(blank, written, ctx)
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
     except (Unlowerable, ValueError):
@@ -158,6 +159,8 @@ def _halved(frame: Frame, written: Expr, ctx: Context) -> Frame:
     """A constant factor on a lone squared norm changes no minimiser, and authors set it to ½ in passing."""
     norms = list(frame.unlifted.atoms(Total))
     if len(norms) != 1 or frame.unlifted.is_Add or frame.own != len(frame.problem.constraints):
+        return frame
+    if not norms[0].body.is_Pow:
         return frame
     half, symbols = norms[0] / 2, frame.problem.symbols
     if vanishes(frame.unlifted - half, symbols) or not vanishes(_objective_in(frame, written, ctx) - half, symbols):
