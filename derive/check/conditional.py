@@ -1,6 +1,6 @@
 """A relation together with the conditions under which it is claimed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from derive.algebra.expr import AllOf, AnyOf, Condition, Implies, Index, free_indices
@@ -36,8 +36,9 @@ class Conditional:
 
 
 def read_conditional(
-    case: Case, node: Node, premises: tuple[Statement, ...], free_support: bool = False
+    case: Case, node: Node, premises: tuple[Statement, ...], free_sets: Collection[str] = ()
 ) -> Conditional:
+    """The sets lettered in `free_sets` hold only the support vectors that lie inside their bounds."""
     frame, statement = case.frame, case.statement
     skipped: list[Statement] = []
 
@@ -61,9 +62,10 @@ def read_conditional(
             tuple(condition() for condition in (*conditions, *ctx.guards)),
         )
 
-    scope = frame.scope
-    if free_support and scope.support:
-        scope = replace(scope, support=lambda index: AllOf(frame.supports(index), frame.off_bounds(index)))
+    def support(index: Index, letter: str) -> Condition:
+        return AllOf(frame.supports(index), frame.off_bounds(index)) if letter in free_sets else frame.supports(index)
+
+    scope = replace(frame.scope, support=support) if free_sets else frame.scope
     ctx, (claim, conditions) = read(frame, statement, job, scope)
     # "0 < α < C" beside a formula for one sample is said of that sample.
     own = sample_indices(frame, claim)[:1]

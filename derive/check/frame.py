@@ -123,7 +123,8 @@ class Frame:
         meanings = dict.fromkeys(self.roots, sqrt)
         if labels := scope.labels:
             meanings |= dict.fromkeys(self.absorbed, lambda entry: entry * Entry(labels.name, *entry.indices))
-        return replace(scope, meanings=meanings, support=self.supports if self.sample_constraints else None)
+        support = (lambda index, _: self.supports(index)) if self.sample_constraints else None
+        return replace(scope, meanings=meanings, support=support)
 
     @cached_property
     def sample_constraints(self) -> tuple[Constraint, ...]:

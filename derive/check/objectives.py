@@ -9,6 +9,7 @@ from derive.algebra.normal import is_positive, normal
 from derive.algebra.substitute import substitute
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, judged, proved, unchecked, worded
+from derive.check.maximised import maximised_over_absent
 from derive.check.reading import NO_FEATURE_MAP, failure, lacks_feature_map, number_job, read
 from derive.check.sides import Side, runs_over
 from derive.check.wording import difference, problem_on
@@ -106,6 +107,8 @@ def _equivalent(case: Case, side: Side, sign: int) -> Judgement | None:
     options = [
         (sign * value, "with its idle multipliers at zero") for value in dict.fromkeys((closed, closed.xreplace(idle)))
     ]
+    if (reduced := maximised_over_absent(frame, written, closed)) is not None:
+        options.append((sign * reduced, "with one multiplier at its best value"))
     options += [(scale * target, "rescaled") for scale in scales if scale != 1]
     for scale in scales:
         terms = Add.make_args(normal(written - scale * sign * closed, frame.quantities))

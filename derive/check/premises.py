@@ -36,7 +36,7 @@ def _joined(statement: Statement, before: Statement) -> bool:
 
 
 def _opens_clause(statement: Statement) -> bool:
-    return says(statement.clause[-_SHORT:], "if") or says(statement.clause, "then")
+    return says(statement.clause[-_SHORT:], "if") or says(statement.clause, "then") or says(statement.lead, "has")
 
 
 def _arrow_into(statement: Statement) -> bool:
@@ -58,7 +58,8 @@ def _run_starting(near: list[Statement], start: int) -> list[Statement]:
 
 
 def _concludes(statement: Statement) -> bool:
-    return _arrow_into(statement) or says(statement.lead[-2 * _SHORT :].rpartition(". ")[2], "then")
+    in_words = says(statement.lead[-2 * _SHORT :].rpartition(". ")[2], "then") or says(statement.lead, "has")
+    return _arrow_into(statement) or in_words
 
 
 def _before(near: list[Statement], at: int) -> list[Statement]:

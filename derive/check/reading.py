@@ -1,6 +1,6 @@
 """Reads one formula under a frame, allowing for the slips that have one evident reading."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -26,14 +26,14 @@ NO_FEATURE_MAP = "the problem passes its samples through a feature map, and this
 Built = TypeVar("Built")
 
 
-def unknown_names(scope: Scope, nodes: Iterable[Node]) -> list[Name]:
-    """The symbols that the scope does not know, functions and sizes apart."""
+def unknown_names(scope: Scope, nodes: Iterable[Node], factors: Container[str] = ()) -> list[Name]:
+    """The symbols that the scope does not know, functions and sizes apart. `factors` are no functions."""
     found: dict[str, Name] = {}
     for node in nodes:
         called = {id(name) for name, arity in names.calls(node) if arity > 1 or not names.indices(name)}
         for name in names.symbols(node):
             key = names.key(name)
-            is_function = id(name) in called and name.letter not in _MULTIPLIER_LETTERS
+            is_function = id(name) in called and name.letter not in _MULTIPLIER_LETTERS and key not in factors
             is_known = (
                 resolve(scope, name)
                 or is_function

@@ -49,10 +49,11 @@ def sides_of(node: Node) -> tuple[list[Node | None], list[str]]:
 def _mentions(case: Case, node: Node) -> set[str]:
     """The frame's symbols in a formula, those behind its functions included."""
     found = known_in(case.frame, node)
-    for name, _ in names.calls(node):
+    for name, arguments in names.applications(node):
         head = case.frame.heads.get(names.key(name))
         if head and head.kind == "lagrangian":
-            found |= case.frame.variables | case.frame.named
+            is_minimised = known_in(case.frame, arguments) <= case.frame.named  # L(α), as against L(w, α)
+            found |= case.frame.named if is_minimised else case.frame.variables | case.frame.named
     return found
 
 

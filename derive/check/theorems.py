@@ -59,7 +59,11 @@ def relate(case: Case, node: Node, left: str, sign: str, right: str) -> Judgemen
         return unchecked(case.statement, "undecided", "a strict inequality between optimal values", node)
     if ordered:
         return _theorem(case, node, "weak duality", "the points are feasible")
-    if {low, high} == _OPTIMAL and not says(case.notes.flow.sentences.get(case.statement.sentence, ""), "weak"):
+    sentence = case.notes.flow.sentences.get(case.statement.sentence, "")
+    if {low, high} == _OPTIMAL and not says(sentence, "weak"):
+        if not says(case.statement.lead + sentence, "strong"):
+            message = "the reverse of weak duality: it holds only where the two values are equal"
+            return unchecked(case.statement, "undecided", message, node)
         return _strong(case, node, "holds with equality, by strong duality")
     if low in ("objective", "primal value") and high in ("lagrangian", "dual", "dual value"):
         frame = case.frame

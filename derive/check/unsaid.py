@@ -78,8 +78,9 @@ def _for_support_vectors(case: Case, node: Node, reading: Conditional) -> Judgem
 def under_unsaid(case: Case, node: Node, reading: Conditional, attachment: Attached) -> Judgement | None:
     """The proof under a condition that was not read, which is then printed with it."""
     frame, claim = case.frame, reading.claim
-    if "support" in reading.ctx.traits:
-        inside = read_conditional(case, node, usable(case, attachment.premises), free_support=True)
+    sets = tuple(sorted(reading.ctx.sets))
+    for free in dict.fromkeys((sets, *zip(sets))) if sets else ():
+        inside = read_conditional(case, node, usable(case, attachment.premises), free)
         if found := holds(case, node, inside):
             return replace(found, assuming=("the support vectors meant are those inside their bounds", *found.assuming))
     is_case = attachment.is_condition or (is_simple(frame, claim) and not reading.premises)

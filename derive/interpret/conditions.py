@@ -112,12 +112,13 @@ def in_set(ctx: Context, slot: Slot, space: Node, env: Env) -> Pending:
     support, labels = ctx.scope.support, ctx.scope.labels
     if support is None or not isinstance(space, Name | tree.Product):
         raise Unlowerable("it names a set that is not known", space)
-    ctx.traits.add("support")
+    letter = names.set_letter(space)
+    ctx.sets.add(letter)
     marks = space.marks if isinstance(space, Name) else ()
     if labels and marks in (("plus",), ("minus",)):
         label = 1 if marks == ("plus",) else -1
-        return lambda: AllOf(support(slot.index), Compare(Entry(labels.name, slot.index), "=", label))
-    return lambda: support(slot.index)
+        return lambda: AllOf(support(slot.index, letter), Compare(Entry(labels.name, slot.index), "=", label))
+    return lambda: support(slot.index, letter)
 
 
 def _is_plain_range(node: Node) -> bool:

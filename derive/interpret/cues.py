@@ -11,6 +11,7 @@ _CUES = {
     "is minimal": r"^\W*(is|be|becomes|are) (minimal|minimi[sz]ed|a minimum|as small as)",
     "is maximal": r"^\W*(is|be|becomes|are) (maximal|maximi[sz]ed|a maximum|as large as)",
     "subject to": r"\bs\. ?t\b|^\W*st\W*$|\bsubj|such that|so that|given that|constraints?\b|requir|provided|satisfying"
+    r"|while (keep|ensur|maintain)ing"
     r"|sous (les? )?contrainte|\bs\. ?[ac]\.|sujet[oa]|sujeit[oa]|nebenbed|u\.d\.n"
     r"|при услови|при ограничени|约束|满足|使得|제약",
     "with respect to": r"respect to|w\.?r\.?t|\bover\b",
@@ -19,6 +20,7 @@ _CUES = {
     "only if": r"\bonly (if|when|for)\b",
     "iff": r"\biff\b|if and only if",
     "then": r"\b(then|implies|imply|dann|alors|entonces)\b|\bто\b|则|那么",
+    "has": r"^\W*(must |all |always )?(have|has|satisf(y|ies))\W*$",
     "restricts": r"\b(if|when|whenever|where|with|for|which|whose|case|such that|satisf\w+|provided|unless|i\.e|s\.t"
     r"|wenn|falls|für|mit|si|pour)\b|если|для|где|其中",
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
@@ -28,7 +30,8 @@ _CUES = {
     "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼",
     "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
-    "weak": r"\bweak",
+    "weak": r"\bweak|schwach|faible|d[eé]b[io]l|слаб|弱|약한|약 ?쌍대",
+    "strong": r"\bstrong|slater|saddle|\bstark|\bforte\b|fuerte|сильн|слейтер|强|強|강한|강 ?쌍대",
     "support vector": r"supp(ort(ing)?|\.)[ -]vec|опорн|支持向量|서포트|サポートベクト",
     "on the margin": r"\b(free|unbounded|non-?bound\w*|margins?|boundary|strictly|edge|exactly)\b",
     "any": r"\b(any|every|each|arbitrary|all)\b",
@@ -73,6 +76,8 @@ def only_joins(text: str) -> bool:
     """Whether the text merely strings two formulas together: "and", "ii) for all j we have"."""
     return len(_FILLER.sub("", text)) <= 1
 
+
+FUNCTION_LETTERS = ("f", "g", "h", "F", "L", "l", "ell", "phi", "varphi", "psi", "sigma")
 
 # Letters that are easily written for one another.
 LOOKALIKES = (

@@ -100,7 +100,7 @@ def _squared_norm(ctx: Context, body: Tensor, node: tree.Norm) -> Tensor:
 def _norm(ctx: Context, node: tree.Norm, env: Env) -> Tensor:
     is_set = isinstance(node.body, Name) and node.body.letter[0].isupper() and not resolve(ctx.scope, node.body)
     if node.single and is_set and ctx.variables is None:
-        return support_count(ctx)
+        return support_count(ctx, node.body)
     body = ctx.value(node.body, env)
     if not body.rank:
         if node.order not in ("", "1", "2", "F", "infinity"):

@@ -194,6 +194,11 @@ def calls(node: Node) -> tuple[tuple[Name, int], ...]:
     return tuple((name, len(group.items)) for name, group in applications(node))
 
 
+def set_letter(node: Node) -> str:
+    """What a set and its count have in common: the S of SV, |S| and N_s."""
+    return next((name.letter[0].upper() for name in symbols(node)), "")
+
+
 def family(last: Name) -> Name:
     """x_i, for the last member of `x_1, ..., x_N`."""
     running = (Name("i"),)

@@ -8,6 +8,7 @@ from sympy.core.symbol import Str
 
 from derive.algebra.expr import Entry, Opaque, Total
 from derive.interpret import names
+from derive.interpret.definitions import Definition
 from derive.interpret.powers import raised, turned
 from derive.interpret.scope import Context, Env, Opened
 from derive.interpret.symbols import FEATURE_MAPS, expansion, inner, ones, resolve
@@ -129,9 +130,27 @@ def _defined(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) ->
         for definition in find(spelt, len(arguments), ctx.statement):
             if len(names.indices(definition.name)) != len(names.indices(own)):
                 continue
-            values = [ctx.value(argument, env) for argument in arguments]
-            if found := expansion(ctx, definition, own, values, env):
+            if by_sample := _by_sample(definition, arguments):
+                found = expansion(ctx, *by_sample, [], env)
+            else:
+                inside = replace(env, mapped=env.mapped or _maps(definition))
+                found = expansion(ctx, definition, own, [ctx.value(argument, inside) for argument in arguments], env)
+            if found:
                 return found
+    return None
+
+
+def _maps(definition: Definition) -> bool:
+    return any(name.letter in (*KERNELS, *FEATURE_MAPS) for name, _ in names.calls(definition.body))
+
+
+def _by_sample(definition: Definition, arguments: tuple[Node, ...]) -> tuple[Definition, Name] | None:
+    """g(x_i) = ..., used as g(x_k), is the family g_i used as g_k."""
+    match definition.parameters, arguments:
+        case (Name() as mine,), (Name() as theirs,) if names.key(mine) == names.key(theirs):
+            if len(names.indices(mine)) == len(names.indices(theirs)) == 1 and not names.indices(definition.name):
+                defined, used = (replace(definition.name, below=n.below, above=n.above) for n in (mine, theirs))
+                return replace(definition, name=defined, parameters=None), used
     return None
 
 

@@ -55,6 +55,14 @@ def _shifts_a_sample(key: str, nodes: list[Node], variables: list[str]) -> bool:
     return False
 
 
+def _is_target(key: str, objective: list[Node]) -> bool:
+    """Whether the symbol occurs only as the z of x - z."""
+    sums = (part for node in objective for part in tree.walk(node) if isinstance(part, tree.Terms))
+    gaps = [part for part in sums if [len(_keys(term)) for term in part.terms] == [1, 1] and key in _keys(part)]
+    bare = [gap for gap in gaps if isinstance(gap.terms[0], Name)]
+    return len(bare) == sum(_keys(node).count(key) for node in objective)
+
+
 def variables_of(
     notes: Notes, sketch: Sketch, objective: list[Node], relations: list[Node], literal: bool
 ) -> list[str]:
@@ -72,6 +80,8 @@ def variables_of(
         if not any(isinstance(part, _NOT_PLAIN) for node in objective + relations for part in tree.walk(node)):
             unknowns = [key for key in present if key[0] in "xyzuvwst" and key.partition("_")[0] == key[0]]
             found += [key for key in unknowns if not notes.declarations(key, sketch.statement, 0)]
+        if set(found) & set(in_constraints):
+            found = [key for key in found if key in in_constraints or not _is_target(key, objective)]
     signed = {names.key(d.name) for node in relations for d in declared_by(node) if d.low and not d.low.strict}
     indexed = {names.key(name) for node in objective + relations for name in names.symbols(node) if names.indices(name)}
     has_weights = bool(indexed) and any(key in present for key in _WEIGHTS)

@@ -21,8 +21,8 @@ class Scope:
     sizes: frozenset[str] = frozenset()  # the letters that the author uses for sizes
     aliases: Mapping[str, str] = field(default_factory=dict)  # names that drifted, to the names that they stand for
     heads: Mapping[str, Expr] = field(default_factory=dict)  # the letters for the Lagrangian and the dual function
-    # The author's "support vector", as a condition on a sample's index.
-    support: Callable[[Index], Condition] | None = None
+    # The author's "support vector", as a condition on a sample's index, given the letter of the set.
+    support: Callable[[Index, str], Condition] | None = None
     # Symbols that stand for a function of the entry behind them: R for the root of R², α_i for α_i y_i.
     meanings: Mapping[str, Callable[[Entry], Expr]] = field(default_factory=dict)
     other_way_round: bool = False  # x_i is a row vector, or a column of X
@@ -102,7 +102,8 @@ class Context:
         self.used: dict[str, Name] = {}
         self.definitions: list[Definition] = []
         self.assuming: list[str] = []
-        self.traits: set[str] = set()  # "optimum", "support", "mapped", "raw", "outer", "bars"
+        self.sets: set[str] = set()  # the letters of undefined sets, which are taken to hold support vectors
+        self.traits: set[str] = set()  # "optimum", "mapped", "raw", "outer", "bars"
         self._serial = count()
 
     def value(self, node: Node, env: Env) -> Tensor:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from derive.interpret import names
 from derive.interpret.declarations import listed_range
+from derive.interpret.primes import with_transposes
 from derive.read import tree
 from derive.read.document import Directive, Document, Math, Prose
 from derive.read.grammar import parse
@@ -59,7 +60,7 @@ def _is_mention(node: tree.Node) -> bool:
 def items_of(math: Math) -> tuple[tree.Item, ...]:
     if math.fault:
         return (tree.Unreadable(math.fault, span=(0, len(math.text))),)
-    return tuple(map(names.as_symbols, parse(math.text)))
+    return tuple(with_transposes(names.as_symbols(item)) for item in parse(math.text))
 
 
 _LINK_STRENGTH = ("", "gap", "comma", "row", "exists", "or", "implies", "iff")

@@ -59,7 +59,9 @@ def symbol(ctx: Context, name: Name, env: Env) -> Tensor:
     key, letters = names.key(name), names.indices(name)
     if "?" in key:
         raise Unlowerable("it holds an index that is computed, such as i + 1", name)
-    if key in env.parameters and len(letters) <= env.parameters[key].rank:
+    samples = ctx.scope.samples
+    is_sample = bool(letters) and samples is not None and samples.name == key  # the x_j in g(x) = Σ α_j K(x_j, x)
+    if key in env.parameters and len(letters) <= env.parameters[key].rank and not is_sample:
         return indexed(env.parameters[key], [ctx.slot(letter, env) for letter in letters])
     if key in ctx.ranks:
         opened = ctx.opened.setdefault(key, Opened(name, tuple(Dim() for _ in range(ctx.ranks[key]))))
@@ -167,13 +169,14 @@ def _as_matrix(node: tree.Node) -> tree.Matrix | None:
     return node if isinstance(node, tree.Matrix) else None
 
 
-def support_count(ctx: Context) -> Tensor:
+def support_count(ctx: Context, of: tree.Node) -> Tensor:
     support, samples = ctx.scope.support, ctx.scope.samples
     if support is None or samples is None:
         raise Unlowerable("it counts a set that is not defined")
-    ctx.traits.add("support")
+    letter = names.set_letter(of)
+    ctx.sets.add(letter)
     i = ctx.hidden(Dim(samples.axes[0].name))
-    return Tensor((), lambda: Total(Holds(support(i.index)), i.index))
+    return Tensor((), lambda: Total(Holds(support(i.index, letter)), i.index))
 
 
 def _by_convention(ctx: Context, name: Name, env: Env) -> Tensor | None:
@@ -192,7 +195,7 @@ def _by_convention(ctx: Context, name: Name, env: Env) -> Tensor | None:
         return scalar(samples.axes[0])
     of_a_set = any(isinstance(n, Name) and (n.letter == "s" or not names.index_letter(n)) for n in name.below)
     if name.letter in _SIZE_LETTERS and of_a_set and ctx.scope.support:
-        return support_count(ctx)
+        return support_count(ctx, name.below[0])
     if key in (samples.name.swapcase(), "Phi") and (plain or not samples.shown):
         as_columns = plain and ctx.scope.other_way_round
         ctx.traits.add("outer")
@@ -223,7 +226,7 @@ def _support_vector_of_class(ctx: Context, rows: Tensor, labels: Quantity, label
     if support is None:
         return None
     slot = ctx.slot("p" if label > 0 else "q", Env())
-    ctx.traits.add("support")
+    ctx.sets.add("S")
     ctx.assume("x₊ and x₋ are support vectors of the two classes")
-    ctx.guards.append(lambda: AllOf(support(slot.index), Compare(Entry(labels.name, slot.index), "=", label)))
+    ctx.guards.append(lambda: AllOf(support(slot.index, "S"), Compare(Entry(labels.name, slot.index), "=", label)))
     return indexed(rows, [slot])

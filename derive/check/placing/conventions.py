@@ -14,11 +14,12 @@ from derive.check.frame import Frame, with_multipliers
 from derive.check.reading import could_be_multiplier, drifted, known_in, number_job, read, unknown_names
 from derive.duality.problem import Constraint
 from derive.interpret import names
+from derive.interpret.cues import FUNCTION_LETTERS
 from derive.interpret.ranks import cheapest, rank_costs
 from derive.interpret.scope import Context, Env
 from derive.interpret.statements import Statement
 from derive.interpret.tensor import Unlowerable
-from derive.read.tree import Name, Node
+from derive.read.tree import Name, Node, Terms
 
 _MOST_MULTIPLIERS = 6
 
@@ -90,16 +91,25 @@ def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[fl
         )
 
 
+def _factors_of_brackets(frame: Frame, statement: Statement, body: Node, listed: set[str]) -> set[str]:
+    """The θ of θ(Σ p_i - 1), in whatever letter, which elsewhere would be taken for a function."""
+    return {
+        names.key(name)
+        for name, group in names.applications(body)
+        if len(group.items) == 1 and not frame.definitions.of(names.key(name), 1, statement)
+        if names.key(name) in listed or (isinstance(group.items[0], Terms) and name.letter not in FUNCTION_LETTERS)
+    }
+
+
 def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name, ...]) -> Adoption | None:
     """The frame under the conventions of a formula that is meant as its Lagrangian; None where it cannot be."""
     blank = replace(
         frame, named=frozenset(), omitted=frozenset(), absorbed=frozenset(), heads={}, guessed=False, declared=()
     )
     drift = drifted(blank.scope, statement.node)
-    spelt = [
-        name for name in unknown_names(blank.scope, [body]) if names.key(next(names.unmarked(name), name)) not in drift
-    ]
     listed = set(map(names.key, arguments))
+    spelt = unknown_names(blank.scope, [body], _factors_of_brackets(frame, statement, body, listed))
+    spelt = [name for name in spelt if names.key(next(names.unmarked(name), name)) not in drift]
     unknown = [name for name in spelt if names.key(name) in listed or not is_defined(blank, statement, name)]
     mentioned = known_in(blank, statement.node)
     if not 0 < len(unknown) <= min(frame.own, _MOST_MULTIPLIERS) or frame.own > 8:

@@ -56,7 +56,8 @@ def _under(threads: Threads, thread: Thread, sketch: Sketch) -> Placed | None:
     nodes = [sketch.objective, *(node for _, node in sketch.relations if not is_membership(node))]
     drift = drifted(frame.scope, statement.node) if frame.named else {}
     strangers = [name for name in unknown_names(frame.scope, nodes) if names.key(name) not in drift]
-    optimised = {name.letter for name in sketch.variables}
+    unlisted = names.symbols(sketch.objective) if _is_called_dual(sketch) else ()
+    optimised = {name.letter for name in sketch.variables or unlisted if sketch.variables or name.letter in "yzp"}
     unknown = distinct([name for name in strangers if name.letter in optimised or could_be_multiplier(name)])
     letters, mentioned = {name.letter for name in names.symbols(sketch.objective)}, known_in(frame, sketch.objective)
     case = threads.case(thread, statement, sketch)

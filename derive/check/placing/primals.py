@@ -61,7 +61,8 @@ def place_primal(threads: Threads, sketch: Sketch, marked: bool = False) -> list
         message = "a dual problem that was not matched to any primal; mark its primal with `dualcheck: primal`"
         return [unchecked(statement, "no-problem", message) for statement in sketch.statements]
     slips = (faulty_primal(Thread(frame), thread.frame, signs_only=True) for thread in threads.rivals)
-    if slip := next(filter(None, slips), None):
+    # Linear programs come in many forms that differ by a sign; problems about samples do not.
+    if frame.scope.labels and (slip := next(filter(None, slips), None)):
         return [slip, *(given(statement, "primal", "part of the primal problem") for statement in sketch.statements)]
     if frame.problem.constraints:
         threads.state(frame)

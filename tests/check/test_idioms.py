@@ -1,0 +1,115 @@
+"""The habits of particular schools and textbooks, each with a right and a wrong instance."""
+
+import pytest
+
+from tests.check.notes import (
+    ABSTRACT_L,
+    BALANCE,
+    HARD_STATIONARY,
+    MATRICES,
+    PAIRS,
+    SAMPLES,
+    SIGN,
+    SOFT_STATIONARY,
+    alarms,
+    dual,
+    notes,
+    problem,
+    said,
+)
+
+DUAL, OPTIMUM, FALSE = "proved dual-constraint, proved dual-function", "proved optimum", "wrong false-claim"
+
+
+@pytest.mark.parametrize(("sense", "codes"), [("min", []), ("max", ["wrong-sense"])])
+def test_a_negated_dual_with_its_sense_after_an_arrow(sense, codes):
+    negated = rf"$$-L(\alpha) = -\sum_i \alpha_i + \frac12 {PAIRS} \to \{sense}_\alpha, \quad {SIGN}, \quad {BALANCE}$$"
+    assert [code for _, code in alarms(notes(HARD_STATIONARY, negated))] == codes
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("总是有", "unchecked undecided"), ("弱对偶性:", FALSE), ("By Slater's condition also", "proved theorem")],
+)
+def test_the_reverse_of_weak_duality_needs_a_reason(words, expected):
+    low, high = r"\min_x", r"\max_{\lambda, \nu}"
+    claim = rf"$${high} {low} L(x, \lambda, \nu) \ge {low} {high} L(x, \lambda, \nu)$$"
+    assert said(ABSTRACT_L, f"{words} {claim}") == expected
+
+
+ENTROPY = problem(r"\min_p \sum_i p_i \log p_i", r"\sum_i p_i = 1", r"\sum_i a_i p_i = m")
+ENTROPY_TERMS = r"\sum_i p_i \log p_i + \theta (\sum_i p_i - 1) + \lambda (\sum_i a_i p_i - m)"
+ENTROPY_L = notes(ENTROPY, rf"The Lagrangian is $$L(p, \theta, \lambda) = {ENTROPY_TERMS}$$")
+
+
+@pytest.mark.parametrize("head", ["L", r"L(p, \theta, \lambda)"])
+def test_any_letter_before_a_constraint_is_its_multiplier(head):
+    assert said(ENTROPY, f"The Lagrangian is $${head} = {ENTROPY_TERMS}$$") == "proved lagrangian"
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("-", "proved dual-function"), ("+", "wrong dual-mismatch")])
+def test_a_multiplier_maximised_away(sign, expected):
+    assert (
+        said(ENTROPY_L, rf"The dual is $$\max_\lambda -\lambda m {sign} \log \sum_i e^{{-\lambda a_i}}$$") == expected
+    )
+
+
+PRIMED = notes(SAMPLES, problem(r"\min_{\beta, \beta_0} \frac12 \beta'\beta", r"y_i (x_i'\beta + \beta_0) \ge 1"))
+
+
+@pytest.mark.parametrize(("factor", "codes"), [(r"\frac12", []), ("", ["dual-mismatch"])])
+def test_a_prime_is_a_transpose_between_vectors(factor, codes):
+    objective = rf"\max_\alpha \sum_i \alpha_i - {factor} \sum_i \sum_j \alpha_i \alpha_j y_i y_j x_i' x_j"
+    assert [code for _, code in alarms(notes(PRIMED, dual(objective, SIGN, BALANCE)))] == codes
+
+
+def test_a_prime_on_a_whole_side_follows_the_others():
+    text = problem(r"\min_x c'x", "Ax = b", r"x \ge 0")
+    assert said(text, dual(r"\max_p p'b", r"p'A \le c'")) == DUAL
+    assert not alarms(text)
+
+
+def test_a_prime_on_a_multiplier_makes_a_second_one():
+    bounds = problem(r"\min_x \frac12 \sum_i x_i^2", r"x_i \ge a_i", r"x_i \le c_i")
+    terms = r"\frac12 \sum_i x_i^2 + \sum_i \alpha_i (a_i - x_i) + \sum_i \alpha_i' (x_i - c_i)"
+    assert said(bounds, f"The Lagrangian is $$L = {terms}$$") == "proved lagrangian"
+
+
+def test_the_point_that_is_projected_is_data():
+    before = notes(
+        problem(r"\min \frac12 \|x - z\|^2", "Ax = b"),
+        r"The Lagrangian is $$L(x, \nu) = \frac12 \|x - z\|^2 + \nu^T (Ax - b)$$",
+    )
+    assert said(before, r"So $$g(\nu) = -\frac12 \nu^T A A^T \nu + \nu^T (Az - b)$$") == "proved dual-function"
+
+
+def test_another_form_of_a_linear_program_is_no_slip():
+    first = notes(MATRICES, problem(r"\min_x c^T x", "Ax = b", r"x \ge 0"), dual(r"\max_y b^T y", r"A^T y \le c"))
+    text = notes(first, "Another form:", problem(r"\min_x c^T x", r"Ax \ge b", r"x \ge 0"))
+    assert not alarms(text)
+    assert said(text, dual(r"\max_y b^T y", r"A^T y \le c", r"y \ge 0")) == DUAL
+
+
+@pytest.mark.parametrize(("entry", "is_right"), [(3, True), (2, False)])
+def test_a_numeric_dual_that_lists_no_variables(entry, is_right):
+    primal = problem(r"\max 3x_1 + 5x_2", r"x_1 + 2x_2 \le 4", r"3x_1 + x_2 \le 6", r"x_1, x_2 \ge 0")
+    stated = dual(r"\min 4y_1 + 6y_2", rf"y_1 + {entry}y_2 \ge 3", r"2y_1 + y_2 \ge 5", r"y_1, y_2 \ge 0")
+    assert said(primal, stated) == DUAL + ", wrong extra-constraint" * (not is_right)
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("-", OPTIMUM), ("+", FALSE)])
+def test_the_bias_averaged_over_one_set_and_summed_over_another(sign, expected):
+    bias = rf"$$b = \frac{{1}}{{N_M}} \sum_{{i \in M}} (y_i {sign} \sum_{{j \in S}} \alpha_j y_j x_j^T x_i)$$"
+    assert said(SOFT_STATIONARY, bias) == expected
+
+
+@pytest.mark.parametrize("point", ["x", "x_i"])
+@pytest.mark.parametrize(("sign", "expected"), [(r"\ge", OPTIMUM), (r"\le", FALSE)])
+def test_a_kernel_expansion_taken_at_a_sample(point, sign, expected):
+    before = notes(SOFT_STATIONARY, rf"Let $$g({point}) = \sum_j \alpha_j y_j K(x_j, {point}) + b$$")
+    assert said(before, rf"Then $$\alpha_k = 0 \Rightarrow y_k g(x_k) {sign} 1$$") == expected
+
+
+@pytest.mark.parametrize(("sign", "expected"), [(r"\ge", OPTIMUM), (r"\le", FALSE)])
+def test_points_with_a_condition_have_a_property(sign, expected):
+    assert said(SOFT_STATIONARY, rf"Points with $\alpha_i = 0$ have $y_i (w^T x_i + b) {sign} 1$.") == expected
