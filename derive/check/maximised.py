@@ -19,7 +19,7 @@ def maximised_over_absent(frame: Frame, written: Expr, closed: Expr) -> Expr | N
         or any(absent & names_in(c) for c in dual.constraints)
     ):
         return None
-    entry, t = Entry(*absent), Dummy(real=True)
+    entry, t = Entry(min(absent)), Dummy(real=True)
     objective = normal(closed, frame.quantities)
     if any(total.has(entry) for total in objective.atoms(Total)):
         return None

@@ -49,7 +49,10 @@ def _under_neighbour(case: Case, node: Node) -> Judgement | None:
     """The proof under a case, such as α_i > 0, that stands close by."""
     frame, letters = case.frame, set(free_letters(node))
     for other in usable(case, tuple(neighbours(case.notes.flow, case.statement))):
-        if set(free_letters(other.node)) & letters and known_in(frame, other.node) & frame.named:
+        leads_up = other.sentence == case.statement.sentence and other.number < case.statement.number
+        if (set(free_letters(other.node)) & letters if letters else leads_up) and known_in(
+            frame, other.node
+        ) & frame.named:
             wider = read_conditional(case, node, (other,))
             is_case = wider.premises and all(is_simple(frame, premise) for premise in wider.premises)
             if is_case and (found := holds(case, node, wider)):
@@ -84,6 +87,8 @@ def under_unsaid(case: Case, node: Node, reading: Conditional, attachment: Attac
         if found := holds(case, node, inside):
             return replace(found, assuming=("the support vectors meant are those inside their bounds", *found.assuming))
     is_case = attachment.is_condition or (is_simple(frame, claim) and not reading.premises)
-    if is_case or not free_indices(claim) or _weighs_own_sample(frame, claim):
+    if is_case or _weighs_own_sample(frame, claim):
         return None
+    if not free_indices(claim):
+        return None if reading.premises or case.statement.math.display else _under_neighbour(case, node)
     return (None if reading.premises else _under_neighbour(case, node)) or _for_support_vectors(case, node, reading)

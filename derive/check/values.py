@@ -16,7 +16,7 @@ from derive.interpret import names
 from derive.interpret.conditions import case_conditions
 from derive.interpret.cues import says
 from derive.interpret.definitions import EQUALS
-from derive.interpret.sketches import sense_of
+from derive.interpret.sketches import sense_of, variables_under
 from derive.interpret.symbols import resolve
 from derive.interpret.tensor import Unlowerable
 from derive.read import tree
@@ -105,6 +105,15 @@ def _after_argument(sides: list[Side], signs: list[str]) -> tuple[list[Side], li
     return sides[first:], signs[first:]
 
 
+def _is_one_block(case: Case, sides: list[Side]) -> bool:
+    """min_β of just the terms in β: the Lagrangian is being minimised piece by piece."""
+    frame, first = case.frame, sides[0]
+    if not first.formula or len(first.wrappers) != 1 or any(side.kind and not side.formula for side in sides):
+        return False
+    listed = {resolve(frame.scope, name) for name in variables_under(first.wrappers[0].below)}
+    return bool(listed) and known_in(frame, first.core) & frame.variables == listed != frame.variables
+
+
 def judge_values(case: Case) -> list[Judgement] | None:
     """None where the statement is no such chain."""
     frame, statement = case.frame, case.statement
@@ -135,6 +144,8 @@ def judge_values(case: Case) -> list[Judgement] | None:
         if k and not found and len(step[0]) == 1 and not step[0][0].until:
             step[0][0] = replace(step[0][0], span=(sides[0].node.span[0], side.node.span[1]))
         found += step[0]
+    if any(judgement.verdict == "wrong" for judgement in found) and _is_one_block(case, sides):
+        return [unchecked(statement, "undecided", "it minimises only a part of the Lagrangian")]
     if not found and sides[-1].wrappers and kinds[-1]:
         found = [Judgement(statement, statement.node, "proved", "theorem", f"the {kinds[-1]} of {problem_on(frame)}")]
     found = found or [given(statement, "mention", "only mentions a function")]

@@ -30,7 +30,8 @@ _CUES = {
     "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼",
     "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
-    "weak": r"\bweak|schwach|faible|d[eé]b[io]l|слаб|弱|약한|약 ?쌍대",
+    "weak": r"\bweak|schwach|faible|d[eé]b[io]l|слаб|弱|약한|약 ?쌍대"
+    r"|\balways\b|in general|m(in|ax)\W*i?m(ax|in) inequality|всегда|总是",
     "strong": r"\bstrong|slater|saddle|\bstark|\bforte\b|fuerte|сильн|слейтер|强|強|강한|강 ?쌍대",
     "support vector": r"supp(ort(ing)?|\.)[ -]vec|опорн|支持向量|서포트|サポートベクト",
     "on the margin": r"\b(free|unbounded|non-?bound\w*|margins?|boundary|strictly|edge|exactly)\b",
@@ -47,6 +48,7 @@ _CUES = {
     "semidefinite": r"semi-? ?definite?|\bpsd\b|p\.s\.d|non-?negative definite|半正定",
     "definite": r"positive[ -]definite?|\bs?pd\b|(?<!半)正定",
     "symmetric": r"(?<!non-)(?<!not )\bsymmetri",
+    "diagonal": r"diagonal|диагональ|对角|対角|대각",
     "predicts": r"predict|decision|classif",
 }
 

@@ -75,7 +75,8 @@ def _defined_by(statement: Statement) -> Iterator[Definition]:
     if isinstance(node.sides[0], Name) and (statement.link in ("implies", "iff") or says(statement.clause[-12:], "if")):
         return  # a case, such as α_i = C
     pairs = [(0, 1)] if node.signs[0] in EQUALS else []
-    if node.signs[-1] in EQUALS:
+    abbreviates = isinstance(node.sides[0], Name) and bool(names.indices(node.sides[0]))  # y_n = y(x_n)
+    if node.signs[-1] in EQUALS and not (abbreviates and node.signs == ("=",)):
         pairs.append((-1, -2))
     for named, defining in pairs:
         side, body = unwrapped(node.sides[named])[1], node.sides[defining]

@@ -1,8 +1,9 @@
-"""What a primal leaves out and every reader supplies: the definition of its linear model, a sample's index."""
+"""What a primal leaves out and every reader supplies: its linear model, its matrix of labels, a sample's index."""
 
 from dataclasses import replace
 
 from derive.interpret import names
+from derive.interpret.cues import says
 from derive.interpret.definitions import Definition
 from derive.interpret.notes import Notes
 from derive.interpret.sketches import Sketch
@@ -34,6 +35,25 @@ def assume_linear_model(notes: Notes, sketch: Sketch) -> str:
                 body = tree.Terms((tree.Inner(weights, Name("x")), tree.Signed("+", Name("b"))))
                 notes.definitions.add(Definition(name, (Name("x"),), body, sketch.statement, assumed=True))
                 return f"{name.letter}(x) is the linear model with weights {weights.letter} and intercept b"
+    return ""
+
+
+def assume_label_matrix(notes: Notes, sketch: Sketch) -> str:
+    """Defines the Y of Y(Xw + b) ≥ 1 as diag(y), where only words or nothing define it. Says so."""
+    at, nodes = sketch.statement, [node for _, node in sketch.relations]
+    words = " ".join(other.lead for other in notes.flow.around(at, 8, 8))
+    taken = {names.key(name) for node in (sketch.objective, *nodes) for name in names.symbols(node)}
+    for part in (part for node in nodes for part in tree.walk(node) if isinstance(part, tree.Product)):
+        name, rest = part.factors[0], [symbol for factor in part.factors[1:] for symbol in names.symbols(factor)]
+        if not isinstance(name, Name) or names.whole_key(name) not in ("Y", "D") or any(map(names.indices, rest)):
+            continue
+        defined = [d for d in notes.definitions.of(name.letter, None, at)[:1] if not d.assumed]
+        is_meant = says(words, "diagonal") or (name.letter == "Y" and not notes.declarations("Y", at))
+        is_spelt = defined and not any(map(names.is_dots, tree.walk(defined[0].body)))
+        if is_meant and not is_spelt and any(symbol.letter in ("X", "A") for symbol in rest):
+            labels = Name("t" if "y" in set(map(names.key, sketch.variables)) & taken else "y")
+            notes.definitions.add(Definition(name, None, tree.Call("diag", (labels,)), at, assumed=True))
+            return f"{name.letter} is the diagonal matrix of the labels"
     return ""
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from derive.interpret import names
 from derive.interpret.declarations import declared_by, is_membership
 from derive.interpret.notes import Notes
+from derive.interpret.sketches import Sketch
 from derive.interpret.statements import Statement
 from derive.interpret.symbols import FEATURE_MAPS
 from derive.read import tree
@@ -79,3 +80,26 @@ def abbreviations(notes: Notes, at: Statement, listed: set[str]) -> set[str]:
             if not is_listing and (is_diagonal or (has_variable and not is_constraint)):
                 found.add(defined[0])
     return found
+
+
+def needed_abbreviations(notes: Notes, sketch: Sketch) -> set[str]:
+    """In notes, letters are reused freely. Spelt out are only Y = diag(y), and the f_i = w·x_i + b that hides w."""
+    at = sketch.statement
+    relations = [node for statement, node in sketch.relations if not is_aside(node, statement, set())]
+    written = {names.key(name): name for node in (sketch.objective, *relations) for name in names.symbols(node)}
+    listed = set(map(names.key, sketch.variables or names.symbols(sketch.objective)))
+    hidden = listed - set().union(*(_reached(notes, node, at) for node in relations))
+    found = set()
+    for key, name in written.items():
+        for definition in notes.definitions.of(key, None, at)[:1] if key not in listed else ():
+            body, reached = definition.body, _reached(notes, definition.body, at)
+            is_diagonal = isinstance(body, tree.Call) and body.function == "diag" and not reached & listed
+            is_linear = not any(isinstance(part, tree.Call | tree.Norm | tree.Big) for part in tree.walk(body))
+            is_output = names.indices(definition.name) and names.indices(name) and relations and reached & hidden
+            if (is_diagonal and not any(map(names.is_dots, tree.walk(body)))) or (is_linear and is_output):
+                found.add(key)
+    return found
+
+
+def _reached(notes: Notes, node: Node, at: Statement) -> set[str]:
+    return {names.key(name) for part in with_definitions(notes, node, at, ()) for name in names.symbols(part)}

@@ -15,8 +15,8 @@ from derive.interpret.declarations import Declaration, size_name
 from derive.interpret.facts import with_facts
 from derive.interpret.lowering import context
 from derive.interpret.notes import Notes
-from derive.interpret.omissions import assume_linear_model, with_lost_indices
-from derive.interpret.parts import abbreviations, is_aside, unnamed, with_definitions
+from derive.interpret.omissions import assume_label_matrix, assume_linear_model, with_lost_indices
+from derive.interpret.parts import abbreviations, is_aside, needed_abbreviations, unnamed, with_definitions
 from derive.interpret.ranks import cheapest, rank_costs
 from derive.interpret.roles import INTERCEPTS, variables_of
 from derive.interpret.scope import Context, Env, Limit, Scope, Slip
@@ -70,9 +70,9 @@ def _has_general_norm(notes: Notes, sketch: Sketch) -> bool:
 class _Reader:
     def __init__(self, notes: Notes, sketch: Sketch, literal: bool) -> None:
         self.notes, self.sketch, self.at, self.literal = notes, sketch, sketch.statement, literal
-        self.assuming = [model] if (model := assume_linear_model(notes, sketch)) else []
+        self.assuming = [*filter(None, (assume_linear_model(notes, sketch), assume_label_matrix(notes, sketch)))]
         listed = set(map(names.key, sketch.variables))
-        self.spelt_out = abbreviations(notes, self.at, listed) if literal else set()
+        self.spelt_out = abbreviations(notes, self.at, listed) if literal else needed_abbreviations(notes, sketch)
         written = [(statement, unnamed(node)) for statement, node in sketch.relations]
         for _, node in written:
             if isinstance(node, tree.Unreadable):

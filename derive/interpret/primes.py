@@ -26,7 +26,7 @@ def _multiplies(name: Node, following: Node) -> bool:
     following = following.base if isinstance(following, tree.Power) else following
     if names.indices(name):
         other = isinstance(following, Name) and (not names.indices(following) or following.letter == name.letter)
-        return other and name.letter in _VECTOR_FAMILIES
+        return (other or (isinstance(following, tree.Group) and name.letter != "a")) and name.letter in _VECTOR_FAMILIES
     if isinstance(following, tree.Group):
         return name.letter not in FUNCTION_LETTERS  # f'(x) is a derivative
     return isinstance(following, Name) or names.number(following) == 1

@@ -84,7 +84,7 @@ def variables_of(
             found = [key for key in found if key in in_constraints or not _is_target(key, objective)]
     signed = {names.key(d.name) for node in relations for d in declared_by(node) if d.low and not d.low.strict}
     indexed = {names.key(name) for node in objective + relations for name in names.symbols(node) if names.indices(name)}
-    has_weights = bool(indexed) and any(key in present for key in _WEIGHTS)
+    has_weights = (bool(indexed) or "X" in present) and any(key in present for key in _WEIGHTS)
     for key in present:
         both = key in in_objective and key in in_constraints
         is_slack = both and (key in signed or key.split("_")[0] in _SLACKS)

@@ -114,7 +114,7 @@ def _new_point(ctx: Context, samples: Quantity, name: Name) -> Tensor:
 
 def expansion(ctx: Context, definition: Definition, name: Name, arguments: list[Tensor], env: Env) -> Tensor | None:
     """A defined name's value, or None where the definition does not fit here."""
-    if definition.statement.number == ctx.statement.number and not arguments:
+    if definition.statement.number == ctx.statement.number and not (arguments or definition.assumed):
         return None
     if definition in env.expanding or len(env.expanding) >= _DEEPEST_DEFINITION:
         return None
@@ -141,8 +141,9 @@ def expansion(ctx: Context, definition: Definition, name: Name, arguments: list[
         fits = ctx.free.keys() == saved[0].keys() and not (arguments and ctx.extra.keys() != saved[2].keys())
     except Unlowerable:
         fits = False
-    if not fits or arguments or ctx.variables is None:  # in a primal, a letter's definition has a say in the shapes
-        del ctx.slips[saved[3] :]
+    # In a primal, definitions have a say in the shapes.
+    telling = [slip for slip in ctx.slips[saved[3] :] if slip.kind == "spread" or not arguments]
+    ctx.slips[saved[3] :] = telling if fits and ctx.variables is not None else []
     if not fits:
         ctx.free, ctx.used, ctx.extra = saved[:3]
         del ctx.limits[saved[4] :]

@@ -6,11 +6,14 @@ from tests.check.notes import (
     ABSTRACT_L,
     BALANCE,
     HARD_STATIONARY,
+    MARGINS,
     MATRICES,
+    NORM,
     PAIRS,
     SAMPLES,
     SIGN,
     SOFT_STATIONARY,
+    STATIONARITY,
     alarms,
     dual,
     notes,
@@ -29,7 +32,12 @@ def test_a_negated_dual_with_its_sense_after_an_arrow(sense, codes):
 
 @pytest.mark.parametrize(
     ("words", "expected"),
-    [("总是有", "unchecked undecided"), ("弱对偶性:", FALSE), ("By Slater's condition also", "proved theorem")],
+    [
+        ("We get", "unchecked undecided"),
+        ("By the minimax inequality", FALSE),
+        ("弱对偶性:", FALSE),
+        ("By Slater's condition also", "proved theorem"),
+    ],
 )
 def test_the_reverse_of_weak_duality_needs_a_reason(words, expected):
     low, high = r"\min_x", r"\max_{\lambda, \nu}"
@@ -113,3 +121,98 @@ def test_a_kernel_expansion_taken_at_a_sample(point, sign, expected):
 @pytest.mark.parametrize(("sign", "expected"), [(r"\ge", OPTIMUM), (r"\le", FALSE)])
 def test_points_with_a_condition_have_a_property(sign, expected):
     assert said(SOFT_STATIONARY, rf"Points with $\alpha_i = 0$ have $y_i (w^T x_i + b) {sign} 1$.") == expected
+
+
+@pytest.mark.parametrize(
+    "introduction",
+    ["", r"Let $Y = \mathrm{diag}(y)$.", r"Let $Y = \mathrm{diag}(y_1, \dots, y_n)$.", "Here $Y$ is diagonal."],
+)
+@pytest.mark.parametrize(("gram", "codes"), [("X X^T", []), ("X^T X", ["shape-mismatch"])])
+def test_a_matrix_of_labels(introduction, gram, codes):
+    primal = problem(r"\min_{w,b} \frac12 w^T w", r"Y(Xw + b\mathbf{1}) \ge \mathbf{1}")
+    objective = rf"\max_\alpha \mathbf{{1}}^T \alpha - \frac12 \alpha^T Y {gram} Y \alpha"
+    text = notes(introduction, primal, dual(objective, r"\alpha \ge 0", r"y^T \alpha = 0"))
+    assert [code for _, code in alarms(text)] == codes
+    assert said(text, r"So $$w = X^T Y \alpha$$") == "proved stationarity"
+
+
+@pytest.mark.parametrize(
+    ("introduction", "output"),
+    [("Let $f_i = w^T x_i + b$.", "f_i"), ("The model is $h(x) = w^T x + b$. Write $h_i = h(x_i)$.", "h_i")],
+)
+def test_a_letter_for_the_output_at_a_sample(introduction, output):
+    before = notes(
+        introduction,
+        problem(rf"\min_{{w,b}} {NORM}", rf"y_i {output} \ge 1"),
+        rf"The Lagrangian is $$L = {NORM} - \sum_i \alpha_i (y_i {output} - 1)$$",
+    )
+    assert said(before, STATIONARITY) == "proved stationarity"
+
+
+LASSO_L = notes(
+    r"Take $X \in \mathbb{R}^{n \times p}$. The lasso is $$\min_\beta \frac12 \|y - X\beta\|^2 + \lambda \|\beta\|_1$$",
+    problem(r"\min_{\beta, z} \frac12 \|y - z\|^2 + \lambda \|\beta\|_1", r"z = X\beta"),
+    r"With $u \in \mathbb{R}^n$ the Lagrangian is $$L = \frac12 \|y - z\|^2 + \lambda \|\beta\|_1 + u^T (z - X\beta)$$",
+    r"Its gradient vanishes at $$z = y - u$$",
+)
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("-", OPTIMUM), ("+", FALSE)])
+def test_an_earlier_form_of_the_problem_does_not_excuse_a_sign(sign, expected):
+    assert said(LASSO_L, rf"The fit is $$X \hat\beta = y {sign} \hat u$$") == expected
+
+
+def test_one_block_of_the_lagrangian_is_not_the_dual_function():
+    cases = r"\begin{cases} 0 & \|X^T u\|_\infty \le \lambda \\ -\infty & \text{else} \end{cases}"
+    assert said(LASSO_L, rf"Also $$\min_\beta \lambda \|\beta\|_1 - u^T X \beta = {cases}$$") == "unchecked undecided"
+
+
+def test_a_new_problem_in_logarithms_is_not_the_dual_of_the_last():
+    ridge = notes(
+        problem(r"\min_{\beta, r} \frac12 r^T r + \frac{k}{2} \beta^T \beta", r"r = y - X\beta"),
+        r"The Lagrangian is $$L = \frac12 r^T r + \frac{k}{2} \beta^T \beta + a^T (y - X\beta - r)$$",
+    )
+    entropy = problem(r"\min_w \sum_i w_i \log w_i", r"\sum_i w_i z_i = m", r"\sum_i w_i = 1")
+    assert said(ridge, entropy) == "given primal"
+
+
+def test_a_case_earlier_in_the_sentence_is_a_premise():
+    bounded = notes(
+        problem(r"\min_{x, t} x^2 + c t", r"x + t \ge 1", r"t \ge 0"),
+        r"The Lagrangian is $$L = x^2 + c t + \lambda (1 - x - t) - \mu t$$",
+    )
+    assert said(bounded, r"Here we have $\mu = 0$, whence $2x = c + 3\mu$.") == "proved stationarity"
+
+
+@pytest.mark.parametrize(("size", "codes"), [("n", []), ("d", ["shape-mismatch"])])
+def test_the_size_of_a_matrix_that_is_defined_by_its_entries(size, codes):
+    sentence = rf"Let $Q_{{ij}} = y_i y_j x_i^T x_j$, so that $Q \in \mathbb{{R}}^{{{size} \times {size}}}$."
+    assert [code for _, code in alarms(notes(HARD_STATIONARY, sentence))] == codes
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        r"With both multipliers equal, $$L = 2\alpha - 4\alpha^2$$",
+        r"Here $$f(x) = \sum_i \alpha_i y_i x_i^T x + b = 2x^2 - 1$$",
+        r"At the optimum $$b = -2$$",
+    ],
+)
+def test_a_worked_example_need_not_hold_for_all_data(example):
+    assert not alarms(notes(HARD_STATIONARY, example))
+
+
+def test_a_solvers_template_does_not_hide_the_problem():
+    template = problem(r"\min_x \frac12 x^T P x + q^T x", r"Gx \le h")
+    assert said(notes(HARD_STATIONARY, template), r"Then $$w = \sum_i \alpha_i y_i x_i$$") == "proved stationarity"
+
+
+def test_a_lagrangian_alone_in_an_unusual_letter():
+    before = rf"Take weights $c_i \ge 0$. The Lagrangian is $$L = {NORM} - {MARGINS}$$".replace(r"\alpha", "c")
+    assert said(before, r"So $$w = \sum_i c_i y_i x_i$$") == "proved stationarity"
+
+
+def test_a_lagrangian_alone_with_two_multipliers_under_one_sum():
+    terms = r"\sum_i (\alpha_i (y_i (w^T x_i + b) - 1 + \xi_i) + \mu_i \xi_i)"
+    before = rf"The Lagrangian is $$L(w, b, \xi, \alpha, \mu) = {NORM} + C \sum_i \xi_i - {terms}$$"
+    assert said(before, r"At the optimum $$(C - \alpha_i) \xi_i = 0$$") == OPTIMUM

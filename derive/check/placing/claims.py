@@ -56,7 +56,8 @@ def _with_guess(case: Case) -> tuple[Frame, list[Judgement]] | None:
 def _under(threads: Threads, thread: Thread, statement: Statement, may_guess: bool) -> Placed | None:
     frame = thread.frame
     may_guess = may_guess and not frame.named and any(map(could_be_multiplier, names.symbols(statement.node)))
-    if not (may_guess or known_in(frame, statement.node) or names_head(frame, statement)):
+    declares = is_membership(statement.node) and bool(frame.named)
+    if not (may_guess or declares or known_in(frame, statement.node) or names_head(frame, statement)):
         return None
     case = threads.case(thread, statement)
     found = judge_statement(case)
@@ -84,7 +85,7 @@ def _best(threads: Threads, statement: Statement) -> Placed | None:
             best = best if placed.is_wrong and _is_active(best.thread, statement) else placed
         elif all_well(placed.found) and not (best.is_wrong and _is_active(best.thread, statement)):
             best = placed
-        if not any(judgement.verdict in ("wrong", "unchecked") for judgement in best.found):
+        if not any(j.verdict in ("wrong", "unchecked") or j.code == "definition" for j in best.found):
             break
     return best
 

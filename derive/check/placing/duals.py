@@ -32,15 +32,19 @@ def _is_called_dual(sketch: Sketch) -> bool:
     return last_said(sketch.statement.lead[-300:], "dual", "primal") == "dual"
 
 
-def _score(case: Case) -> tuple[float, bool]:
-    found = judge_dual(replace(case, sifting=True)) or []
+def _evidence(found: list[Judgement]) -> int:
     objective = any((j.passed and j.code == "dual-function") or j.code == "wrong-sense" for j in found)
     constraints = sum(j.passed and j.code == "dual-constraint" and len(names_in(j.goal)) > 1 for j in found)
+    return _CONVINCING * objective + constraints
+
+
+def _score(case: Case) -> tuple[float, bool]:
+    found = judge_dual(replace(case, sifting=True)) or []
     misshapen = any(judgement.code == "shape-mismatch" for judgement in found)
     # Among conventions under which the objective is wrong, the author's is the one that leaves the least wrong.
     gaps = (j.written - j.correct for j in found if j.code == "dual-mismatch" and j.written is not None)
     terms = sum(len(Add.make_args(normal(gap, case.frame.quantities))) for gap in gaps)
-    return _CONVINCING * objective + constraints - 0.1 * misshapen + 0.05 / (1 + terms), all_well(found)
+    return _evidence(found) - 0.1 * misshapen + 0.05 / (1 + terms), all_well(found)
 
 
 def _guessed(case: Case, unknown: list[Name], nodes: list[Node], eager: bool) -> Frame | None:
@@ -69,9 +73,11 @@ def _under(threads: Threads, thread: Thread, sketch: Sketch) -> Placed | None:
     is_primal = mentioned & frame.variables and not mentioned & frame.named
     if is_primal or frame.abstract or not all(is_defined(frame, statement, name) for name in others):
         return None
-    named = _guessed(case, unknown, nodes, eager=_is_called_dual(sketch) or bool(frame.standard))
+    eager = _is_called_dual(sketch) or bool(frame.standard)
+    named = _guessed(case, unknown, nodes, eager)
     found = judge_dual(replace(case, frame=named)) if named else None
-    return Placed(thread, named, found) if named and found else None
+    # Sample points can miss a formula's domain altogether, so the proofs must convince as well.
+    return Placed(thread, named, found) if named and found and (eager or _evidence(found) >= _CONVINCING) else None
 
 
 def _candidates(threads: Threads, sketch: Sketch) -> Iterator[Thread]:

@@ -41,6 +41,21 @@ def _weighted(term: Node, arguments: set[str]) -> tuple[Name, Node, bool] | None
     return name, body, negative
 
 
+def _split(term: Node, arguments: set[str]) -> list[Node]:
+    """-Σ (μ_i ξ_i + ν_i ζ_i) as one term for each multiplier."""
+    total = term.term if isinstance(term, tree.Signed) else term
+    inner = names.bare(total.body) if isinstance(total, tree.Big) and total.operator == "sum" else None
+    if not isinstance(inner, tree.Terms) or not isinstance(total, tree.Big):
+        return [term]
+    negative = isinstance(term, tree.Signed) and term.sign == "-"
+    parts: list[Node] = []
+    for part in inner.terms:
+        flips = isinstance(part, tree.Signed) and part.sign == "-"
+        summed = replace(total, body=part.term if isinstance(part, tree.Signed) else part)
+        parts.append(tree.Signed("-" if negative != flips else "+", summed, span=term.span))
+    return parts if all(_weighted(part, arguments) for part in parts) else [term]
+
+
 def _keys(node: Node) -> frozenset[str]:
     return frozenset(names.key(name) for name in names.symbols(node) if name.letter not in ("phi", "varphi", "Phi"))
 
@@ -72,15 +87,16 @@ def implied_sketches(
     if not isinstance(body, tree.Terms):
         return []
     listed = set(map(names.key, arguments))
-    subtracted = (term for term in body.terms if isinstance(term, tree.Signed) and term.sign == "-")
+    terms = [part for term in body.terms for part in _split(term, listed)]
+    subtracted = (term for term in terms if isinstance(term, tree.Signed) and term.sign == "-")
     leading = {
         names.key(name)
         for term in subtracted
         for name in names.symbols(term)[:1]
-        if name.letter in "sz" or could_be_multiplier(name)
+        if name.letter in "sz" or could_be_multiplier(name) or any(name is n for n, _ in names.applications(term))
     }
     listed |= {key for key in leading if any(d.low and not d.low.strict for d in notes.declarations(key, statement, 6))}
-    parts = [(term, _weighted(term, listed)) for term in body.terms]
+    parts = [(term, _weighted(term, listed)) for term in terms]
     plain = tuple(term for term, weighted in parts if weighted is None)
     weighted = [found for _, found in parts if found]
     multipliers = {names.key(name) for name, _, _ in weighted}

@@ -73,7 +73,8 @@ def _attempts(threads: Threads, written: _Written) -> Iterator[tuple[Placed, boo
             if not mentioned & frame.variables:
                 return  # the dual function
             whole = frame.variables <= known_in(frame, statement.node) or history.stationary
-            if whole and not any(map(names.indices, strangers)):
+            overrules = frame.guessed and not history.stationary  # the Lagrangian itself sets the conventions
+            if whole and not overrules and not any(map(names.indices, strangers)):
                 yield written.judged(threads, thread, frame, history), True
                 if history.stationary and not frame.variables <= mentioned:
                     continue

@@ -10,6 +10,11 @@ from derive.check.reading import known_in, strangers_in
 from derive.interpret import names
 
 
+def _is_proved(found: list[Judgement]) -> bool:
+    """A guess at a letter and a test on top of it would be two doubts."""
+    return all_well(found) and all(judgement.verdict != "tested" for judgement in found)
+
+
 def with_stranger_read(case: Case, judge: Callable[[Case], list[Judgement]]) -> list[Judgement] | None:
     """The verdicts with the one unknown symbol read as a known one, where that makes the formula true."""
     frame, statement = case.frame, case.statement
@@ -30,7 +35,7 @@ def with_stranger_read(case: Case, judge: Callable[[Case], list[Judgement]]) -> 
         if quantity.shown != len(names.indices(name)) or quantity.role == "function":
             continue
         renamed = replace(case, frame=replace(frame, aliases={**frame.aliases, key: quantity.name}))
-        if all_well(judge(replace(renamed, sifting=True))) and all_well(found := judge(renamed)):
+        if all_well(judge(replace(renamed, sifting=True))) and _is_proved(found := judge(renamed)):
             message = f"nothing introduces {plain(names.spelling(name))}: it is read as {plain(quantity.latex)}"
             warning = Judgement(where, name, "warning", "unknown-symbol", message)
             # Beside the known symbol itself, the stranger may well be meant as something else.

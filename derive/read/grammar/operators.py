@@ -46,6 +46,8 @@ def prefixed(reader: "Reader") -> Node | None:
         read = _gradient
     elif token.kind == "fraction" and _is_derivative(token):
         read = _derivative_fraction
+    elif _is_slashed_derivative(reader):
+        read = _slashed_derivative
     else:
         return None
     reader.descend()
@@ -206,3 +208,19 @@ def _derivative_fraction(reader: "Reader") -> Node:
     if len(top) == 1:
         return tree.Derivative(reader.signed(_ENDS_DERIVATIVE), by, span=reader.since(start))
     return scripts.attach(reader, tree.Derivative(reader.read(top[1:]), by, span=reader.since(start)), start)
+
+
+def _is_slashed_derivative(reader: "Reader") -> bool:
+    """dL/dw."""
+    if not reader.peek().is_a("letter", "d") or reader.peek(1).kind != "letter":
+        return False
+    slash, sign, by = (at(reader.tokens, after_scripts(reader.tokens, reader.position + 2) + k) for k in range(3))
+    return slash.kind == "slash" and sign.is_a("letter", "d") and by.kind == "letter"
+
+
+def _slashed_derivative(reader: "Reader") -> Node:
+    start = reader.position
+    reader.take()
+    body = reader.factor()
+    reader.position += 2
+    return tree.Derivative(body, reader.factor(), span=reader.since(start))

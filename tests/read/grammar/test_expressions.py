@@ -139,6 +139,7 @@ SPELLINGS = [
             r"\frac{\partial}{\partial w} L",
             r"\frac{\mathrm{d}L}{\mathrm{d}w}",
             r"\partial L / \partial w",
+            "dL/dw",
             r"\partial_w L",
             r"\nabla_w L",
             r"\nabla L_w",
