@@ -19,6 +19,11 @@ def _keys(node: Node) -> list[str]:
     return [names.key(name) for name in names.symbols(node)]
 
 
+def _is_plain(part: Node) -> bool:
+    """Whether it could belong to an exercise in a few named numbers."""
+    return not isinstance(part, _NOT_PLAIN) and not (isinstance(part, Name) and names.indices(part))
+
+
 def _optimised(node: Node) -> Iterator[Name]:
     """In each term of an objective, the symbol that is least like a coefficient."""
     node = names.bare(node)
@@ -77,7 +82,7 @@ def variables_of(
         found += numbered or ([key] if key in present else [])
     if not found:
         found = [names.key(name) for name in _optimised(objective[-1] if names.head(objective[0]) else objective[0])]
-        if not any(isinstance(part, _NOT_PLAIN) for node in objective + relations for part in tree.walk(node)):
+        if all(_is_plain(part) for node in objective + relations for part in tree.walk(node)):
             unknowns = [key for key in present if key[0] in "xyzuvwst" and key.partition("_")[0] == key[0]]
             found += [key for key in unknowns if not notes.declarations(key, sketch.statement, 0)]
         if set(found) & set(in_constraints):

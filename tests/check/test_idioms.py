@@ -216,3 +216,11 @@ def test_a_lagrangian_alone_with_two_multipliers_under_one_sum():
     terms = r"\sum_i (\alpha_i (y_i (w^T x_i + b) - 1 + \xi_i) + \mu_i \xi_i)"
     before = rf"The Lagrangian is $$L(w, b, \xi, \alpha, \mu) = {NORM} + C \sum_i \xi_i - {terms}$$"
     assert said(before, r"At the optimum $$(C - \alpha_i) \xi_i = 0$$") == OPTIMUM
+
+
+def test_samples_are_data_in_a_problem_with_dots_and_no_list_of_variables():
+    before = notes(
+        problem(r"\min \frac12 w \cdot w", r"y_i (w \cdot x_i - b) \ge 1"),
+        r"The Lagrangian is $$L = \frac12 w \cdot w - \sum_i \alpha_i (y_i (w \cdot x_i - b) - 1)$$",
+    )
+    assert said(before, r"For $\alpha_s > 0$ we get $$b = y_s - w \cdot x_s$$") == FALSE
