@@ -73,7 +73,8 @@ def _is_set_aside(case: Case, reading: Conditional, attachment: Attached) -> boo
     denied = says(statement.clause[-80:] + ("" if statement.math.display else statement.tail[:2]), "denied")
     of_new_point = bool(reading.ctx.extra) and not names_in(reading.claim) & frame.multipliers
     unread = not reading.complete or lacks_feature_map(frame, reading.ctx)
-    return attachment.is_condition or denied or of_new_point or unread
+    of_some = says(statement.clause[-40:], "some") and is_simple(frame, reading.claim)
+    return attachment.is_condition or denied or of_new_point or unread or of_some
 
 
 def is_asserted(case: Case, node: Node, reading: Conditional, attachment: Attached) -> bool:

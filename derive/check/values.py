@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
-from sympy import Integer
+from sympy import Add, Expr, Integer
 
+from derive.algebra.expr import names_in
+from derive.algebra.normal import normal
 from derive.check import theorems
 from derive.check.domains import judge_domain
 from derive.check.frame import Head
@@ -105,13 +107,23 @@ def _after_argument(sides: list[Side], signs: list[str]) -> tuple[list[Side], li
     return sides[first:], signs[first:]
 
 
-def _is_one_block(case: Case, sides: list[Side]) -> bool:
+def _is_derivative(case: Case, node: Node) -> bool:
+    if isinstance(node, tree.Name) and node.marks == ("prime",):
+        return names.whole_key(replace(node, marks=())) in case.frame.heads
+    return isinstance(node, tree.Derivative)
+
+
+def _is_one_block(case: Case, sides: list[Side], written: Expr | None) -> bool:
     """min_β of just the terms in β: the Lagrangian is being minimised piece by piece."""
     frame, first = case.frame, sides[0]
-    if not first.formula or len(first.wrappers) != 1 or any(side.kind and not side.formula for side in sides):
+    is_named = any(side.kind not in ("", "name") and not side.formula for side in sides)
+    if is_named or not first.formula or len(first.wrappers) != 1:
         return False
     listed = {resolve(frame.scope, name) for name in variables_under(first.wrappers[0].below)}
-    return bool(listed) and known_in(frame, first.core) & frame.variables == listed != frame.variables
+    if not listed or known_in(frame, first.core) & frame.variables != listed:
+        return False
+    terms = Add.make_args(normal(written, frame.quantities)) if written is not None else ()
+    return listed != frame.variables or (bool(terms) and all(names_in(term) & listed for term in terms))
 
 
 def judge_values(case: Case) -> list[Judgement] | None:
@@ -121,7 +133,7 @@ def judge_values(case: Case) -> list[Judgement] | None:
     continued = nodes[0] is None and bool(frame.named) and _follows_value(case)
     if not frame.named or (nodes[0] is None and not continued) or not set(signs) <= {*EQUALS, "<=", ">=", "<", ">"}:
         return None
-    if any(isinstance(part, tree.Derivative) for part in tree.walk(statement.node)):
+    if any(_is_derivative(case, part) for part in tree.walk(statement.node)):
         return None
     sides = [side_of(case, node) for node in nodes if node is not None]
     sides, signs = _after_argument(sides, signs[1:] if continued else signs)
@@ -144,7 +156,7 @@ def judge_values(case: Case) -> list[Judgement] | None:
         if k and not found and len(step[0]) == 1 and not step[0][0].until:
             step[0][0] = replace(step[0][0], span=(sides[0].node.span[0], side.node.span[1]))
         found += step[0]
-    if any(judgement.verdict == "wrong" for judgement in found) and _is_one_block(case, sides):
+    if any(judgement.verdict == "wrong" for judgement in found) and _is_one_block(case, sides, found[0].written):
         return [unchecked(statement, "undecided", "it minimises only a part of the Lagrangian")]
     if not found and sides[-1].wrappers and kinds[-1]:
         found = [Judgement(statement, statement.node, "proved", "theorem", f"the {kinds[-1]} of {problem_on(frame)}")]

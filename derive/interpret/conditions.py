@@ -1,5 +1,6 @@
 """Relations, sets and piecewise values as Conditions. Each is built only when called, once sizes are known."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
@@ -11,12 +12,14 @@ from derive.interpret import names
 from derive.interpret.cues import says
 from derive.interpret.declarations import is_membership, membership
 from derive.interpret.scope import Context, Env, Limit
-from derive.interpret.tensor import ShapeError, Slot, Tensor, Unlowerable, mapped, scalar
+from derive.interpret.tensor import Dim, ShapeError, Slot, Tensor, Unlowerable, mapped, scalar
 from derive.read import tree
 from derive.read.tree import Name, Node
 
 Pending = Callable[[], Condition]
 _SIGNS = {":=": "=", "=:": "=", "succ": ">", "prec": "<"} | {s: s for s in ("=", "!=", "<", "<=", ">", ">=")}
+_INDEX_SETS = ("I", "J", "K", "T")
+_MATRIX_ORDER = re.compile(r"\\(succ|prec)|[⪰⪯≻≺≽≼]")
 
 
 def components(tensor: Tensor) -> tuple[Index, ...]:
@@ -33,8 +36,12 @@ def compare(ctx: Context, left: Tensor, sign: str, right: Tensor, node: Node) ->
         shape = mapped(lambda *_: Integer(0), left, right)
     except ShapeError as error:
         raise ShapeError(str(error), node) from error
+    if shape.rank == 2 and sign != "=" and _MATRIX_ORDER.search(ctx.source[slice(*node.span)]):
+        ctx.traits.add("semidefinite")  # between matrices ⪰ is no comparison of entries
 
     def build() -> Condition:
+        if "semidefinite" in ctx.traits:
+            raise Unlowerable("it has a semidefinite constraint", node)
         where = components(shape)
         return Compare(left.at(*where[: left.rank]), _SIGNS[sign], right.at(*where[: right.rank]))
 
@@ -109,6 +116,9 @@ def in_set(ctx: Context, slot: Slot, space: Node, env: Env) -> Pending:
         for definition in ctx.scope.definitions.of(names.key(space), None, ctx.statement):
             if isinstance(definition.body, tree.SetOf) and definition not in env.expanding:
                 return in_set(ctx, slot, definition.body, Env(expanding=(*env.expanding, definition)))
+    if isinstance(space, Name) and _is_whole_range(ctx, space):
+        slot.dim.merge(Dim(names.whole_key(space)))
+        return AllOf
     support, labels = ctx.scope.support, ctx.scope.labels
     if support is None or not isinstance(space, Name | tree.Product):
         raise Unlowerable("it names a set that is not known", space)
@@ -119,6 +129,13 @@ def in_set(ctx: Context, slot: Slot, space: Node, env: Env) -> Pending:
         label = 1 if marks == ("plus",) else -1
         return lambda: AllOf(support(slot.index, letter), Compare(Entry(labels.name, slot.index), "=", label))
     return lambda: support(slot.index, letter)
+
+
+def _is_whole_range(ctx: Context, space: Name) -> bool:
+    """In a primal, the I of i ∈ I names an axis. Two such sets on one axis then fail to merge."""
+    if ctx.variables is not None:
+        return space.letter in _INDEX_SETS and not space.marks and not space.below
+    return any(axis.name == names.whole_key(space) for q in ctx.scope.quantities.values() for axis in q.axes)
 
 
 def _is_plain_range(node: Node) -> bool:

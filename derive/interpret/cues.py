@@ -40,7 +40,7 @@ _CUES = {
     "equivalent": r"equivalent|rewrit|reformulat|эквивалент|等价",
     "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality",
     "demands": r"subject to|\bs\. ?t\b|such that|constrain|requir|demand|impos|\bmust\b|satisf|\bamong\b|\bover\b",
-    "some": r"\bfor (some|at least one)\b|\bexists?\b",
+    "some": r"\bfor (some|at least one)\b|\bexists?\b|there is|\bexiste|существу|存在|有下标",
     "remarks": r"solution|optim|minimi[sz]er|\b(note|then|thus|hence|so|follows)\b",
     "alternative": r"\bor\W*$",
     "only for": r"\b(if|when|whenever|for)\b[^.,]*$",

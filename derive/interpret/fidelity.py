@@ -1,6 +1,5 @@
 """The liberties that suit sloppy notes but not a problem that is to be solved. Each check refuses one kind."""
 
-import re
 from collections.abc import Collection, Iterable
 
 from derive.interpret import names
@@ -16,7 +15,6 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _INDEX_LETTERS = set("ijk")
-_MATRIX_ORDER = re.compile(r"\\(succ|prec)|[⪰⪯≻≺≽≼]")
 
 
 def is_real_space(space: Node | None) -> bool:
@@ -89,11 +87,6 @@ def check_guessed(objective: Node, variables: Collection[str]) -> None:
             raise Unlowerable("it does not say what the variables are: write them under the min", objective)
 
 
-def check_notation(ctx: Context, relations: Iterable[tuple[Statement, Node]]) -> None:
-    """Between matrices ⪰ is no comparison of entries, and |x| of a vector has two meanings."""
+def check_bars(ctx: Context) -> None:
     if "bars" in ctx.traits:
         raise Unlowerable(r"|x| of a vector could be its norm or its entries: write \|x\| or |x_i|")
-    matrices = {key for key, opened in ctx.opened.items() if len(opened.dims) == 2 and key in (ctx.variables or ())}
-    for statement, node in relations:
-        if _keys(node) & matrices and _MATRIX_ORDER.search(statement.math.text[slice(*node.span)]):
-            raise Unlowerable("it has a semidefinite constraint", node)

@@ -116,12 +116,24 @@ def _bound_as_word(node: Node) -> Node:
     return node
 
 
+def _basis_as_feature_map(node: Node) -> Node:
+    """h(x_i) in an inner product is what others call φ(x_i)."""
+    parts = tree.walk(node)
+    called = [(name, group) for name, group in applications(node) if name == Name("h") and len(group.items) == 1]
+    at_samples = {id(group) for _, group in called if any(map(indices, symbols(group)))}
+    turned = {id(part.base) for part in parts if isinstance(part, tree.Transpose)}
+    inner = {id(below) for part in parts if isinstance(part, tree.Inner) for below in tree.walk(part)}
+    if not at_samples & (turned | inner):
+        return node
+    return rebuilt(node, lambda part: Name("phi", span=part.span) if part == Name("h") else part)
+
+
 def as_symbols(node: Node) -> Node:
     """Joins what the grammar, which knows no meanings, leaves as a power or a product but is one symbol."""
     for change in (_raised_index, _bound_as_word):
         if any(change(part) is not part for part in tree.walk(node)):
             node = rebuilt(node, change)
-    return node
+    return _basis_as_feature_map(node)
 
 
 @tree.remembered

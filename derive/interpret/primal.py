@@ -142,6 +142,7 @@ class _Reader:
         for statement, node in self.relations:
             ctx.free, ctx.outer_letters = {}, set(free_letters(node))
             slipped = len(ctx.slips)
+            ctx.source = statement.math.text
             pending += [(statement, part) for part in comparisons(ctx, node, Env())]
             if ctx.free and any(slip.kind == "spread" for slip in ctx.slips[slipped:]):
                 raise ShapeError("a constraint adds a vector to a number", node)
@@ -149,8 +150,9 @@ class _Reader:
             for span in statement.ranges:
                 slots = [unranged.pop(i) for i in map(names.index_letter, span.indices) if i in unranged]
                 ctx.limits += [Limit(slot, span.first, span.last, span) for slot in slots]
+        listed = set(map(names.key, self.sketch.variables))
         for key in self.variables:
-            if key not in ctx.opened:
+            if key not in ctx.opened and (key in listed or not listed):
                 raise Unlowerable(f"its variable {key} does not occur in it", self.sketch.objective)
         return ctx, (objective, pending)
 
@@ -171,11 +173,12 @@ class _Reader:
         intercepts = set(INTERCEPTS) & set(self.variables[1:])
         costs = rank_costs(self.nodes, self._is_symbol, declared, intercepts, binding=self.literal)
         ctx, (objective, pending) = cheapest(costs, self._attempt)
+        self.variables = [key for key in self.variables if key in ctx.opened]
         self.named = name_axes(ctx, self.notes, [key for key in map(names.key, self.symbols) if key in self.sizes])
         if self.literal:
             fidelity.check_ranges(ctx)
             fidelity.check_lengths(ctx, declared)
-            fidelity.check_notation(ctx, self.relations)
+            fidelity.check_bars(ctx)
         return self._primal(ctx, objective.at(), [(statement, part()) for statement, part in pending])
 
     def _primal(self, ctx: Context, objective: Expr, written: list[tuple[Statement, Compare]]) -> Primal:

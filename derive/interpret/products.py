@@ -108,6 +108,14 @@ def _is_symbol(ctx: Context, name: Name) -> bool:
     return resolve(ctx.scope, name) is not None or names.key(name) in (ctx.variables or ())
 
 
+def _as_sample(ctx: Context, point: Node) -> Node:
+    """The x_n in K(x_n, x), where the problem has only its image z_n."""
+    samples = ctx.scope.samples
+    if samples and samples.name == "z" and isinstance(point, Name) and point.letter == "x" and names.indices(point):
+        return point if resolve(ctx.scope, point) else replace(point, letter="z")
+    return point
+
+
 def _in_feature_space(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) -> Tensor | None:
     """A feature map is read as its argument and a kernel as an inner product: the algebra is the same."""
     is_map = name.letter in FEATURE_MAPS and len(arguments) == 1 and not names.indices(name)
@@ -115,7 +123,7 @@ def _in_feature_space(ctx: Context, name: Name, arguments: tuple[Node, ...], env
         return None
     if not all(isinstance(argument, Name) for argument in arguments):
         return None
-    points = [ctx.value(argument, replace(env, mapped=True)) for argument in arguments]
+    points = [ctx.value(_as_sample(ctx, argument), replace(env, mapped=True)) for argument in arguments]
     if any(point.rank != 1 for point in points):
         raise (ShapeError if ctx.variables is not None else Unlowerable)("its argument is no vector", name)
     if is_map:

@@ -89,6 +89,7 @@ class Context:
     ) -> None:
         self.scope = scope
         self.statement = statement
+        self.source = statement.math.text  # of the formula being read
         self._lower = lower
         self.ranks = ranks or {}  # the symbols that may be opened, with their numbers of axes
         self.variables: frozenset[str] | None = None  # set while a primal is read, when functions may be opened

@@ -125,7 +125,9 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     unused = tuple(name for name in unused if names.key(name) not in drift and not any(names.unmarked(name)))
     try:
         ctx, written = _as_written(blank, statement, body, unknown)
-        blank = blank if frame.named else _halved(blank, written, ctx)
+        if any(_is_squared(written, name) for name in unknown if names.key(name) not in listed):
+            return None
+        blank = blank if frame.named and not frame.guessed else _rescaled(_halved(blank, written, ctx), written, ctx)
         sign = _sign(blank, written, ctx)
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
     except (Unlowerable, ValueError):
@@ -138,6 +140,11 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
     chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(left_out, spare, strict=False)}
     adopted = with_multipliers(replace(blank, sign=sign, declared=frame.declared), chosen)
     return Adoption(_without_bounds(adopted, [k for k in left_out if k not in chosen]), likeness, unused)
+
+
+def _is_squared(written: Expr, name: Name) -> bool:
+    """Such a stranger is a variable of some other problem."""
+    return not could_be_multiplier(name) and written.has(Entry(names.key(name)) ** 2)
 
 
 def is_defined(frame: Frame, statement: Statement, name: Name) -> bool:
@@ -179,6 +186,22 @@ def _halved(frame: Frame, written: Expr, ctx: Context) -> Frame:
         return frame
     assuming = (*frame.assuming, "the objective's constant factor is taken as ½")
     return replace(frame, problem=replace(frame.problem, objective=half), unlifted=half, assuming=assuming)
+
+
+def _rescaled(frame: Frame, written: Expr, ctx: Context) -> Frame:
+    """Nor does one positive factor on all the terms of an objective, as in going from λ to C."""
+    symbols = frame.problem.symbols
+    theirs = Add.make_args(normal(frame.unlifted, symbols))
+    if len(theirs) < 2 or frame.own != len(frame.problem.constraints):
+        return frame
+    mine = _objective_in(frame, written, ctx)
+    for ratio in (term / theirs[0] for term in Add.make_args(mine)):
+        is_constant = ratio != 1 and not ratio.has(Total) and not names_in(ratio) & frame.variables
+        if is_constant and is_positive(ratio, symbols) and vanishes(mine - ratio * frame.unlifted, symbols):
+            scaled = Add(*(ratio * term for term in Add.make_args(frame.unlifted)))
+            assuming = (*frame.assuming, "the objective is rescaled as in the Lagrangian")
+            return replace(frame, problem=replace(frame.problem, objective=scaled), unlifted=scaled, assuming=assuming)
+    return frame
 
 
 def _sign(frame: Frame, written: Expr, ctx: Context) -> int:

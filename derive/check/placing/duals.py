@@ -88,7 +88,8 @@ def _candidates(threads: Threads, sketch: Sketch) -> Iterator[Thread]:
 
 def _of_standard_problem(threads: Threads, sketch: Sketch) -> Placed | None:
     """A dual whose primal the notes leave to a textbook. Such a guess can prove it, never refute it."""
-    if not sketch.constraints or not sketch.variables or not all(map(could_be_multiplier, sketch.variables)):
+    variables = sketch.variables or [name for name in names.symbols(sketch.objective) if name.letter == "alpha"]
+    if not sketch.constraints or not variables or not all(map(could_be_multiplier, variables)):
         return None
     if any(not thread.frame.standard and thread.frame.scope.samples for thread in threads.rivals):
         return None

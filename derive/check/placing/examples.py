@@ -22,4 +22,6 @@ def _is_arithmetic(frame: Frame, node: tree.Node) -> bool:
 def unless_example(frame: Frame, judgement: Judgement) -> Judgement:
     if judgement.verdict != "wrong" or not _is_arithmetic(frame, judgement.node):
         return judgement
+    if judgement.code == "gradient-mismatch" and known_in(frame, judgement.node) & frame.variables:
+        return judgement
     return unchecked(judgement.statement, "undecided", "it seems to be about particular data", judgement.node)

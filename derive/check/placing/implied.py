@@ -13,7 +13,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _LOOK_BACK = 80  # statements
-_ZERO = tree.Number(Fraction(0))
+_ZERO, _ONE = tree.Number(Fraction(0)), tree.Number(Fraction(1))
 
 
 def _weighted(term: Node, arguments: set[str]) -> tuple[Name, Node, bool] | None:
@@ -23,6 +23,8 @@ def _weighted(term: Node, arguments: set[str]) -> tuple[Name, Node, bool] | None
     summed = isinstance(term, tree.Big) and term.operator == "sum"
     while isinstance(term, tree.Big) and term.operator == "sum":
         term = names.bare(term.body)
+    if isinstance(term, Name) and summed and could_be_multiplier(term):
+        return term, _ONE, negative
     if not isinstance(term, tree.Product):
         return None
     first, rest = term.factors[0], term.factors[1:]
@@ -54,6 +56,18 @@ def _split(term: Node, arguments: set[str]) -> list[Node]:
         summed = replace(total, body=part.term if isinstance(part, tree.Signed) else part)
         parts.append(tree.Signed("-" if negative != flips else "+", summed, span=term.span))
     return parts if all(_weighted(part, arguments) for part in parts) else [term]
+
+
+def _collected(weighted: list[tuple[Name, Node, bool]]) -> list[tuple[Name, Node, bool]]:
+    """One entry for each multiplier, where its term is multiplied out: -Σ α_i y_i f_i + Σ α_i."""
+    found: dict[Name, tuple[Name, Node, bool]] = {}
+    for name, body, negative in weighted:
+        if name in found:
+            _, first, was_negative = found[name]
+            more = tree.Signed("+" if negative == was_negative else "-", body, span=body.span)
+            body, negative = tree.Terms((first, more), span=first.span), was_negative
+        found[name] = name, body, negative
+    return list(found.values())
 
 
 def _keys(node: Node) -> frozenset[str]:
@@ -98,8 +112,10 @@ def implied_sketches(
     listed |= {key for key in leading if any(d.low and not d.low.strict for d in notes.declarations(key, statement, 6))}
     parts = [(term, _weighted(term, listed)) for term in terms]
     plain = tuple(term for term, weighted in parts if weighted is None)
-    weighted = [found for _, found in parts if found]
+    weighted = _collected([found for _, found in parts if found])
     multipliers = {names.key(name) for name, _, _ in weighted}
+    if any(constraint is _ONE for _, constraint, _ in weighted):
+        return []
     if not plain or not weighted or any(_keys(term) & multipliers for term in plain):
         return []
     objective = plain[0] if len(plain) == 1 else tree.Terms(plain, span=body.span)

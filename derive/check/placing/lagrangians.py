@@ -51,13 +51,18 @@ def _written(statement: Statement) -> _Written | None:
     letter, arguments = next((h for h in heads if names_lagrangian(h[0])), heads[0] if heads else (None, None))
     cued = says(statement.lead[-200:], "lagrangian") and statement.math.display
     sure = cued or (letter is not None and names_lagrangian(letter)) or any(len(wrappers) > 1 for wrappers, _ in parts)
+    is_infimum = bool(arguments) and all(map(could_be_multiplier, arguments or ())) and any(w for w, _ in parts[1:])
+    if is_infimum and not sure:  # q(λ) = inf_x f(x) - λ c(x)
+        return _Written(statement, None, arguments or (), formulas[0], False)
     return _Written(statement, letter, arguments or (), formulas[0], sure) if sure or len(arguments or ()) > 1 else None
 
 
 def _dualised_again(threads: Threads, written: _Written) -> Iterator[Thread]:
     """The latest dual problems, for a Lagrangian that takes their multipliers as its variables."""
     letters = {name.letter for name in names.symbols(written.body)}
-    for sketch in threads.duals[:-4:-1] if written.sure else ():
+    primals = (thread.frame for thread in threads.rivals if thread.frame.scope.labels)
+    is_of_primal = any(frame.variables <= known_in(frame, written.body) for frame in primals)
+    for sketch in threads.duals[:-4:-1] if written.sure and not is_of_primal else ():
         frame = threads.frame_of(sketch)
         if isinstance(frame, Frame) and {name.partition("_")[0] for name in frame.variables} <= letters:
             yield Thread(frame)
@@ -101,7 +106,9 @@ def _best(threads: Threads, written: _Written) -> Placed | None:
         if placed.found[0].passed:
             return placed
         best = best or (placed if near else None)
-    unsure = best is None or best.found[0].verdict == "unchecked" or best.frame.implied
+    unsure = (
+        best is None or best.found[0].verdict == "unchecked" or best.frame.implied
+    )
     return (_implied(threads, written) if written.sure and unsure else None) or best
 
 

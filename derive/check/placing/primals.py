@@ -45,6 +45,7 @@ def _is_unmatched_dual(threads: Threads, sketch: Sketch, frame: Frame) -> bool:
     letters = {name.partition("_")[0] for name in frame.variables}
     current = {name.partition("_")[0] for name in threads.current.frame.named} if threads.current else set()
     called = last_said(sketch.statement.clause[-200:], "dual", "primal") == "dual"
+    current |= {"alpha"}
     return (called or letters <= current) and all(could_be_multiplier(tree.Name(letter)) for letter in letters)
 
 

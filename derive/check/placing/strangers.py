@@ -8,11 +8,13 @@ from derive.check.judgement import Case, Judgement, all_well
 from derive.check.placing.conventions import is_defined
 from derive.check.reading import known_in, strangers_in
 from derive.interpret import names
+from derive.interpret.statements import Statement
 
 
-def _is_proved(found: list[Judgement]) -> bool:
+def _is_proved(found: list[Judgement], statement: Statement) -> bool:
     """A guess at a letter and a test on top of it would be two doubts."""
-    return all_well(found) and all(judgement.verdict != "tested" for judgement in found)
+    is_judged = any(judgement.statement == statement for judgement in found)
+    return is_judged and all_well(found) and all(judgement.verdict != "tested" for judgement in found)
 
 
 def with_stranger_read(case: Case, judge: Callable[[Case], list[Judgement]]) -> list[Judgement] | None:
@@ -35,7 +37,7 @@ def with_stranger_read(case: Case, judge: Callable[[Case], list[Judgement]]) -> 
         if quantity.shown != len(names.indices(name)) or quantity.role == "function":
             continue
         renamed = replace(case, frame=replace(frame, aliases={**frame.aliases, key: quantity.name}))
-        if all_well(judge(replace(renamed, sifting=True))) and _is_proved(found := judge(renamed)):
+        if all_well(judge(replace(renamed, sifting=True))) and _is_proved(found := judge(renamed), where):
             message = f"nothing introduces {plain(names.spelling(name))}: it is read as {plain(quantity.latex)}"
             warning = Judgement(where, name, "warning", "unknown-symbol", message)
             # Beside the known symbol itself, the stranger may well be meant as something else.

@@ -87,6 +87,11 @@ def _is_value(cases: Token, previous: Token) -> bool:
     values = [value for value, _ in rows]
     if not rows or any(_is_statement(value) for value in values):
         return False
+    conditions = [visible(condition) for _, condition in rows]
+    if any(at(c, 0).kind == "relation" and c[0].text != ":" for c in conditions):
+        return False  # rows aligned at their relation signs
+    if is_extremum(previous) and not any(conditions):
+        return False  # one long objective
     if previous.kind in OPERATORS | PREFIXES | {"open"} and not previous.is_a("relation", ":", "to"):
         return True
     return all(visible(condition) and not is_extremum(value[0]) for value, condition in rows)
