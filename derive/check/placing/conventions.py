@@ -8,9 +8,10 @@ from sympy import Add, Expr, Integer, log
 
 from derive.algebra.derivative import derivative
 from derive.algebra.expr import Entry, Total, free_indices, names_in
-from derive.algebra.normal import is_positive, normal, vanishes
+from derive.algebra.normal import normal, vanishes
 from derive.algebra.quantity import Quantity
 from derive.check.frame import Frame, with_multipliers
+from derive.check.placing.scaling import as_scaled, sign_of
 from derive.check.reading import could_be_multiplier, drifted, known_in, number_job, read, unknown_names
 from derive.duality.problem import Constraint
 from derive.interpret import names
@@ -127,8 +128,8 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
         ctx, written = _as_written(blank, statement, body, unknown)
         if any(_is_squared(written, name) for name in unknown if names.key(name) not in listed):
             return None
-        blank = blank if frame.named and not frame.guessed else _rescaled(_halved(blank, written, ctx), written, ctx)
-        sign = _sign(blank, written, ctx)
+        blank = blank if frame.named and not frame.guessed else as_scaled(blank, written, ctx)
+        sign = sign_of(blank, written, ctx)
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
     except (Unlowerable, ValueError):
         # Meaningless as written: the multipliers are taken in the order of the constraints.
@@ -165,49 +166,6 @@ def _through_definitions(frame: Frame, statement: Statement, body: Node, depth: 
             found |= known_in(frame, definition.body)
             found |= _through_definitions(frame, statement, definition.body, depth - 1) if depth > 1 else set()
     return found
-
-
-def _objective_in(frame: Frame, written: Expr, ctx: Context) -> Expr:
-    terms = Add.make_args(normal(written, frame.problem.symbols))
-    return Add(*(term for term in terms if not names_in(term) & ctx.opened.keys()))
-
-
-def _halved(frame: Frame, written: Expr, ctx: Context) -> Frame:
-    """A constant factor on a lone squared norm changes no minimiser, and authors set it to ½ in passing."""
-    norms = list(frame.unlifted.atoms(Total))
-    if len(norms) != 1 or frame.unlifted.is_Add or frame.own != len(frame.problem.constraints):
-        return frame
-    if not norms[0].body.is_Pow:
-        return frame
-    half, symbols = norms[0] / 2, frame.problem.symbols
-    if vanishes(frame.unlifted - half, symbols) or not vanishes(_objective_in(frame, written, ctx) - half, symbols):
-        return frame
-    if names_in(frame.unlifted / half) & frame.variables or not is_positive(frame.unlifted / half, symbols):
-        return frame
-    assuming = (*frame.assuming, "the objective's constant factor is taken as ½")
-    return replace(frame, problem=replace(frame.problem, objective=half), unlifted=half, assuming=assuming)
-
-
-def _rescaled(frame: Frame, written: Expr, ctx: Context) -> Frame:
-    """Nor does one positive factor on all the terms of an objective, as in going from λ to C."""
-    symbols = frame.problem.symbols
-    theirs = Add.make_args(normal(frame.unlifted, symbols))
-    if len(theirs) < 2 or frame.own != len(frame.problem.constraints):
-        return frame
-    mine = _objective_in(frame, written, ctx)
-    for ratio in (term / theirs[0] for term in Add.make_args(mine)):
-        is_constant = ratio != 1 and not ratio.has(Total) and not names_in(ratio) & frame.variables
-        if is_constant and is_positive(ratio, symbols) and vanishes(mine - ratio * frame.unlifted, symbols):
-            scaled = Add(*(ratio * term for term in Add.make_args(frame.unlifted)))
-            assuming = (*frame.assuming, "the objective is rescaled as in the Lagrangian")
-            return replace(frame, problem=replace(frame.problem, objective=scaled), unlifted=scaled, assuming=assuming)
-    return frame
-
-
-def _sign(frame: Frame, written: Expr, ctx: Context) -> int:
-    """Whether the Lagrangian of a maximisation keeps the objective's sign, or takes that of the standard form."""
-    negated = vanishes(_objective_in(frame, written, ctx) - frame.unlifted, frame.problem.symbols)
-    return 1 if negated else frame.sign
 
 
 def _without_bounds(frame: Frame, left_out: list[int]) -> Frame:

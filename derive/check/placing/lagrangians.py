@@ -106,9 +106,7 @@ def _best(threads: Threads, written: _Written) -> Placed | None:
         if placed.found[0].passed:
             return placed
         best = best or (placed if near else None)
-    unsure = (
-        best is None or best.found[0].verdict == "unchecked" or best.frame.implied
-    )
+    unsure = best is None or best.found[0].verdict == "unchecked" or best.frame.implied
     return (_implied(threads, written) if written.sure and unsure else None) or best
 
 
