@@ -69,7 +69,7 @@ def without(text: str, cue: str) -> str:
 
 
 _FILLER = re.compile(
-    r"\b(and|also|for|all|each|every|any|we|have|holds?|the|is|i+|und|et|y|и|n|where|with)\b|[\W\d_]|和|且|以及",
+    r"\b(and|also|for|all|each|every|any|we|have|holds?|the|is|i+|und|et|y|и|n|where|with|constraint)\b|[\W\d_]|和|且|以及",
     re.IGNORECASE,
 )
 

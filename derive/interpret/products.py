@@ -31,7 +31,7 @@ def multiply(ctx: Context, left: Tensor, right: Tensor, joint: str, node: Node) 
         if not left.row and right.row and joint not in _DOTS and not ctx.scope.other_way_round:
             ctx.traits.add("outer")
             return Tensor(left.dims + right.dims, lambda i, j: left.at(i) * right.at(j))
-        if left.row == right.row and joint not in _DOTS:
+        if left.row == right.row and joint not in (*_DOTS, "star"):
             ctx.slip("transpose", node, 0.7)
         return inner(ctx, left, right)
     if (left.rank == 1 and not left.row and joint not in _DOTS) or (right.rank == 1 and right.row):

@@ -30,7 +30,8 @@ def _hints(node: Node) -> Iterator[tuple[Name, int]]:
             yield from ((name, 2) for name in names.symbols(part.body))
         if isinstance(part, tree.Product):
             for joint, pair in zip(part.joints, pairwise(part.factors), strict=True):
-                yield from ((name, 1) for name in pair if joint == "elementwise" and isinstance(name, Name))
+                is_inner = joint == "star" and all(_is_weights_or_sample(name) for name in pair)
+                yield from ((n, 1) for n in pair if (joint == "elementwise" or is_inner) and isinstance(n, Name))
             for left, right in pairwise(part.factors):
                 base = left.base if isinstance(left, tree.Transpose) else left
                 if isinstance(base, Name) and _is_capital(base) and isinstance(right, tree.Number) and right.bold:
@@ -44,6 +45,10 @@ def _hints(node: Node) -> Iterator[tuple[Name, int]]:
                     and not names.indices(right)
                 ):
                     yield from ((base, 2), (right, 1))
+
+
+def _is_weights_or_sample(node: Node) -> bool:
+    return isinstance(node, Name) and (names.key(node), len(names.indices(node))) in (("w", 0), ("x", 1))
 
 
 def _is_capital(node: Name) -> bool:

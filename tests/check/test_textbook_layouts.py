@@ -15,6 +15,7 @@ from tests.check.notes import (
     SIGN,
     SLACK_CONSTRAINTS,
     SOFT_LAGRANGIAN,
+    SOFT_STATIONARY,
     STATIONARITY,
     alarms,
     dual,
@@ -129,3 +130,36 @@ def test_index_sets_as_ranges(gap, codes):
 def test_two_index_sets_on_one_axis_are_not_read():
     primal = problem(r"\min_x \sum_{i \in I} x_i^2", r"\sum_{i \in J} x_i \ge 1")
     assert said("", primal) == UNDECIDED
+
+
+@pytest.mark.parametrize("keyword", [r"st \ \ ", r"s.a. \ ", r"u.d.N. \quad "])
+def test_subject_to_in_bare_letters(keyword):
+    assert said(HARD, rf"The dual is $$\max {OBJECTIVE}$$ $${keyword} {SIGN}$$").endswith("wrong missing-constraint")
+
+
+def test_stars_for_inner_products_and_a_bullet_for_each_constraint():
+    before = notes(
+        "- Objective: $\\min \\frac12 w*w + C \\sum_i s_i$\n"
+        "- Constraint 1: $y_i (w*x_i + b) \\ge 1 - s_i$\n- Constraint 2: $s_i \\ge 0$"
+    )
+    stated = dual(rf"\max_\alpha {OBJECTIVE}".replace("x_i^T x_j", "K_{ij}"), BOX, BALANCE)
+    assert said(before, stated) == "proved dual-constraint, proved dual-function"
+    assert not alarms(before)
+
+
+def test_a_lagrangian_is_held_to_a_usual_constraint_that_stands_apart():
+    before = r"We need $$y_i (w^T x_i + b) \ge 1$$ for every sample. So much for the geometry."
+    slipped = rf"The Lagrangian is $$L = {NORM} - \sum_i \alpha_i (y_i w^T x_i + b - 1)$$"
+    assert said(before, slipped) == "wrong lagrangian-mismatch"
+
+
+@pytest.mark.parametrize(
+    "digression",
+    [
+        r"Boosting takes $$\alpha_t = \frac12 \ln \frac{1 - \xi_t}{\xi_t}$$",
+        r"For logistic regression $\nabla_w L = \sum_i (\alpha_i - y_i) x_i$.",
+        r"With the penalty $\frac{C}{2} \sum_i \xi_i^2$ we get $$\xi_i = \alpha_i / C$$",
+    ],
+)
+def test_another_model_in_the_same_letters(digression):
+    assert not alarms(notes(SOFT_STATIONARY, dual(rf"\max_\alpha {OBJECTIVE}", BOX, BALANCE), "## More", digression))

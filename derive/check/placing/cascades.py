@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.check.judgement import Judgement, unchecked
-from derive.check.placing.standards import is_usual
+from derive.check.placing.standards import is_standard
 from derive.check.placing.threads import Thread
 
 _FEWEST_ERRORS = 3  # separate ones
@@ -17,7 +17,7 @@ def _is_cascade(thread: Thread) -> bool:
     if len(errors) < _FEWEST_ERRORS - frame.implied or ("lagrangian" in passed and not frame.implied):
         return False
     confirmed = passed.count("dual-function") if frame.implied else sum(map(passed.count, _CONFIRMING))
-    return confirmed < len(errors) - 1 and not all(is_usual(frame, part) for part in frame.parts)
+    return confirmed < len(errors) - 1 and not is_standard(frame)
 
 
 def without_cascades(threads: list[Thread], judgements: list[Judgement]) -> list[Judgement]:

@@ -12,6 +12,7 @@ from derive.check.judge import judge_statement
 from derive.check.judgement import Case, History, Judgement, unchecked
 from derive.check.placing.conventions import adopt
 from derive.check.placing.implied import implied_sketches
+from derive.check.placing.standards import is_standard
 from derive.check.placing.suspects import faulty_primal
 from derive.check.placing.threads import Placed, Thread, Threads
 from derive.check.reading import could_be_multiplier, known_in, strangers_in
@@ -89,6 +90,8 @@ def _attempts(threads: Threads, written: _Written) -> Iterator[tuple[Placed, boo
 
 
 def _implied(threads: Threads, written: _Written) -> Placed | None:
+    """Under constraints that the notes state somewhere, or else under its own, unless those look like a slip."""
+    refuted = None
     for sketch, stated in implied_sketches(threads.notes, written.statement, written.body, written.arguments):
         frame = threads.frame_of(sketch)
         if isinstance(frame, Frame) and (
@@ -96,7 +99,9 @@ def _implied(threads: Threads, written: _Written) -> Placed | None:
         ):
             placed = written.judged(threads, Thread(adoption.frame), adoption.frame, History())
             if placed.found[0].passed:
-                return placed
+                return placed if stated or refuted is None or is_standard(frame) else refuted
+            if stated and refuted is None and placed.is_wrong and is_standard(frame):
+                refuted = placed
     return None
 
 
@@ -148,7 +153,11 @@ def place_lagrangian(threads: Threads, statement: Statement) -> list[Judgement]:
     current, blame = threads.current, None
     if current and current.history.last is None and (best.thread is not current or not best.found[0].passed):
         meant = best if best.found[0].passed else _implied(threads, written)
-        if meant and (blame := faulty_primal(current, meant.frame, borne_out=_is_borne_out(threads, meant, best))):
+        if (
+            meant
+            and not meant.is_wrong
+            and (blame := faulty_primal(current, meant.frame, borne_out=_is_borne_out(threads, meant, best)))
+        ):
             threads.recent.remove(current)
             best = meant._replace(frame=replace(meant.frame, implied=False))
     if best.is_wrong and _is_of_other_problem(best):

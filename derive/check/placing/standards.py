@@ -46,6 +46,10 @@ def is_usual(frame: Frame, part: Expr) -> bool:
     return _fingerprint(part, frame.problem.symbols) in _usual()
 
 
+def is_standard(frame: Frame) -> bool:
+    return all(is_usual(frame, part) for part in frame.parts)
+
+
 def standard_frames(notes: Notes) -> Iterator[Frame]:
     """Primals that notes take as known, in their usual letters."""
     for name in _OFTEN_UNSTATED:

@@ -10,7 +10,7 @@ from derive.check.blame import blamed
 from derive.check.frame import Frame, frame_of
 from derive.check.judgement import Case, History, Judgement, unchecked
 from derive.check.lints import Lints
-from derive.check.placing.examples import unless_example
+from derive.check.placing.digressions import unless_digression, varies_the_penalty
 from derive.interpret import names
 from derive.interpret.declarations import declared_by, size_name
 from derive.interpret.notes import Notes
@@ -115,7 +115,8 @@ class Threads:
     def commit(self, placed: Placed) -> list[Judgement]:
         """Records what a formula has established for those after it, and gives its final verdicts."""
         thread, frame, found = placed
-        found = [unless_example(frame, judgement) for judgement in found]
+        found = [unless_digression(frame, thread.history, judgement) for judgement in found]
+        self.astray |= thread is self.current and varies_the_penalty(frame, thread.history, found[0].statement)
         if self.astray or frame.is_doubtful:
             doubt = "it fails under the nearest problem that could be read, which may not be the one meant"
             found = [unchecked(j.statement, "no-problem", doubt, j.node) if j.verdict == "wrong" else j for j in found]

@@ -6,7 +6,8 @@ from derive.read.grammar.vocabulary import CUES, EXTREMA, FUNCTIONS, SYMBOLS
 
 _BLANK = r"(?:\s|~|\\[ ,;:!]|\\q?quad\b)"
 BARE_SUBJECT_TO = re.compile(
-    rf"[sS] ?\.{_BLANK}*[tT](?:\s*\.(?!\.)|(?![a-zA-Z_^(]))|st(?:\.|(?=\\[ ;]|\s*(?:&|:|\\q?quad)))"
+    rf"[sS] ?\.{_BLANK}*[tT](?:\s*\.(?!\.)|(?![a-zA-Z_^(]))|st(?:\.|(?=\s*(?:[&:~]|\\[ ;]|\\q?quad)))"
+    r"|s\. ?[ac]\.(?!\.)|u\. ?d\. ?N\.?"
     rf"|[sS]ubject{_BLANK}*[tT]o|such{_BLANK}*that"
 )
 _SUBJECT_TO = re.compile(
