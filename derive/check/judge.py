@@ -11,6 +11,7 @@ from derive.check.judgement import Case, Judgement, given, unchecked
 from derive.check.reading import known_in
 from derive.check.shapes import judge_declaration
 from derive.check.sides import sides_of
+from derive.check.theorems import infinity_sign
 from derive.check.values import judge_values
 from derive.interpret import names
 from derive.interpret.declarations import is_membership
@@ -164,7 +165,7 @@ def judge_dual(case: Case) -> list[Judgement] | None:
         return None
     frame = case.frame
     unread = any(judgement.code == "unknown-symbol" for judgement in found)
-    if unread or (not sketch.constraints and _ends_in_lagrangian(case, sketch)):
+    if unread or infinity_sign(sketch.objective) or (not sketch.constraints and _ends_in_lagrangian(case, sketch)):
         return found
     # Formulas that recover the variables often follow the constraints with no word between.
     is_wolfe = bool(known_in(frame, sketch.objective) & frame.variables)

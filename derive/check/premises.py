@@ -93,9 +93,15 @@ def _trailing(near: list[Statement], at: int) -> list[Statement]:
     return found
 
 
+def _is_alternative(statement: Statement) -> bool:
+    return statement.link == "or" or says(statement.lead, "or")
+
+
 def attached(flow: Flow, statement: Statement) -> Attached:
     near = flow.around(statement, 8, 8)
     at = near.index(statement)
+    if at + 1 < len(near) and _is_alternative(near[at + 1]) and _is_case(statement):
+        return Attached(is_condition=True)
     rest = _run_starting(near, at)
     after = near[at + len(rest)] if at + len(rest) < len(near) else None
     leads_on = (

@@ -49,7 +49,8 @@ _MULTIPLIER_LETTERS = ("alpha", "lambda", "mu", "nu", "beta", "gamma", "eta", "a
 
 
 def could_be_multiplier(name: Name) -> bool:
-    return name.letter in _MULTIPLIER_LETTERS and name.font != "text"
+    is_kronecker = name.letter == "delta" and len(names.indices(name)) == 2
+    return name.letter in _MULTIPLIER_LETTERS and name.font != "text" and not is_kronecker
 
 
 def known_in(frame: Frame, node: Node) -> set[str]:

@@ -114,16 +114,18 @@ def _is_derivative(case: Case, node: Node) -> bool:
 
 
 def _is_one_block(case: Case, sides: list[Side], written: Expr | None) -> bool:
-    """min_β of just the terms in β: the Lagrangian is being minimised piece by piece."""
-    frame, first = case.frame, sides[0]
+    """An extremum in β of just the terms in β: the Lagrangian is being optimised piece by piece."""
+    frame, first = case.frame, next((side for side in sides if side.kind != "name"), sides[0])
     is_named = any(side.kind not in ("", "name") and not side.formula for side in sides)
     if is_named or not first.formula or len(first.wrappers) != 1:
         return False
     listed = {resolve(frame.scope, name) for name in variables_under(first.wrappers[0].below)}
-    if not listed or known_in(frame, first.core) & frame.variables != listed:
-        return False
+    held = known_in(frame, first.core) & frame.variables
     terms = Add.make_args(normal(written, frame.quantities)) if written is not None else ()
-    return listed != frame.variables or (bool(terms) and all(names_in(term) & listed for term in terms))
+    only_theirs = bool(terms) and all(names_in(term) & listed for term in terms)
+    if listed <= frame.named:
+        return only_theirs and bool(held) and not (case.sketch and case.sketch.constraints)
+    return first is sides[0] and held == listed and (listed != frame.variables or only_theirs)
 
 
 def judge_values(case: Case) -> list[Judgement] | None:
@@ -157,7 +159,7 @@ def judge_values(case: Case) -> list[Judgement] | None:
             step[0][0] = replace(step[0][0], span=(sides[0].node.span[0], side.node.span[1]))
         found += step[0]
     if any(judgement.verdict == "wrong" for judgement in found) and _is_one_block(case, sides, found[0].written):
-        return [unchecked(statement, "undecided", "it minimises only a part of the Lagrangian")]
+        return [unchecked(statement, "undecided", "it optimises only a part of the Lagrangian")]
     if not found and sides[-1].wrappers and kinds[-1]:
         found = [Judgement(statement, statement.node, "proved", "theorem", f"the {kinds[-1]} of {problem_on(frame)}")]
     found = found or [given(statement, "mention", "only mentions a function")]

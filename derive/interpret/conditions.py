@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -54,6 +55,8 @@ def comparisons(ctx: Context, node: Node, env: Env) -> list[Pending]:
         return restrictions(ctx, node, env)
     if not isinstance(node, tree.Relation) or None in node.sides:
         raise Unlowerable("it is no relation", node)
+    if len(node.signs) > 1 and node.signs[0] == ":" and names.index_letter(node.sides[0] or node):
+        node = replace(node, sides=node.sides[1:], signs=node.signs[1:])  # i: 0 < α_i < C
     sides = [names.listed(side) for side in node.sides if side is not None]
     found = []
     for k, sign in enumerate(node.signs):

@@ -24,6 +24,7 @@ _CUES = {
     "restricts": r"\b(if|when|whenever|where|with|for|which|whose|case|such that|satisf\w+|provided|unless|i\.e|s\.t"
     r"|wenn|falls|für|mit|si|pour)\b|если|для|где|其中",
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
+    "or": r"^\W*(or|oder|ou|или|либо|或者?|또는|または)\W*$",
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
     "denied": r"\b(not|no|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
     r"|missing|without|drop\w*|lose|absent)\b|n't|\?",

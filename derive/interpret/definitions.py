@@ -41,6 +41,8 @@ def runs_over_index(big: tree.Big) -> bool:
         return True
     used = {letter for name in names.symbols(big.body) for letter in names.indices(name)}
     first = big.below[0] if big.below else None
+    if isinstance(first, tree.Relation) and first.signs == ("=",) and names.number(first.sides[1]) is not None:
+        return any(map(names.indices, names.symbols(first))) or names.index_letter(first.sides[0] or first) in used
     first = first.sides[0] if isinstance(first, tree.Relation) else first
     return first is not None and names.index_letter(first) in used
 

@@ -135,7 +135,8 @@ def _in_feature_space(ctx: Context, name: Name, arguments: tuple[Node, ...], env
 def _defined(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) -> Tensor | None:
     for spelt, own in ((names.key(name), name), (names.whole_key(name), replace(name, below=(), above=()))):
         find = ctx.scope.definitions.of if ctx.variables is None else ctx.scope.definitions.in_primal
-        for definition in find(spelt, len(arguments), ctx.statement):
+        # f(x) in terms of w is exact everywhere; its expansion in the multipliers only where L is stationary.
+        for definition in sorted(find(spelt, len(arguments), ctx.statement), key=lambda d: not _has_weights(ctx, d)):
             if len(names.indices(definition.name)) != len(names.indices(own)):
                 continue
             if by_sample := _by_sample(definition, arguments):
@@ -146,6 +147,12 @@ def _defined(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) ->
             if found:
                 return found
     return None
+
+
+def _has_weights(ctx: Context, definition: Definition) -> bool:
+    known = (ctx.scope.quantities.get(names.key(name)) for name in names.symbols(definition.body))
+    is_above = definition.statement.number <= ctx.statement.number
+    return is_above and ctx.scope.samples is not None and any(q and q.role == "variable" and q.axes for q in known)
 
 
 def _maps(definition: Definition) -> bool:

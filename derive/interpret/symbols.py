@@ -185,9 +185,10 @@ def _by_convention(ctx: Context, name: Name, env: Env) -> Tensor | None:
     plain = not names.indices(name)
     if key == "e" and plain:
         return ones()
-    if name.letter == "I" and not name.marks:
+    if (name.letter == "I" or (key == "delta" and len(names.indices(name)) == 2)) and not name.marks:
         dim = Dim()
-        return Tensor((dim, dim), Delta)
+        identity = Tensor((dim, dim), Delta)
+        return _at_indices(ctx, identity, name, env) if len(names.indices(name)) == 2 else identity
     if samples is None:
         return None
     rows = array(samples)

@@ -6,6 +6,7 @@ from tests.check.notes import (
     BALANCE,
     BOX,
     HARD,
+    HARD_L,
     HARD_STATIONARY,
     MATRICES,
     NORM,
@@ -163,3 +164,51 @@ def test_a_lagrangian_is_held_to_a_usual_constraint_that_stands_apart():
 )
 def test_another_model_in_the_same_letters(digression):
     assert not alarms(notes(SOFT_STATIONARY, dual(rf"\max_\alpha {OBJECTIVE}", BOX, BALANCE), "## More", digression))
+
+
+@pytest.mark.parametrize("joint", [r"\vee", r"\text{ or }"])
+def test_one_of_two_alternatives_is_no_claim(joint):
+    margin = "y_i (w^T x_i + b)"
+    assert not alarms(
+        notes(HARD_STATIONARY, rf"$$\alpha_i ({margin} - 1) = 0 \implies \alpha_i = 0 {joint} {margin} = 1$$")
+    )
+
+
+def test_an_infinite_supremum_is_no_dual_problem():
+    cases = "- 若某个 $D_i > 0$，则 $\\max_\\alpha L = +\\infty$\n- 若所有 $D_i \\le 0$，则有限"
+    assert not alarms(notes(HARD_L, "记 $D_i = 1 - y_i (w^T x_i + b)$：", cases))
+
+
+@pytest.mark.parametrize(("shift", "codes"), [(r"\frac1C", []), ("C", ["dual-mismatch"])])
+def test_the_kronecker_delta(shift, codes):
+    primal = problem(rf"\min_{{w,b,\xi}} {NORM} + \frac{{C}}{{2}} \sum_i \xi_i^2", SLACK_CONSTRAINTS[0])
+    objective = OBJECTIVE.replace("x_i^T x_j", rf"(K(x_i, x_j) + {shift} \delta_{{ij}})")
+    text = notes(SAMPLES, primal, dual(rf"\max_\alpha {objective}", SIGN, BALANCE))
+    assert [code for _, code in alarms(text)] == codes
+
+
+def test_extremes_over_a_class_with_no_index_named():
+    bias = r"$$b = -\frac12 (\max_{y_i = -1} w^T x_i + \min_{y_i = 1} w^T x_i)$$"
+    assert said(HARD_STATIONARY, bias) == "proved optimum"
+
+
+def test_a_condition_after_its_index_and_a_colon():
+    assert said(SOFT_STATIONARY, r"$$b = w^T x_i - y_i \text{ for any } i: 0 < \alpha_i < C$$") == "wrong false-claim"
+
+
+def test_the_supremum_of_the_penalty_terms_alone():
+    cases = r"\begin{cases} 0 & y_i (w^T x_i + b) \ge 1 \\ \infty & \text{else} \end{cases}"
+    penalty = rf"$$g(w) = \max_{{\alpha \ge 0}} \sum_i \alpha_i (1 - y_i (w^T x_i + b)) = {cases}$$"
+    assert not alarms(notes(HARD_L, penalty))
+
+
+def test_a_letter_is_no_multiplier_just_because_others_are():
+    assert not alarms(notes(HARD, r"The margin is $\gamma = 1 / \|w\|$.", STATIONARITY))
+
+
+def test_a_model_keeps_its_weights_after_it_has_been_expanded():
+    model = r"The model is $f(x) = w^T x + b$."
+    expanded = r"So $$f(x) = \sum_i \alpha_i y_i K(x_i, x) + b$$"
+    soft = problem(rf"\min_{{w,b,\xi}} {NORM} + C \sum_i \xi_i", *SLACK_CONSTRAINTS)
+    before = notes(model, HARD_STATIONARY, expanded, soft)
+    assert said(before, SOFT_LAGRANGIAN.replace("(w^T x_i + b)", "f(x_i)")) == LAGRANGIAN

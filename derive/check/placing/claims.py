@@ -39,12 +39,14 @@ def _with_guess(case: Case) -> tuple[Frame, list[Judgement]] | None:
     unknown = list({names.key(name): name for other in unit for name in _unnamed(frame, other)}.values())
 
     def score(view: Frame) -> tuple[float, bool]:
-        found = (j for other in unit for j in judge_statement(Case(case.notes, view, other, sifting=True)))
+        users = (other for other in unit if {name.letter for name in names.symbols(other.node)} & letters)
+        found = (j for other in users for j in judge_statement(Case(case.notes, view, other, sifting=True)))
         goals = [names_in(judgement.goal) for judgement in found if judgement.passed and judgement.goal]
         telling = sum(len(goal) > 1 and bool(goal & view.named) for goal in goals)
         return telling, telling >= len(unit)
 
     unknown = unknown if len(unknown) <= len(frame.multipliers) else own
+    letters = {name.letter for name in unknown}
     guessed = guess(frame, unknown, [other.node for other in unit], score, rescale=False)
     if guessed is None or guessed[1] < 1:
         return None
