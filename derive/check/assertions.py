@@ -4,7 +4,7 @@ from derive.algebra.expr import Compare, Condition, Total, names_in
 from derive.check.conditional import Conditional, sample_indices
 from derive.check.frame import Frame
 from derive.check.judgement import Case
-from derive.check.premises import ARROWS, Attached
+from derive.check.premises import ARROWS, Attached, follows_a_case
 from derive.check.reading import known_in, lacks_feature_map
 from derive.interpret import names
 from derive.interpret.cues import says
@@ -71,7 +71,9 @@ def _signs_an_equality(case: Case, claim: Condition) -> bool:
 def _is_set_aside(case: Case, reading: Conditional, attachment: Attached) -> bool:
     statement, frame = case.statement, case.frame
     denied = says(statement.clause[-80:] + ("" if statement.math.display else statement.tail[:2]), "denied")
-    of_new_point = bool(reading.ctx.extra) and not names_in(reading.claim) & frame.multipliers
+    denied = denied or (not statement.math.display and statement.after.rstrip().endswith("?"))
+    is_level_set = isinstance(reading.claim, Compare) and reading.claim.right.is_Number  # the decision boundary
+    of_new_point = bool(reading.ctx.extra) and (is_level_set or not names_in(reading.claim) & frame.multipliers)
     unread = not reading.complete or lacks_feature_map(frame, reading.ctx)
     of_some = says(statement.clause[-40:], "some") and is_simple(frame, reading.claim)
     return attachment.is_condition or denied or of_new_point or unread or of_some
@@ -103,4 +105,6 @@ def is_asserted(case: Case, node: Node, reading: Conditional, attachment: Attach
     of_some_samples = (
         is_equation and not has_multiplier and bool(sample_indices(frame, claim)) and not is_simple(frame, claim)
     )
+    if is_simple(frame, claim) and follows_a_case(case.notes.flow, statement):
+        return False
     return not reading.premises and not of_some_samples and is_announced(case)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from derive.algebra.expr import AllOf, Implies, Total, names_in
 from derive.check.assertions import is_announced, is_asserted, is_current, is_simple, solved_for
 from derive.check.conditional import ALL_LEVELS, Conditional, holds, read_conditional, sample_indices, usable
+from derive.check.feasibility import fault_where_feasible
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked
 from derive.check.premises import ARROWS, Attached, attached
@@ -70,7 +71,7 @@ def _judge_relation(case: Case, node: Node, attachment: Attached, is_step: bool)
         return given(statement, "condition", "a condition on the data", node)
     levels = ALL_LEVELS if frame.named else ALL_LEVELS[:1]
     if not bare.premises and (found := proved(case, bare.ctx, node, bare.claim, levels)):
-        return found
+        return (found.code == "optimum" and not case.sifting and fault_where_feasible(case, node, bare)) or found
     reading = read_conditional(case, node, usable(case, attachment.premises))
     # What always holds is no condition; but before an arrow, α_i ≥ 0 is all the condition that there is.
     stated = [p for p in reading.premises if attachment.firm and attachment.leads and is_simple(frame, p)]

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from derive.algebra.expr import Compare, Entry, fresh, names_in
-from derive.algebra.normal import normal
+from derive.algebra.expr import Compare, Entry, Total, fresh, names_in
+from derive.algebra.normal import is_positive, normal
 from derive.algebra.substitute import substitute
 from derive.check.assertions import is_current
 from derive.check.frame import Level
@@ -62,6 +62,10 @@ def judge_decision(case: Case, node: Node, named: Node | None) -> Judgement | No
     for equation in frame.derivation.minimisers:
         correct = substitute(correct, equation.entry, equation.expression)
     correct = normal(correct, {**frame.quantities, **ctx.extra})
+    ratio = normal(written, {**frame.quantities, **ctx.extra}) / correct
+    if body is not names.bare(node) and not ratio.has(Total) and is_positive(ratio, frame.quantities):
+        scaled = proved(case, ctx, node, Compare(written, "=", ratio * true), (Level.STATIONARY,))
+        return scaled and worded(scaled, right, right)  # a sign is blind to a positive factor
     found = replace(
         judged(case, ctx, node, Compare(written, "=", true), (Level.OPTIMUM,)), written=written, correct=correct
     )

@@ -71,6 +71,7 @@ def _step(case: Case, scope: Scope, derivative: tree.Derivative, side: Node, str
     if written == 0 and not (by_variable and of_lagrangian and not frame.omitted):
         found = judged(case, ctx, side, goal, (Level.STATIONARY, Level.OPTIMUM))
         return found if found.passed else given(case.statement, "condition", "sets a derivative to zero", side)
+    strict = strict and (by_variable or of_lagrangian or not frame.has_variables(written))  # ∇g(λ) = Ax - b
     levels = (Level.EVERYWHERE,) if strict and written != 0 else (Level.EVERYWHERE, Level.STATIONARY)
     found = replace(judged(case, ctx, side, goal, levels), written=written, correct=true)
     if written == 0 and not found.passed:

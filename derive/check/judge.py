@@ -67,9 +67,16 @@ def _without_its_zero(case: Case, node: Node) -> list[Judgement] | None:
     return [warning, found] if found.passed else None
 
 
+def _is_multiplier(case: Case, side: Node) -> bool:
+    return isinstance(side, Name) and resolve(case.frame.scope, side) in case.frame.named
+
+
 def _chain(case: Case, sides: list[Node], whole: Node) -> list[Judgement]:
     """Each step of a = b = c. A side is right if it equals the first; equal to a wrong one, it inherits the fault."""
     statement = case.statement
+    if len(sides) > 2 and names.number(sides[-1]) is not None and all(_is_multiplier(case, s) for s in sides[:-1]):
+        each = (tree.Relation((side, sides[-1]), ("=",), span=side.span) for side in sides[:-1])
+        return [attempt_relation(case, relation) for relation in each]  # α_i = α_i* = 0 is a case
     named = [k for k in (0, len(sides) - 1) if is_new_name(case, sides[k])][: len(sides) - 1 or 1]
     values = [side for k, side in enumerate(sides) if k not in named]
     if not values:
@@ -165,7 +172,8 @@ def judge_dual(case: Case) -> list[Judgement] | None:
         return None
     frame = case.frame
     unread = any(judgement.code == "unknown-symbol" for judgement in found)
-    if unread or infinity_sign(sketch.objective) or (not sketch.constraints and _ends_in_lagrangian(case, sketch)):
+    constrains = any(known_in(frame, constraint.node) & frame.named for constraint in sketch.constraints)
+    if unread or infinity_sign(sketch.objective) or (not constrains and _ends_in_lagrangian(case, sketch)):
         return found
     # Formulas that recover the variables often follow the constraints with no word between.
     is_wolfe = bool(known_in(frame, sketch.objective) & frame.variables)

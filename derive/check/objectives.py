@@ -10,11 +10,11 @@ from derive.algebra.substitute import substitute
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, judged, proved, unchecked, worded
 from derive.check.maximised import maximised_over_absent
-from derive.check.reading import NO_FEATURE_MAP, failure, lacks_feature_map, number_job, read
+from derive.check.reading import NO_FEATURE_MAP, failure, known_in, lacks_feature_map, number_job, read
 from derive.check.sides import Side, runs_over
 from derive.check.wording import difference, problem_on
 from derive.interpret import names
-from derive.interpret.cues import last_said
+from derive.interpret.cues import last_said, says
 from derive.interpret.scope import Context
 from derive.interpret.symbols import resolve
 from derive.interpret.tensor import ShapeError, Unlowerable
@@ -133,7 +133,10 @@ def _may_use_stationarity(case: Case, side: Side, sides: list[Side]) -> bool:
     variables = (name for s in sides for name in names.symbols(s.core) if resolve(frame.scope, name) in frame.variables)
     at_minimiser = history.last is not None and any(any(names.unmarked(name)) for name in variables)
     is_later_step = minimised and side is not next(s for s in sides if s.formula)
-    return history.stationary or case.sketch is not None or is_later_step or at_minimiser or _names(sides, "dual")
+    eliminated = {equation.entry.name for equation in frame.derivation.minimisers} - known_in(frame, side.core)
+    is_substituted = history.last is not None and bool(eliminated) and says(case.statement.clause, "substitutes")
+    is_late = is_later_step or at_minimiser or is_substituted
+    return history.stationary or case.sketch is not None or is_late or _names(sides, "dual")
 
 
 def _wrong_sense(case: Case, sides: list[Side]) -> Judgement | None:
@@ -169,7 +172,8 @@ def judge_side(case: Case, side: Side, sides: list[Side], sign: int) -> tuple[Ju
     if side.kind == "dual" and (wrong := _wrong_sense(case, sides)):
         return wrong, -sign
     # A new letter may be given to the negated dual; one that is known may not change its sign.
-    return (negated, -sign) if case.sketch or _names(sides, "name") else (found, sign)
+    is_maximised = frame.sign * sign > 0 and says(case.statement.after[:30], "maximise")
+    return (negated, -sign) if case.sketch or (_names(sides, "name") and not is_maximised) else (found, sign)
 
 
 def sign_from(frame: Frame, sense: str) -> int:

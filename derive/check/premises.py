@@ -100,7 +100,9 @@ def _is_alternative(statement: Statement) -> bool:
 def attached(flow: Flow, statement: Statement) -> Attached:
     near = flow.around(statement, 8, 8)
     at = near.index(statement)
-    if at + 1 < len(near) and _is_alternative(near[at + 1]) and _is_case(statement):
+    if at + 1 < len(near) and _is_alternative(near[at + 1]) and any(map(_is_case, near[at : at + 2])):
+        return Attached(is_condition=True)
+    if says(statement.clause[-20:], "otherwise") and statement.math is not near[max(0, at - 1)].math:
         return Attached(is_condition=True)
     rest = _run_starting(near, at)
     after = near[at + len(rest)] if at + len(rest) < len(near) else None
@@ -116,6 +118,8 @@ def attached(flow: Flow, statement: Statement) -> Attached:
         return Attached((near[head - 1],), firm=True)
     if head and _concludes(opener):
         premises = _before(near, head)
+        if _is_alternative(premises[0]):
+            return Attached(is_condition=True)
         in_words = opener.link not in ARROWS
         if not in_words or premises[-1].sentence == opener.sentence:
             converse = opener.link == "iff" or says(opener.lead, "iff")
@@ -139,6 +143,16 @@ def _is_case(statement: Statement) -> bool:
     indexed = [name for name in names.symbols(statement.node) if names.indices(name)]
     has_sum = any(isinstance(part, tree.Big | tree.Terms) for part in tree.walk(statement.node))
     return len(indexed) == 1 and could_be_multiplier(indexed[0]) and not has_sum
+
+
+def follows_a_case(flow: Flow, statement: Statement) -> bool:
+    """Whether it comes straight after λ_1 = λ_2 = 0 or the like, as in a search through the active sets."""
+    before = flow.previous(statement)
+    if before is None or before.math is statement.math or not isinstance(before.node, tree.Relation):
+        return False
+    *subjects, value = before.node.sides
+    are_multipliers = all(isinstance(side, tree.Name) and could_be_multiplier(side) for side in subjects)
+    return are_multipliers and names.number(value) == 0 and set(before.node.signs) <= {"=", ">"}
 
 
 def _is_in_set(statement: Statement) -> bool:

@@ -10,9 +10,11 @@ from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, unchecked
 from derive.check.reading import number_job, read, relation_job
+from derive.interpret import names
 from derive.interpret.conditions import case_conditions
 from derive.interpret.cues import says
 from derive.interpret.definitions import unwrapped
+from derive.interpret.symbols import resolve
 from derive.interpret.tensor import Unlowerable
 from derive.read import tree
 from derive.read.tree import Node
@@ -46,6 +48,12 @@ def relate(case: Case, node: Node, left: str, sign: str, right: str) -> Judgemen
     if sign in ("=", ":=", "=:"):
         if left == right:
             return _theorem(case, node, "both sides are the same by definition")
+        if (
+            {left, right} == _OPTIMAL
+            and says(case.statement.clause, "weak duality")
+            and not says(case.statement.clause, "strong")
+        ):
+            return unchecked(case.statement, "undecided", "weak duality gives only an inequality", node)
         if {left, right} == _OPTIMAL:
             return _strong(case, node, "strong duality: the primal and the dual have one optimal value")
         if {left, right} == {"lagrangian", "dual"}:
@@ -57,6 +65,8 @@ def relate(case: Case, node: Node, left: str, sign: str, right: str) -> Judgemen
     ordered = any(low in chain and high in chain and chain.index(low) <= chain.index(high) for chain in _CHAINS)
     if sign not in ("<=", ">="):
         return unchecked(case.statement, "undecided", "a strict inequality between optimal values", node)
+    if low == high and low not in _OPTIMAL:
+        return unchecked(case.statement, "undecided", "it compares one function at two points", node)
     if ordered:
         return _theorem(case, node, "weak duality", "the points are feasible")
     sentence = case.notes.flow.sentences.get(case.statement.sentence, "")
@@ -75,6 +85,23 @@ def relate(case: Case, node: Node, left: str, sign: str, right: str) -> Judgemen
         message = "weak duality runs the other way: the dual bounds the primal"
         return Judgement(case.statement, node, "wrong", "false-claim", message, goal=goal, setting=setting, case=case)
     return unchecked(case.statement, "undecided", "weak duality does not order these two values", node)
+
+
+def saddle(case: Case, left: Node, sign: str, right: Node) -> Judgement | None:
+    """L(x*, λ) ≤ L(x*, λ*) ≤ L(x, λ*)."""
+    frame, heights = case.frame, []
+    for side in (left, right):
+        arguments = (names.head(side) or (None, None))[1] or ()
+        loose = {key for name in arguments if (key := resolve(frame.scope, name)) == names.key(name)}
+        if not arguments or (loose & frame.variables and loose & frame.named):
+            return None
+        heights.append(bool(loose & frame.variables) - bool(loose & frame.named))
+    if sign not in ("<=", ">=") or heights[0] == heights[1]:
+        return None
+    if (heights[0] < heights[1]) == ((sign == "<=") == (frame.sign > 0)):
+        return _strong(case, right, "an optimum is a saddle point of the Lagrangian")
+    message = "the inequality of the saddle point runs the other way"
+    return Judgement(case.statement, right, "wrong", "wrong-sense", message, case=case)
 
 
 def infinity_sign(node: Node) -> int:

@@ -124,6 +124,7 @@ def _is_one_block(case: Case, sides: list[Side], written: Expr | None) -> bool:
     terms = Add.make_args(normal(written, frame.quantities)) if written is not None else ()
     only_theirs = bool(terms) and all(names_in(term) & listed for term in terms)
     if listed <= frame.named:
+        only_theirs = only_theirs or (written is None and not _is_sum(first.core))
         return only_theirs and bool(held) and not (case.sketch and case.sketch.constraints)
     return first is sides[0] and held == listed and (listed != frame.variables or only_theirs)
 
@@ -215,6 +216,10 @@ def _step(
     if before and kinds[k]:
         if equal and sides[k - 1].formula:
             return [], sign
+        if before == kinds[k] == "lagrangian" and (
+            saddle := theorems.saddle(case, sides[k - 1].node, relation, side.node)
+        ):
+            return [saddle], sign
         return [theorems.relate(case, side.node, before, relation, kinds[k])], sign
     if names.number(side.core) is not None or not before:
         return [given(case.statement, "condition", "a condition on a value", side.node)], sign

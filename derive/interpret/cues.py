@@ -24,20 +24,33 @@ _CUES = {
     "restricts": r"\b(if|when|whenever|where|with|for|which|whose|case|such that|satisf\w+|provided|unless|i\.e|s\.t"
     r"|wenn|falls|für|mit|si|pour)\b|если|для|где|其中",
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
-    "or": r"^\W*(or|oder|ou|или|либо|或者?|또는|または)\W*$",
+    "or": r"^\W*(or|unless|oder|ou|или|либо|或者?|또는|または)\W*$",
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
-    "denied": r"\b(not|no|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
+    "denied": r"\b(not|no|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|mistake"
     r"|missing|without|drop\w*|lose|absent)\b|n't|\?",
     "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼",
     "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
     "weak": r"\bweak|schwach|faible|d[eé]b[io]l|слаб|弱|약한|약 ?쌍대"
     r"|\balways\b|in general|m(in|ax)\W*i?m(ax|in) inequality|всегда|总是",
+    "weak duality": r"^\W*(the )?weak duality(?!.*(tight|equal|\bif\b|when))",
     "strong": r"\bstrong|slater|saddle|\bstark|\bforte\b|fuerte|сильн|слейтер|强|強|강한|강 ?쌍대",
     "support vector": r"supp(ort(ing)?|\.)[ -]vec|опорн|支持向量|서포트|サポートベクト",
     "on the margin": r"\b(free|unbounded|non-?bound\w*|margins?|boundary|strictly|edge|exactly)\b",
     "any": r"\b(any|every|each|arbitrary|all)\b",
     "hard margin": r"\bhard\b|(?<!non-)(?<!not )\bseparable|硬间隔",
+    "soft margin": r"\bsoft|non-?separable|软间隔",
+    "contrast": r"unlike|in contrast|compared|\bthan\b|differ",
+    "no support vector": r"\b(non-?|not (an? )?)support",
+    "set of support vectors": r"(set|indices) of (all )?(the )?support vectors",
+    "any sample": r"\b(any|every|each|all) (training |data )?(point|sample|example|observation)s?\W*$",
+    "feasible": r"(?<!in)feasible",
+    "optimal": r"optim(al|um|a)\b|solution|\bgap\b|if and only|\biff\b|\bif\b.*\band\W*$",
+    "example": r"example|beispiel|exemple|ejemplo|пример|例",
+    "variant": r"(without|no) (the |an? )?(bias|intercept|offset)|squared (slack|hinge)|special case"
+    r"|(get back|recover) the (separable|hard)|ridge|least.squares|perceptron|boost|logistic|representer"
+    r"|term.{,30} is constant",
+    "substitutes": r"substitut|plug|einsetz|подстав|代入|대입",
     "equivalent": r"equivalent|rewrit|reformulat|эквивалент|等价",
     "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality",
     "demands": r"subject to|\bs\. ?t\b|such that|constrain|requir|demand|impos|\bmust\b|satisf|\bamong\b|\bover\b",
@@ -63,6 +76,15 @@ def last_said(text: str, *cues: str) -> str:
     """Which of the cues comes last in the text, if any."""
     found = [(match.start(), cue) for cue in cues for match in re.finditer(_CUES[cue], text, re.IGNORECASE)]
     return max(found)[1] if found else ""
+
+
+def first_said(text: str, cue: str) -> str:
+    found = re.search(_CUES[cue], text, re.IGNORECASE)
+    return found[0].lower() if found else ""
+
+
+def recalls_hard_margin(text: str) -> bool:
+    return last_said(text[-300:], "hard margin", "soft margin") == "hard margin" and not says(text[-120:], "contrast")
 
 
 def without(text: str, cue: str) -> str:

@@ -171,6 +171,9 @@ def differentiated_by(scope: Scope, node: tree.Derivative) -> Name:
     by = names.bare(node.by) if node.by else None
     by = by.base if isinstance(by, tree.Transpose) else by
     variables = [q.name for q in scope.quantities.values() if q.role == "variable"]
+    arguments = (names.head(names.bare(node.body)) or (None, None))[1] or ()
+    if by is None and len(arguments) == 1 and resolve(scope, arguments[0]):
+        return arguments[0]
     if by is None and len(variables) == 1:
         return Name(variables[0])
     if not isinstance(by, Name):

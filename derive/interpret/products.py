@@ -93,6 +93,8 @@ def _call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
     arguments = following.items
     if key in ctx.scope.heads and names.head(tree.Product((name, following), ("",))):
         return Tensor((), lambda: ctx.scope.heads[key])
+    if _is_minimiser(ctx, name, arguments):
+        return ctx.value(name, env)
     if value := _opaque(ctx, name, arguments, env):
         return value
     if not _is_symbol(ctx, name) and (value := _in_feature_space(ctx, name, arguments, env)):
@@ -102,6 +104,22 @@ def _call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
     if len(arguments) > 1:
         raise UnknownSymbol(f"nothing defines the function {names.spelling(name)}", name)
     return None
+
+
+def _is_minimiser(ctx: Context, name: Name, arguments: tuple[Node, ...]) -> bool:
+    """w(α) is the variable w, and no function that its own formula defines."""
+    known = ctx.scope.quantities
+
+    def role(node: Node) -> str:
+        key = resolve(ctx.scope, node) if isinstance(node, Name) else None
+        return known[key].role if key else "" if isinstance(node, Name) else "formula"
+
+    roles = set(map(role, arguments))
+    return (
+        role(name) == "variable"
+        and roles <= {"multiplier", ""}
+        and not any(map(names.indices, names.symbols(tree.Group(arguments))))
+    )
 
 
 def _is_symbol(ctx: Context, name: Name) -> bool:

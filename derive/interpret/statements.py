@@ -75,6 +75,7 @@ class Flow:
         self.directives: list[tuple[int, Directive]] = []
         self.wordless: list[Math] = []  # formulas with no statement in them
         self.sentences: dict[int, str] = {}
+        self.headings: dict[int, str] = {}
         self._lead = self._link = ""
         self._sentence = self._paragraph = self._section = self._row = 0
         self._last: Statement | None = None
@@ -98,7 +99,9 @@ class Flow:
 
     def _prose(self, prose: Prose) -> None:
         text = f".\n\n{prose.text}.\n\n" if prose.heading else prose.text
-        self._section += prose.heading
+        if prose.heading:
+            self._section += 1
+            self.headings[self._section] = prose.text
         self._paragraph += bool(_BLANK_LINE.search(text))
         if self._after_display and re.match(r"\W*[A-ZА-Я]", text):
             self._sentence += 1

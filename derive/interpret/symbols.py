@@ -7,6 +7,7 @@ from sympy import Integer
 from derive.algebra.expr import AllOf, Compare, Delta, Entry, Holds, Total, size
 from derive.algebra.quantity import Quantity
 from derive.interpret import names
+from derive.interpret.conditions import in_set
 from derive.interpret.definitions import Definition, general_entry
 from derive.interpret.scope import Context, Env, Opened, Scope
 from derive.interpret.tensor import (
@@ -174,10 +175,9 @@ def support_count(ctx: Context, of: tree.Node) -> Tensor:
     support, samples = ctx.scope.support, ctx.scope.samples
     if support is None or samples is None:
         raise Unlowerable("it counts a set that is not defined")
-    letter = names.set_letter(of)
-    ctx.sets.add(letter)
     i = ctx.hidden(Dim(samples.axes[0].name))
-    return Tensor((), lambda: Total(Holds(support(i.index, letter)), i.index))
+    is_member = in_set(ctx, i, of if isinstance(of, Name) else Name("S"), Env())
+    return Tensor((), lambda: Total(Holds(is_member()), i.index))
 
 
 def _by_convention(ctx: Context, name: Name, env: Env) -> Tensor | None:

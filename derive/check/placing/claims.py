@@ -12,7 +12,7 @@ from derive.check.placing.threads import Placed, Thread, Threads
 from derive.check.reading import could_be_multiplier, known_in, unknown_names
 from derive.check.restatements import judge_restatement
 from derive.interpret import names
-from derive.interpret.cues import says
+from derive.interpret.cues import recalls_hard_margin
 from derive.interpret.declarations import is_membership
 from derive.interpret.statements import Statement
 from derive.read import tree
@@ -72,7 +72,7 @@ def _is_active(thread: Thread, statement: Statement) -> bool:
     last = thread.history.last
     if last is None or thread.frame.guessed:
         return False
-    return last.section == statement.section and not says(statement.lead[-300:], "hard margin")
+    return last.section == statement.section and not recalls_hard_margin(statement.lead)
 
 
 def _best(threads: Threads, statement: Statement) -> Placed | None:

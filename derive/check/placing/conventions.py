@@ -133,7 +133,8 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
     except (Unlowerable, ValueError):
         # Meaningless as written: the multipliers are taken in the order of the constraints.
-        order = [*unknown, *unused][: frame.own]
+        places = {names.key(name): k for k, name in enumerate(arguments)}
+        order = sorted([*unknown, *unused], key=lambda name: places.get(names.key(name), len(places)))[: frame.own]
         sign, likeness = frame.sign, 0.5
         chosen = {k: (multiplier_quantity(name), Integer(1)) for k, name in enumerate(order)}
     left_out = [k for k in range(frame.own) if k not in chosen]

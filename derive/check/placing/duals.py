@@ -18,7 +18,7 @@ from derive.check.placing.suspects import faulty_primal
 from derive.check.placing.threads import Placed, Thread, Threads
 from derive.check.reading import could_be_multiplier, drifted, known_in, optimised_in, unknown_names
 from derive.interpret import names
-from derive.interpret.cues import last_said, says
+from derive.interpret.cues import last_said, recalls_hard_margin
 from derive.interpret.declarations import is_membership
 from derive.interpret.sketches import Sketch
 from derive.interpret.statements import Statement
@@ -52,6 +52,15 @@ def _guessed(case: Case, unknown: list[Name], nodes: list[Node], eager: bool) ->
     return guessed[0] if guessed and guessed[1] >= (0 if eager else _CONVINCING) else None
 
 
+def _is_free_letter(frame: Frame, statement: Statement, name: Name) -> bool:
+    """Not the x of a solver's template, nor a β that the notes define from the multipliers."""
+    defined = frame.definitions.of(names.key(name), None, statement)[:1]
+    is_near = any(
+        0 < statement.number - d.statement.number < 8 and known_in(frame, d.body) & frame.named for d in defined
+    )
+    return not is_near and not (frame.scope.labels and name.letter == "x")
+
+
 def _under(threads: Threads, thread: Thread, sketch: Sketch) -> Placed | None:
     frame, statement = thread.frame, sketch.statement
     listed = optimised_in(frame, sketch)
@@ -63,6 +72,8 @@ def _under(threads: Threads, thread: Thread, sketch: Sketch) -> Placed | None:
     unlisted = names.symbols(sketch.objective) if _is_called_dual(sketch) else ()
     optimised = {name.letter for name in sketch.variables or unlisted if sketch.variables or name.letter in "yzp"}
     unknown = distinct([name for name in strangers if name.letter in optimised or could_be_multiplier(name)])
+    if not all(_is_free_letter(frame, statement, name) for name in unknown):
+        return None
     letters, mentioned = {name.letter for name in names.symbols(sketch.objective)}, known_in(frame, sketch.objective)
     case = threads.case(thread, statement, sketch)
     if mentioned & frame.named or not any(name.letter in letters for name in unknown):
@@ -93,7 +104,9 @@ def _of_standard_problem(threads: Threads, sketch: Sketch) -> Placed | None:
         return None
     if any(not thread.frame.standard and thread.frame.scope.samples for thread in threads.rivals):
         return None
-    attempts = (_under(threads, Thread(frame), sketch) for frame in standard_frames(threads.notes))
+    is_soft = last_said(sketch.statement.lead[-300:], "hard margin", "soft margin") == "soft margin"
+    frames = (frame for frame in standard_frames(threads.notes) if not is_soft or frame.standard != "hard-margin")
+    attempts = (_under(threads, Thread(frame), sketch) for frame in frames)
     return next((placed for placed in attempts if placed and all_well(placed.found)), None)
 
 
@@ -104,6 +117,12 @@ def as_dual_function(statement: Statement) -> Sketch | None:
             is_dual = all(map(could_be_multiplier, head[1])) and head[0].letter in _DUAL_LETTERS
             return Sketch(statement, "", last, head[1], (), ()) if is_dual and statement.math.display else None
     return None
+
+
+def _has_moved_on(old: Thread, new: Thread, sketch: Sketch) -> bool:
+    """Whether the old derivation broke off in an earlier section, and the new one is under way in this."""
+    before, now = old.history.last, new.history.last
+    return before is not None and now is not None and before.section < now.section == sketch.statement.section
 
 
 def place_dual(threads: Threads, sketch: Sketch) -> list[Judgement]:
@@ -117,8 +136,9 @@ def place_dual(threads: Threads, sketch: Sketch) -> list[Judgement]:
         if (misfit and thread is not current) or (thread.frame.standard and not all_well(placed.found)):
             continue
         # After a new primal, the old problem's dual over again is a mistake, unless the prose goes back to it.
-        repeats = best and best.is_wrong and thread.history.dual_stated and not best.thread.history.dual_stated
-        if all_well(placed.found) and (not repeats or says(sketch.statement.lead[-300:], "hard margin")):
+        is_over = thread.history.dual_stated or (best and _has_moved_on(thread, best.thread, sketch))
+        repeats = best and best.is_wrong and is_over and not best.thread.history.dual_stated
+        if all_well(placed.found) and (not repeats or recalls_hard_margin(sketch.statement.lead)):
             best = placed
             break
         if thread in threads.recent and (best is None or best.misread > placed.misread):

@@ -11,6 +11,7 @@ from derive.check.frame import Frame, Head
 from derive.check.judge import judge_statement
 from derive.check.judgement import Case, History, Judgement, unchecked
 from derive.check.placing.conventions import adopt
+from derive.check.placing.digressions import names_a_variant
 from derive.check.placing.implied import implied_sketches
 from derive.check.placing.standards import is_standard
 from derive.check.placing.suspects import faulty_primal
@@ -100,7 +101,7 @@ def _implied(threads: Threads, written: _Written) -> Placed | None:
             placed = written.judged(threads, Thread(adoption.frame), adoption.frame, History())
             if placed.found[0].passed:
                 return placed if stated or refuted is None or is_standard(frame) else refuted
-            if stated and refuted is None and placed.is_wrong and is_standard(frame):
+            if stated and refuted is None and placed.is_wrong and (frame.scope.labels or is_standard(frame)):
                 refuted = placed
     return None
 
@@ -112,6 +113,9 @@ def _best(threads: Threads, written: _Written) -> Placed | None:
             return placed
         best = best or (placed if near else None)
     unsure = best is None or best.found[0].verdict == "unchecked" or best.frame.implied
+    unsure = unsure or (
+        best is not None and names_a_variant(threads.notes, best.thread.frame, best.thread.history, written.statement)
+    )
     return (_implied(threads, written) if written.sure and unsure else None) or best
 
 

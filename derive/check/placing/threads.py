@@ -115,7 +115,7 @@ class Threads:
     def commit(self, placed: Placed) -> list[Judgement]:
         """Records what a formula has established for those after it, and gives its final verdicts."""
         thread, frame, found = placed
-        found = [unless_digression(frame, thread.history, judgement) for judgement in found]
+        found = [unless_digression(self.notes, frame, thread.history, judgement) for judgement in found]
         self.astray |= thread is self.current and varies_the_penalty(frame, thread.history, found[0].statement)
         if self.astray or frame.is_doubtful:
             doubt = "it fails under the nearest problem that could be read, which may not be the one meant"

@@ -19,6 +19,7 @@ _DOUBLED = re.compile(r"[{}|]")
 _FOREIGN = re.compile(r"[^\W\d_]+(?: +[^\W\d\x00-\x7f\u0370-\u03ff]+)*")
 _VECTOR = re.compile(r"(?!min|max|\\min|\\max|\\inf|\\math|\\R|[ℝℕ])(?:[^\W\d_]|[01]|\\[a-zA-Z]+)")
 _TWO_INDICES = re.compile(r"_\{[a-z]{2}\}")
+_BOOKDOWN_LABEL = re.compile(r"\(\\#eq:[\w:/-]+\)")
 _FAKED_REALS = re.compile(r"I(?:\\!)+ ?R")
 _MAX_DIGITS = 60
 
@@ -123,6 +124,8 @@ class Lexer(Source):
                 self.emit("bad", f"a number has more than {_MAX_DIGITS} digits", start)
             else:
                 self.symbol("number", re.sub(r"\{.\}", ".", found[0]), start)
+        elif self.take(_BOOKDOWN_LABEL):
+            self.emit("gap", "", start)
         elif self.take(_FAKED_REALS):
             self.emit("letter", "R", start).font = "bb"
         elif self.take(words.BARE_SUBJECT_TO):
