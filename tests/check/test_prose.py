@@ -10,6 +10,7 @@ from tests.check.notes import (
     HARD_STATIONARY,
     LEAST_NORM_L,
     LINEAR_L,
+    MATRICES,
     NORM,
     OBJECTIVE,
     PAIRS,
@@ -155,6 +156,16 @@ def test_a_meaningless_lagrangian_names_its_multipliers_in_the_order_of_its_argu
     terms = rf"{NORM} + C \sum_i \xi_i - \sum_i \mu_i \xi_j - \sum_i \alpha_i ({MARGIN} - 1 + \xi_i)"
     before = notes(SOFT_L.rpartition("The Lagrangian")[0], rf"$$L(w, b, \xi, \alpha, \mu) = {terms}$$")
     assert said(before, r"So $$w = \sum_i \alpha_i y_i x_i$$") == "proved stationarity"
+
+
+@pytest.mark.parametrize("arguments", [r"\lambda, \nu", r"\nu, \lambda"])
+@pytest.mark.parametrize(
+    "terms", [r"c^T x + \nu^T (Ax - b) - b^T x", r"c^T \nu + \nu^T (Ax - b) - \lambda^T x", r"b^T x - \lambda^T x"]
+)
+def test_the_sound_terms_of_a_meaningless_lagrangian_outrank_its_arguments(arguments, terms):
+    program = problem(r"\min_x c^T x", "Ax = b", r"x \ge 0")
+    before = notes(MATRICES, program, rf"The Lagrangian is $$L(x, {arguments}) = {terms}$$")
+    assert said(before, r"So $$\lambda = c + A^T \nu$$") == "proved stationarity"
 
 
 def test_a_bookdown_label_is_no_factor():

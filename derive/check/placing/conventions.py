@@ -1,6 +1,7 @@
 """Learns the multipliers' names, signs and scales from the author's Lagrangian."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -92,6 +93,22 @@ def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[fl
         )
 
 
+def _from_sound_terms(
+    frame: Frame, statement: Statement, body: Node, unknown: list[Name]
+) -> dict[int, tuple[Quantity, Expr]]:
+    """The multipliers that some term, read alone, sets before exactly one of the constraints."""
+    chosen: dict[int, tuple[Quantity, Expr]] = {}
+    for term in body.terms if isinstance(body, Terms) else ():
+        keys = set(map(names.key, names.symbols(term))) - {q.name for q, _ in chosen.values()}
+        if held := [name for name in unknown if names.key(name) in keys]:
+            with suppress(Unlowerable, ValueError):
+                ctx, written = _as_written(frame, statement, term, held)
+                fits = _assignments(frame, frame.sign * written, ctx) if ctx.opened else ()
+                exact = [found for likeness, found in fits if likeness == 1 and chosen.keys().isdisjoint(found)]
+                chosen |= exact[0] if exact else {}
+    return chosen
+
+
 def _factors_of_brackets(frame: Frame, statement: Statement, body: Node, listed: set[str]) -> set[str]:
     """The θ of θ(Σ p_i - 1), in whatever letter, which elsewhere would be taken for a function."""
     return {
@@ -132,11 +149,14 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
         sign = sign_of(blank, written, ctx)
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
     except (Unlowerable, ValueError):
-        # Meaningless as written: the multipliers are taken in the order of the constraints.
-        places = {names.key(name): k for k, name in enumerate(arguments)}
-        order = sorted([*unknown, *unused], key=lambda name: places.get(names.key(name), len(places)))[: frame.own]
+        # Meaningless as written: the multipliers that no sound term places go in the order of the constraints.
         sign, likeness = frame.sign, 0.5
-        chosen = {k: (multiplier_quantity(name), Integer(1)) for k, name in enumerate(order)}
+        chosen = _from_sound_terms(blank, statement, body, unknown)
+        places = {names.key(name): k for k, name in enumerate(arguments)}
+        order = sorted([*unknown, *unused], key=lambda name: places.get(names.key(name), len(places)))
+        loose = [name for name in order if names.key(name) not in (q.name for q, _ in chosen.values())]
+        vacant = [k for k in range(frame.own) if k not in chosen]
+        chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(vacant, loose, strict=False)}
     left_out = [k for k in range(frame.own) if k not in chosen]
     spare = [name for name in unused if names.key(name) not in (q.name for q, _ in chosen.values())]
     chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(left_out, spare, strict=False)}
