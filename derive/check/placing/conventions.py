@@ -148,17 +148,15 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
         blank = blank if frame.named and not frame.guessed else as_scaled(blank, written, ctx)
         sign = sign_of(blank, written, ctx)
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
+        candidates = list(unused)
     except (Unlowerable, ValueError):
         # Meaningless as written: the multipliers that no sound term places go in the order of the constraints.
         sign, likeness = frame.sign, 0.5
         chosen = _from_sound_terms(blank, statement, body, unknown)
         places = {names.key(name): k for k, name in enumerate(arguments)}
-        order = sorted([*unknown, *unused], key=lambda name: places.get(names.key(name), len(places)))
-        loose = [name for name in order if names.key(name) not in (q.name for q, _ in chosen.values())]
-        vacant = [k for k in range(frame.own) if k not in chosen]
-        chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(vacant, loose, strict=False)}
+        candidates = sorted([*unknown, *unused], key=lambda name: places.get(names.key(name), len(places)))
     left_out = [k for k in range(frame.own) if k not in chosen]
-    spare = [name for name in unused if names.key(name) not in (q.name for q, _ in chosen.values())]
+    spare = [name for name in candidates if names.key(name) not in (q.name for q, _ in chosen.values())]
     chosen |= {k: (multiplier_quantity(name), Integer(1)) for k, name in zip(left_out, spare, strict=False)}
     adopted = with_multipliers(replace(blank, sign=sign, declared=frame.declared), chosen)
     return Adoption(_without_bounds(adopted, [k for k in left_out if k not in chosen]), likeness, unused)
