@@ -168,5 +168,20 @@ def test_the_sound_terms_of_a_meaningless_lagrangian_outrank_its_arguments(argum
     assert said(before, r"So $$\lambda = c + A^T \nu$$") == "proved stationarity"
 
 
+@pytest.mark.parametrize("arguments", [r"\alpha, \mu", r"\mu, \alpha"])
+@pytest.mark.parametrize(
+    "terms",
+    [
+        r"\sum_i \alpha_i y_i (w^T x_i + b) + \sum_i \alpha_i - \sum_i \alpha_i \xi_i - \sum_i \mu_i \xi_j",
+        r"\sum_i \alpha_i y_i (w^T x_j + b) + \sum_i \alpha_i - \sum_i \alpha_i \xi_i - \sum_i \mu_i \xi_i",
+        r"\sum_i \alpha_i (y_i (w^T x_j + b) - 1) - \sum_i (\alpha_i + \mu_i) \xi_i",
+    ],
+)
+def test_one_term_of_a_margin_that_is_multiplied_out_is_not_the_bound_on_the_slack(arguments, terms):
+    written = rf"$$L(w, b, \xi, {arguments}) = {NORM} + C \sum_i \xi_i - {terms}$$"
+    before = notes(SOFT_L.rpartition("The Lagrangian")[0], written)
+    assert said(before, r"So $$w = \sum_i \alpha_i y_i x_i$$") == "proved stationarity"
+
+
 def test_a_bookdown_label_is_no_factor():
     assert said(HARD_L, r"So $$w = \sum_i \alpha_i y_i x_i (\#eq:w-sum)$$") == "proved stationarity"

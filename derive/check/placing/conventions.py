@@ -71,41 +71,51 @@ def _is_bound(frame: Frame, constraint: Constraint) -> bool:
     return not constraint.is_equality and len(names_in(constraint.relation)) == 1 and not constraint.relation.has(Total)
 
 
-def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[float, dict[int, tuple[Quantity, Expr]]]]:
-    own = frame.problem.constraints[: frame.own]
+def _matches(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[Quantity, list[tuple[float, Expr]]]]:
+    """Each multiplier, with its likeness and scale against every constraint."""
     opened = {
         key: replace(multiplier_quantity(o.name), axes=tuple(d.size for d in o.dims)) for key, o in ctx.opened.items()
     }
     symbols = {**frame.problem.symbols, **opened}
-    table = {}
     for key, quantity in opened.items():
-        for k, constraint in enumerate(own):
-            if quantity.axes == tuple(index.size for index in constraint.indices):
-                coefficient = derivative(written, Entry(key, *constraint.indices), symbols)
-                table[key, k] = _match(frame, coefficient, constraint)
-            else:
-                table[key, k] = 0.0, Integer(1)
-    for order in permutations(range(len(own)), len(opened)):
-        pairs = list(zip(opened, order, strict=True))
+        row = [
+            _match(frame, derivative(written, Entry(key, *constraint.indices), symbols), constraint)
+            if quantity.axes == tuple(index.size for index in constraint.indices)
+            else (0.0, Integer(1))
+            for constraint in frame.problem.constraints[: frame.own]
+        ]
+        yield quantity, row
+
+
+def _assignments(frame: Frame, written: Expr, ctx: Context) -> Iterator[tuple[float, dict[int, tuple[Quantity, Expr]]]]:
+    matches = list(_matches(frame, written, ctx))
+    for order in permutations(range(frame.own), len(matches)):
+        picks = [(k, quantity, *row[k]) for k, (quantity, row) in zip(order, matches, strict=True)]
         yield (
-            sum(table[pair][0] for pair in pairs) / len(pairs),
-            {k: (opened[key], table[key, k][1]) for key, k in pairs},
+            sum(likeness for _, _, likeness, _ in picks) / len(picks),
+            {k: (quantity, scale) for k, quantity, _, scale in picks},
         )
 
 
 def _from_sound_terms(
     frame: Frame, statement: Statement, body: Node, unknown: list[Name]
 ) -> dict[int, tuple[Quantity, Expr]]:
-    """The multipliers that some term, read alone, sets before exactly one of the constraints."""
+    """The multipliers whose terms, read without the rest, add up to a constraint."""
     chosen: dict[int, tuple[Quantity, Expr]] = {}
-    for term in body.terms if isinstance(body, Terms) else ():
-        keys = set(map(names.key, names.symbols(term))) - {q.name for q, _ in chosen.values()}
-        if held := [name for name in unknown if names.key(name) in keys]:
-            with suppress(Unlowerable, ValueError):
-                ctx, written = _as_written(frame, statement, term, held)
-                fits = _assignments(frame, frame.sign * written, ctx) if ctx.opened else ()
-                exact = [found for likeness, found in fits if likeness == 1 and chosen.keys().isdisjoint(found)]
-                chosen |= exact[0] if exact else {}
+    if not isinstance(body, Terms):
+        return chosen
+    for key in map(names.key, unknown):
+        # All of them together: in a margin that is multiplied out, -Σ α_i ξ_i alone looks like the bound on ξ.
+        terms = tuple(term for term in body.terms if key in map(names.key, names.symbols(term)))
+        with suppress(Unlowerable, ValueError):
+            ctx, written = _as_written(frame, statement, replace(body, terms=terms) if terms[1:] else terms[0], unknown)
+            exact = [
+                (k, (quantity, scale))
+                for quantity, row in _matches(frame, frame.sign * written, ctx)
+                for k, (likeness, scale) in enumerate(row)
+                if quantity.name == key and likeness == 1 and k not in chosen
+            ]
+            chosen.update(exact[:1])
     return chosen
 
 
@@ -150,7 +160,7 @@ def adopt(frame: Frame, statement: Statement, body: Node, arguments: tuple[Name,
         likeness, chosen = max(_assignments(blank, sign * written, ctx), key=lambda pair: pair[0])
         candidates = list(unused)
     except (Unlowerable, ValueError):
-        # Meaningless as written: the multipliers that no sound term places go in the order of the constraints.
+        # Meaningless as written: multipliers that their own terms do not place go in the order of the constraints.
         sign, likeness = frame.sign, 0.5
         chosen = _from_sound_terms(blank, statement, body, unknown)
         places = {names.key(name): k for k, name in enumerate(arguments)}
