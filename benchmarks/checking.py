@@ -38,8 +38,8 @@ def run_once(arguments: list[str]) -> Cost:
         process.returncode = os.waitstatus_to_exitcode(status)
         errors.seek(0)
         complaint = errors.read()
-    # Status 1 means a wrong formula, but a traceback and a missing package give it too. Only they complain.
-    if process.returncode not in (0, 1) or (process.returncode == 1 and complaint):
+    # Status 1 means a wrong formula, but a traceback and a missing package give it too.
+    if process.returncode not in (0, 1) or "Traceback" in complaint or "No module named" in complaint:
         sys.exit(f"{' '.join(arguments)} failed with status {process.returncode}\n{complaint}")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / MAXRSS_PER_MB)
 

@@ -16,3 +16,12 @@ def test_a_missing_package_is_not_timed_as_a_check():
 
 def test_the_status_of_a_wrong_formula_is_timed():
     assert run_once(["-c", "raise SystemExit(1)"]).megabytes > 0
+
+
+def test_a_traceback_is_refused_whatever_the_status():
+    with pytest.raises(SystemExit, match="ZeroDivisionError"):
+        run_once(["-c", "import threading; threading.Thread(target=lambda: 1 / 0).start()"])
+
+
+def test_a_notice_beside_a_wrong_formula_is_timed():
+    assert run_once(["-c", "raise SystemExit('dualcheck: a notice')"]).megabytes > 0
