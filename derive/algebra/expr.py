@@ -135,6 +135,18 @@ class Greatest(Real):
     """
 
 
+class Array(Basic):
+    """Array(body, *indices): the whole vector or matrix with these entries, as the argument of another node."""
+
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def indices(self) -> tuple[Index, ...]:
+        return self.args[1:]
+
+
 class Condition(Basic):
     """Base of the nodes that are true or false. In a hypothesis or a goal, free indices mean "for all"."""
 
@@ -162,6 +174,10 @@ class Compare(Condition):
         return f"{self.left} {self.sign} {self.right}"
 
 
+class Within(Condition):
+    """Within(array, cone): the Array lies in a cone, which an Entry names. The C_i of a family has an index."""
+
+
 class AllOf(Condition):
     """Every argument holds. With none, it is true."""
 
@@ -184,7 +200,7 @@ class ForAll(Condition):
 
 def bound_by(node: Basic) -> tuple[Index, ...]:
     """The indices that this very node binds."""
-    if isinstance(node, Total):
+    if isinstance(node, Total | Array):
         return node.indices
     return (node.args[-1],) if isinstance(node, Greatest | Exists | ForAll) else ()
 

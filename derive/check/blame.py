@@ -8,11 +8,11 @@ from derive.algebra.derivative import derivative
 from derive.algebra.expr import Compare, Condition, Entry, Index, free_indices, names_in
 from derive.algebra.normal import vanishes
 from derive.algebra.substitute import rename
-from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Judgement, all_well
 from derive.check.values import judge_values
 from derive.interpret import names
+from derive.prove import Setting, plausible, prove
 from derive.read.tree import Group, Name, Product
 
 

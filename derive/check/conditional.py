@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from derive.algebra.expr import AllOf, AnyOf, Condition, Implies, Index, free_indices
 from derive.algebra.substitute import rename
-from derive.check.decide import Refuted, plausible, refute
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, proved
 from derive.check.reading import known_in, read
@@ -16,6 +15,7 @@ from derive.interpret.definitions import EQUALS
 from derive.interpret.scope import Context, Env
 from derive.interpret.statements import Statement
 from derive.interpret.tensor import Unlowerable
+from derive.prove import Refuted, plausible, refute
 from derive.read import tree
 from derive.read.tree import Node
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from derive.algebra.expr import AllOf, Compare, Condition, Total, free_indices, names_in
-from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement, given, judged, proved, unchecked, worded
 from derive.check.reading import failure, known_in, read, relation_job
@@ -13,6 +12,7 @@ from derive.interpret import names
 from derive.interpret.declarations import declared_by, is_membership
 from derive.interpret.statements import Statement
 from derive.interpret.tensor import Unlowerable
+from derive.prove import Setting, plausible, prove
 from derive.read import tree
 from derive.read.tree import Node
 

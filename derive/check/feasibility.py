@@ -2,10 +2,10 @@
 
 from derive.algebra.expr import Compare, free_indices, names_in
 from derive.check.conditional import Conditional
-from derive.check.decide import Refuted, Setting, refute
 from derive.check.frame import Level
 from derive.check.judgement import Case, Judgement
 from derive.interpret.cues import says
+from derive.prove import Refuted, Setting, refute
 from derive.read.tree import Node
 
 

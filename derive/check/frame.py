@@ -10,7 +10,6 @@ from sympy import Add, Basic, Expr, Pow, Rational, sqrt
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Index, Opaque, Total, names_in
 from derive.algebra.normal import normal
 from derive.algebra.quantity import Quantity
-from derive.check.decide import Setting, domain_of
 from derive.duality.derivation import Derivation
 from derive.duality.dualise import dualise
 from derive.duality.problem import Constraint, Problem
@@ -18,6 +17,7 @@ from derive.duality.standard import lagrangian, standard_form
 from derive.interpret.definitions import Definitions
 from derive.interpret.primal import Primal
 from derive.interpret.scope import Scope
+from derive.prove import Setting, domain_of
 
 
 class Level(IntEnum):

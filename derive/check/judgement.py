@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from sympy import Expr
 
 from derive.algebra.expr import Condition
-from derive.check.decide import Proved, Refuted, Setting, Tested, plausible, prove, refute
 from derive.check.finding import Verdict
 from derive.check.frame import Frame, Head, Level
 from derive.interpret.notes import Notes
 from derive.interpret.scope import Context
 from derive.interpret.sketches import Sketch
 from derive.interpret.statements import Statement
+from derive.prove import Proved, Refuted, Setting, Tested, plausible, prove, refute
 from derive.read.tree import Node
 
 Span = tuple[int, int]

@@ -6,7 +6,6 @@ from typing import Any
 
 from derive.algebra.expr import names_in
 from derive.algebra.printing import plain
-from derive.check.decide import Refuted, refute
 from derive.check.finding import Counterexample, FileReport, Finding, Place
 from derive.check.judgement import Judgement
 from derive.check.proofreader import Proofreader
@@ -15,6 +14,7 @@ from derive.interpret import names
 from derive.interpret.notes import Notes
 from derive.interpret.statements import items_of
 from derive.interpret.sums import FIRST, LAST
+from derive.prove import Refuted, refute
 from derive.read import tree
 from derive.read.document import Document, Math, Part
 from derive.read.grammar import unparse

@@ -6,7 +6,6 @@ from sympy import Expr
 
 from derive.algebra.expr import AllOf, Compare, Condition
 from derive.algebra.normal import vanishes
-from derive.check.decide import Setting, plausible, prove
 from derive.check.frame import Frame, Level
 from derive.check.judgement import Case, Judgement, unchecked
 from derive.check.reading import number_job, read, relation_job
@@ -16,6 +15,7 @@ from derive.interpret.cues import says
 from derive.interpret.definitions import unwrapped
 from derive.interpret.symbols import resolve
 from derive.interpret.tensor import Unlowerable
+from derive.prove import Setting, plausible, prove
 from derive.read import tree
 from derive.read.tree import Node
 

@@ -10,7 +10,6 @@ from sympy import Add, Expr
 
 from derive.algebra.expr import AllOf, Compare, Implies, free_indices, names_in
 from derive.algebra.normal import normal
-from derive.check.decide import plausible
 from derive.check.judgement import Judgement
 from derive.check.reading import known_in
 from derive.check.repair.brackets import bracket_edits
@@ -42,6 +41,7 @@ from derive.check.sides import sides_of
 from derive.interpret import names
 from derive.interpret.definitions import unwrapped
 from derive.interpret.sums import free_letters
+from derive.prove import plausible
 from derive.read import tree
 from derive.read.document import Math
 from derive.read.tree import Node

@@ -6,7 +6,6 @@ from fractions import Fraction
 from derive.algebra.expr import Compare
 from derive.algebra.printing import spell
 from derive.algebra.printing.symbols import symbol
-from derive.check.decide import plausible
 from derive.check.judgement import Judgement
 from derive.check.reading import number_job
 from derive.check.repair.recheck import Proofread
@@ -15,6 +14,7 @@ from derive.check.repair.terms import all_terms, number_edits, parts, scaled, se
 from derive.interpret import names
 from derive.interpret.lowering import context, settle_ranges
 from derive.interpret.tensor import Unlowerable
+from derive.prove import plausible
 from derive.read import tree
 from derive.read.document import Math
 from derive.read.grammar import parse

@@ -9,10 +9,6 @@ from sympy import Basic, Expr
 
 from derive.algebra.evaluate import SIGNS, Undefined, evaluate, extent
 from derive.algebra.expr import AllOf, Compare, Condition, Implies, Index, free_indices, names_in
-from derive.check.decide import Point, Refuted, Setting, refute
-from derive.check.decide.logic import conjuncts
-from derive.check.decide.points import VARIED, arrays_in, draw, sizes_in
-from derive.check.decide.sampler import QUICK, sampler_for, sized
 from derive.check.frame import Level
 from derive.check.judgement import Judgement
 from derive.check.reading import read, relation_job
@@ -21,6 +17,10 @@ from derive.interpret import names
 from derive.interpret.conditions import components
 from derive.interpret.scope import Context, Env
 from derive.interpret.tensor import Unlowerable
+from derive.prove import Point, Refuted, Setting, refute
+from derive.prove.logic import conjuncts
+from derive.prove.points import VARIED, arrays_in, draw, sizes_in
+from derive.prove.sampler import QUICK, sampler_for, sized
 from derive.read import tree
 from derive.read.grammar import parse
 from derive.read.tree import Node

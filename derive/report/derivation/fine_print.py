@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from derive.algebra.printing import Printer, plain
-from derive.check.fine_print import Example, fine_print
 from derive.duality.derivation import Derivation
+from derive.duality.fine_print import Example, fine_print
 from derive.report.derivation.formulas import listed, sentence
 from derive.report.derivation.numbers import array
 from derive.report.derivation.outline import TIE, Block, Paragraph, Table

@@ -16,9 +16,9 @@ from derive.algebra.expr import Compare, Entry, Index, Opaque, Total, free_indic
 from derive.algebra.normal import is_nonnegative, is_positive, monomials
 from derive.algebra.quantity import Quantities
 from derive.algebra.substitute import rename
-from derive.check.decide.logic import is_guarded
-from derive.check.decide.points import is_symmetric
-from derive.check.decide.theory import Theory, is_label
+from derive.prove.logic import is_guarded
+from derive.prove.points import is_symmetric
+from derive.prove.theory import Theory, is_label
 
 ROUNDS = 3
 MOST_ROWS = 120

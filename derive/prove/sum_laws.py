@@ -9,8 +9,8 @@ from derive.algebra.expr import AnyOf, Compare, Delta, Entry, Index, Total, free
 from derive.algebra.normal import Monomial, monomials, normal
 from derive.algebra.quantity import Quantities
 from derive.algebra.substitute import rename
-from derive.check.decide.abstraction import Abstraction
-from derive.check.decide.logic import is_partial
+from derive.prove.abstraction import Abstraction
+from derive.prove.logic import is_partial
 
 MOST_VECTORS = 4
 

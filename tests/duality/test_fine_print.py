@@ -1,9 +1,9 @@
 from derive.algebra.evaluate import evaluate
 from derive.algebra.expr import AllOf
-from derive.check.fine_print import fine_print
 from derive.duality.dualise import dualise
-from tests.check.decide.settings import derived, optimum
+from derive.duality.fine_print import fine_print
 from tests.duality.primals import C, ge, k, le, linear, norm2, problem, s, t, w
+from tests.prove.settings import derived, optimum
 
 
 def remark(name, words):

@@ -11,14 +11,14 @@ from itertools import islice
 from typing import ParamSpec, TypeVar
 
 from derive.algebra.expr import AnyOf, Condition
-from derive.check.decide.logic import TRUE, Claim, claims_of, domain_of
-from derive.check.decide.points import Point
-from derive.check.decide.proof import Proved, proof_of
-from derive.check.decide.recipes import fair_trial
-from derive.check.decide.sampler import QUICK, TINY
-from derive.check.decide.setting import Refuted, Setting, Tested, Undecided
-from derive.check.decide.trial import trial_of
-from derive.check.decide.witness import fairest, refutation, shrunk
+from derive.prove.logic import TRUE, Claim, claims_of, domain_of
+from derive.prove.points import Point
+from derive.prove.proof import Proved, proof_of
+from derive.prove.recipes import fair_trial
+from derive.prove.sampler import QUICK, TINY
+from derive.prove.setting import Refuted, Setting, Tested, Undecided
+from derive.prove.trial import trial_of
+from derive.prove.witness import fairest, refutation, shrunk
 
 __all__ = [
     "Point",

@@ -10,10 +10,10 @@ from sympy import Basic
 from derive.algebra.evaluate import Undefined, Unsettled, evaluate, extent
 from derive.algebra.expr import AllOf, Compare, Condition, Exists, ForAll, Implies, Index, bound_by, free_indices
 from derive.algebra.quantity import Quantity
-from derive.check.decide.logic import TRUE, Claim, everywhere
-from derive.check.decide.points import VARIED, Point, arrays_in, draw, sizes_in
-from derive.check.decide.sampler import FURTHER, OUTLIERS, QUICK, TINY, Plan, sampler_for, sized
-from derive.check.decide.setting import Setting
+from derive.prove.logic import TRUE, Claim, everywhere
+from derive.prove.points import VARIED, Point, arrays_in, draw, sizes_in
+from derive.prove.sampler import FURTHER, OUTLIERS, QUICK, TINY, Plan, sampler_for, sized
+from derive.prove.setting import Setting
 
 MOST_WORK = 20_000  # nodes evaluated at one point
 LARGEST_SIZE = 12

@@ -12,10 +12,10 @@ from sympy import exp, log
 from derive.algebra.evaluate import Undefined
 from derive.algebra.expr import AllOf, Condition
 from derive.algebra.quantity import Quantities, Quantity
-from derive.check.decide import smt
-from derive.check.decide.ground import Cell, Ground
-from derive.check.decide.logic import TRUE, all_of, everywhere, settled
-from derive.check.decide.points import (
+from derive.prove import smt
+from derive.prove.ground import Cell, Ground
+from derive.prove.logic import TRUE, all_of, everywhere, settled
+from derive.prove.points import (
     PLAIN,
     POSITIVE,
     SMALL,
@@ -29,9 +29,9 @@ from derive.check.decide.points import (
     meets_facts,
     sizes_in,
 )
-from derive.check.decide.propagate import propagate
-from derive.check.decide.setting import Setting, Unsupported
-from derive.check.decide.system import Junction, System, both
+from derive.prove.propagate import propagate
+from derive.prove.setting import Setting, Unsupported
+from derive.prove.system import Junction, System, both
 
 DRAWS = 3  # data sets for one plan: some have no solution
 GUESSES = 4  # attempts by propagation when the data are fixed

@@ -30,10 +30,10 @@ from derive.algebra.expr import (
 from derive.algebra.printing import Printer
 from derive.algebra.quantity import Quantity
 from derive.algebra.substitute import substitute
-from derive.check.decide import Point, Proved, Setting, domain_of, example, prove
-from derive.check.decide.logic import somewhere
 from derive.duality.derivation import Derivation, Recovery
 from derive.duality.problem import Constraint
+from derive.prove import Point, Proved, Setting, domain_of, example, prove
+from derive.prove.logic import somewhere
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,17 @@ from derive.algebra.expr import (
 )
 from derive.algebra.normal import TooLarge
 from derive.algebra.substitute import rename
-from derive.check.decide import smt
-from derive.check.decide.abstraction import Abstraction
-from derive.check.decide.logic import (
+from derive.prove import smt
+from derive.prove.abstraction import Abstraction
+from derive.prove.logic import (
     conjuncts,
     is_partial,
     settled,
 )
-from derive.check.decide.multiples import multiples, row_of
-from derive.check.decide.setting import Unsupported
-from derive.check.decide.sum_laws import as_single_sums, bound_by_extremes, bound_inner_products
-from derive.check.decide.theory import Theory
+from derive.prove.multiples import multiples, row_of
+from derive.prove.setting import Unsupported
+from derive.prove.sum_laws import as_single_sums, bound_by_extremes, bound_inner_products
+from derive.prove.theory import Theory
 
 MOST_SUMS = 6
 

@@ -11,9 +11,9 @@ from sympy import Basic, Expr
 from derive.algebra.evaluate_numbers import power, sign
 from derive.algebra.expr import Absolute, AllOf, AnyOf, Compare, Condition, Holds, Maximum
 from derive.algebra.quantity import Quantity
-from derive.check.decide.logic import taken
-from derive.check.decide.setting import Unsupported
-from derive.check.decide.system import (
+from derive.prove.logic import taken
+from derive.prove.setting import Unsupported
+from derive.prove.system import (
     Exponential,
     Formula,
     Polynomial,

@@ -24,8 +24,8 @@ from derive.algebra.expr import (
 )
 from derive.algebra.normal import TooLarge, normal, vanishes
 from derive.algebra.quantity import Quantities
-from derive.check.decide.contradiction import BY_EACH_SUM, BY_THE_GOAL, is_impossible
-from derive.check.decide.logic import (
+from derive.prove.contradiction import BY_EACH_SUM, BY_THE_GOAL, is_impossible
+from derive.prove.logic import (
     Claim,
     all_of,
     defined,
@@ -35,12 +35,12 @@ from derive.check.decide.logic import (
     somewhere,
     taken,
 )
-from derive.check.decide.multiples import cleared, reduces_to_zero
-from derive.check.decide.sampler import labels_among, sampler_for
-from derive.check.decide.setting import Setting, Unsupported
-from derive.check.decide.sum_laws import as_single_sums
-from derive.check.decide.theory import Theory, theory_of, tidied
-from derive.check.decide.trial import trial_of
+from derive.prove.multiples import cleared, reduces_to_zero
+from derive.prove.sampler import labels_among, sampler_for
+from derive.prove.setting import Setting, Unsupported
+from derive.prove.sum_laws import as_single_sums
+from derive.prove.theory import Theory, theory_of, tidied
+from derive.prove.trial import trial_of
 
 MOST_ARGUMENTS = 6
 

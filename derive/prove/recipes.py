@@ -6,10 +6,10 @@ from sympy import Expr
 
 from derive.algebra.evaluate import Undefined, evaluate, extent
 from derive.algebra.expr import Compare, Entry, Index, free_indices, names_in
-from derive.check.decide.logic import TRUE, Claim
-from derive.check.decide.points import PLAIN, Point, places
-from derive.check.decide.setting import Setting
-from derive.check.decide.trial import Culprit, Trial, trial_of
+from derive.prove.logic import TRUE, Claim
+from derive.prove.points import PLAIN, Point, places
+from derive.prove.setting import Setting
+from derive.prove.trial import Culprit, Trial, trial_of
 
 
 class Recipe(Trial):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from derive.algebra.expr import Condition, Greatest
-from derive.check.decide.argument import argument_for
-from derive.check.decide.logic import claims_of, is_partial
-from derive.check.decide.setting import Setting
-from derive.check.decide.trial import trial_of
+from derive.prove.argument import argument_for
+from derive.prove.logic import claims_of, is_partial
+from derive.prove.setting import Setting
+from derive.prove.trial import trial_of
 
 
 @dataclass(frozen=True)

@@ -21,11 +21,11 @@ from derive.algebra.expr import (
     free_indices,
 )
 from derive.algebra.quantity import Quantities
-from derive.check.decide.encode import Encoder
-from derive.check.decide.logic import taken
-from derive.check.decide.points import Place, Point, array, entry_at, is_symmetric, places, shape_of
-from derive.check.decide.setting import Unsupported
-from derive.check.decide.system import Formula, Polynomial, add, both, compare, constant, either, junction
+from derive.prove.encode import Encoder
+from derive.prove.logic import taken
+from derive.prove.points import Place, Point, array, entry_at, is_symmetric, places, shape_of
+from derive.prove.setting import Unsupported
+from derive.prove.system import Formula, Polynomial, add, both, compare, constant, either, junction
 
 MOST_STEPS = 20_000
 

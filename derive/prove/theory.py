@@ -12,8 +12,8 @@ from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, Inverse
 from derive.algebra.normal import Monomial, is_positive, monomials, normal
 from derive.algebra.quantity import Bound, Quantity
 from derive.algebra.substitute import rename, substitute
-from derive.check.decide.logic import domain_of, is_guarded, opened
-from derive.check.decide.setting import Setting
+from derive.prove.logic import domain_of, is_guarded, opened
+from derive.prove.setting import Setting
 
 _INVERSES = {log: exp, exp: log}
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from derive.algebra.evaluate import Irrational
 from derive.algebra.quantity import Quantity
-from derive.check.decide.logic import TRUE
-from derive.check.decide.points import (
+from derive.prove.logic import TRUE
+from derive.prove.points import (
     PLAIN,
     Place,
     Point,
@@ -21,9 +21,9 @@ from derive.check.decide.points import (
     places,
     shape_of,
 )
-from derive.check.decide.sampler import READABLE, labels_among
-from derive.check.decide.setting import Refuted
-from derive.check.decide.trial import Trial
+from derive.prove.sampler import READABLE, labels_among
+from derive.prove.setting import Refuted
+from derive.prove.trial import Trial
 
 MOST_SOLVES = 24
 MOST_CANDIDATES = 400

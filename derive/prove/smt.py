@@ -5,8 +5,8 @@ from itertools import combinations
 from typing import Any
 
 from derive.algebra.evaluate import Irrational, Number
-from derive.check.decide.setting import Unsupported
-from derive.check.decide.system import (
+from derive.prove.setting import Unsupported
+from derive.prove.system import (
     Formula,
     Junction,
     Polynomial,

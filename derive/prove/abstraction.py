@@ -23,10 +23,10 @@ from derive.algebra.expr import (
 from derive.algebra.normal import is_nonnegative, is_positive, normal
 from derive.algebra.quantity import Quantities
 from derive.algebra.substitute import rename
-from derive.check.decide.encode import Encoder
-from derive.check.decide.logic import defined, is_partial, taken
-from derive.check.decide.setting import Unsupported
-from derive.check.decide.system import Formula, Polynomial, System, compare, constant, either, relation
+from derive.prove.encode import Encoder
+from derive.prove.logic import defined, is_partial, taken
+from derive.prove.setting import Unsupported
+from derive.prove.system import Formula, Polynomial, System, compare, constant, either, relation
 
 MOST_INSTANCES = 600
 

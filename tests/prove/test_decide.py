@@ -10,7 +10,7 @@ import derive
 from derive.algebra.evaluate import evaluate
 from derive.algebra.expr import AllOf, Compare, Entry, Exists, ForAll, Greatest, Opaque, Total
 from derive.algebra.quantity import Quantity
-from derive.check.decide import (
+from derive.prove import (
     Proved,
     Refuted,
     Setting,
@@ -22,11 +22,11 @@ from derive.check.decide import (
     refute,
     satisfiable,
 )
-from derive.check.decide.argument import argument_for
-from derive.check.decide.logic import Claim
-from tests.check.decide.claims import FALSE, TRUE, free, hard, midpoint, soft
-from tests.check.decide.settings import derived, gt, lt, optimum, setting, stationary, when, where
+from derive.prove.argument import argument_for
+from derive.prove.logic import Claim
 from tests.duality.primals import C, a, alpha, b, d, eq, ge, i, j, k, le, margin, n, s, score, t, w, x, y
+from tests.prove.claims import FALSE, TRUE, free, hard, midpoint, soft
+from tests.prove.settings import derived, gt, lt, optimum, setting, stationary, when, where
 
 NOTHING = Setting(())
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from derive.algebra.evaluate import SIGNS
 from derive.algebra.evaluate_numbers import Number, sign
-from derive.check.decide.setting import Unsupported
+from derive.prove.setting import Unsupported
 
 MOST_TERMS = 3000
 MOST_UNKNOWNS = 1500

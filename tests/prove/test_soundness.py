@@ -11,13 +11,13 @@ from sympy import Expr, Rational, S, sign
 from derive.algebra.evaluate import SIGNS, Undefined, evaluate
 from derive.algebra.expr import Absolute, AllOf, Compare, Entry, Greatest, Holds, Maximum, Total, free_indices
 from derive.algebra.quantity import Quantity
-from derive.check.decide import Refuted, Setting, refute
-from derive.check.decide.argument import argument_for
-from derive.check.decide.logic import claims_of
-from derive.check.decide.trial import trial_of
-from tests.check.decide.claims import TRUE
-from tests.check.decide.settings import when
+from derive.prove import Refuted, Setting, refute
+from derive.prove.argument import argument_for
+from derive.prove.logic import claims_of
+from derive.prove.trial import trial_of
 from tests.duality.primals import alpha, eq, ge, i, j, n, s, y
+from tests.prove.claims import TRUE
+from tests.prove.settings import when
 
 SCALE = int(os.environ.get("SOUNDNESS_SCALE", "1"))
 

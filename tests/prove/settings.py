@@ -4,8 +4,8 @@ from functools import cache
 
 from derive.algebra.expr import AllOf, Compare, Holds, Implies
 from derive.algebra.quantity import Quantity
-from derive.check.decide import Setting, domain_of
 from derive.duality.dualise import dualise
+from derive.prove import Setting, domain_of
 from tests.duality.primals import CONVEX, abstract, d
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from derive.algebra.evaluate import SIGNS
 from derive.algebra.evaluate_numbers import Irrational, Number, exp, log, power, sign
-from derive.check.decide.points import Menu, near_bounds
-from derive.check.decide.setting import Unsupported
-from derive.check.decide.system import (
+from derive.prove.points import Menu, near_bounds
+from derive.prove.setting import Unsupported
+from derive.prove.system import (
     Exponential,
     Formula,
     Junction,

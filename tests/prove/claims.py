@@ -5,7 +5,6 @@ from functools import partial
 from sympy import exp, log, sign, sqrt
 
 from derive.algebra.expr import Absolute, AllOf, AnyOf, Compare, Entry, Exists, Greatest, Maximum, Total
-from tests.check.decide.settings import derived, gt, lt, optimum, setting, stationary, when, where
 from tests.duality.primals import (
     C,
     a,
@@ -35,6 +34,7 @@ from tests.duality.primals import (
     y,
     zeta,
 )
+from tests.prove.settings import derived, gt, lt, optimum, setting, stationary, when, where
 
 hard, soft = partial(optimum, "hard-margin"), partial(optimum, "soft-margin")
 hard_dual, soft_dual = partial(stationary, "hard-margin"), partial(stationary, "soft-margin")
