@@ -5,6 +5,9 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
+
+HeadingKind = Literal["section", "slide", "exercise", "box"]
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,23 @@ class Directive:
 
 
 @dataclass(frozen=True)
+class Heading:
+    """Where a section, a slide, an exercise or example, or a titled box begins.
+
+    A smaller `level` encloses a larger one. Sections count from 1 to 7, slides are 8, and what stands on a slide is 9.
+    """
+
+    part: Part
+    start: int
+    level: int
+    text: str  # with its formulas between dollars; empty if it has no title
+    kind: HeadingKind = "section"
+    piece: int = 0  # how many of the document's pieces come before it
+
+
+@dataclass(frozen=True)
 class Document:
     path: str
     pieces: tuple[Prose | Math | Directive, ...]
     notices: tuple[str, ...] = ()  # what was skipped and why: an `\input` cycle, say
+    headings: tuple[Heading, ...] = ()

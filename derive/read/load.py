@@ -1,10 +1,11 @@
 """Files of notes to Documents."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from derive.errors import InputError
-from derive.read.document import Document, Part
+from derive.read.document import Directive, Document, Heading, Math, Part, Prose
 from derive.read.files import check_size, decode, read_bytes
 from derive.read.formats.includes import Includes
 from derive.read.formats.latex import read_latex
@@ -59,7 +60,18 @@ def _read(text: str, suffix: str, name: str, path: Path | None, encoding: str, p
     notices = list(dict.fromkeys(includes.notices))
     if len(notices) > _NOTICES:
         notices[_NOTICES:] = [f"and {len(notices) - _NOTICES} more"]
-    return Document(name, tuple(pieces), tuple(notices))
+    return _document(name, pieces, notices)
+
+
+def _document(name: str, pieces: list[Piece], notices: list[str]) -> Document:
+    content: list[Prose | Math | Directive] = []
+    headings: list[Heading] = []
+    for piece in pieces:
+        if not isinstance(piece, Heading):
+            content.append(piece)
+        else:
+            headings.append(replace(piece, piece=len(content)))
+    return Document(name, tuple(content), tuple(notices), tuple(headings))
 
 
 def _pieces(text: str, suffix: str, includes: Includes) -> list[Piece]:

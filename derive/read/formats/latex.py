@@ -5,16 +5,21 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 
-from derive.read.document import Math, Part
+from derive.read.document import HeadingKind, Math, Part
 from derive.read.formats.includes import INCLUDING, VERBATIM, Includes, skip_environment
-from derive.read.formats.pieces import Piece, Pieces, make_math, with_replacement
+from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, SLIDE_LEVEL, Piece, Pieces, make_math, with_replacement
 from derive.read.macros.expander import Expander
 from derive.read.macros.simplify import simplify
 from derive.read.macros.standard import DISPLAYS, commands
 from derive.read.macros.table import Macros
-from derive.read.macros.tokens import PARAGRAPH, Stream, Token, Unexpandable
+from derive.read.macros.tokens import PARAGRAPH, Stream, Token, Unexpandable, spell
 
-_HEADINGS = commands("part chapter section subsection subsubsection paragraph subparagraph frametitle framesubtitle")
+_SECTIONS = ("\\part", "\\chapter", "\\section", "\\subsection", "\\subsubsection", "\\paragraph", "\\subparagraph")
+_HEADINGS = commands("frametitle framesubtitle") | set(_SECTIONS)
+_DIVISIONS: dict[str, tuple[int, HeadingKind, str]] = {
+    "\\frame": (SLIDE_LEVEL, "slide", ""),
+    "\\question": (BOX_LEVEL, "exercise", "Question"),
+}
 _BREAKS = commands("item par newpage clearpage framebreak bigskip medskip")
 # Commands whose first arguments are not words of the text, with how many.
 _SILENT = {
@@ -33,7 +38,8 @@ _SILENT = {
     for name in commands(names)
 }
 _LAYOUT_ARGUMENTS = {"minipage": 1, "column": 1, "tabular": 1, "tabularx": 2, "multicols": 1, "wrapfigure": 2}
-_TITLED = re.compile(r"\w*frame\w?|(?:alert|example)?block")
+_SLIDE = re.compile(r"(?!\w*framed)\w*frame\w?|slide")
+_BLOCKS = ("block", "alertblock", "exampleblock")
 _SYMBOLS = {"~": " ", "&": " ", "{": "", "}": "", "\\\\": "\n", "\\newline": "\n", "\\dots": "…", "\\ldots": "…"}
 _SYMBOLS |= {"\\ss": "ß"} | dict.fromkeys(commands("quad qquad , ; : hfill") | {"\\ "}, " ")
 _SYMBOLS |= {f"\\{sign}": sign for sign in "$%&#_{}"}
@@ -108,11 +114,20 @@ class _Reader:
         self.stream.comments.clear()
 
     def _expand(self, token: Token) -> bool:
+        # An exercise is one whatever the notes define it to look like.
+        if token.text.startswith("\\begin{") and EXERCISE.fullmatch(name := token.text[7:-1]):
+            self._exercise(token, name)
         expanded = self.expander.expand(token)
         if self.expander.fault:
             self.pieces.notice(token.start, self.expander.fault)
             self.expander.fault = ""
         return expanded
+
+    def _exercise(self, token: Token, name: str) -> None:
+        mark = self.stream.mark()
+        title = spell(self.stream.optional() or ())
+        self.stream.restore(mark)
+        self.pieces.division(token.start, BOX_LEVEL, "exercise", f"{name.rstrip('*').capitalize()} {title}")
 
     def _words_or_chunk(self) -> bool:
         stream = self.stream
@@ -150,7 +165,7 @@ class _Reader:
     def _command(self, token: Token) -> None:
         name, stream = token.text, self.stream
         if name == _END_OF_HEADING:
-            self.pieces.heading(token.start, False)
+            self.pieces.end_heading(token.start)
         elif name in _ACCENTS:
             letter = "".join(each.text for each in stream.argument())
             self.pieces.words(token.start, unicodedata.normalize("NFC", letter + _ACCENTS[name]))
@@ -160,7 +175,11 @@ class _Reader:
                     stream.position = code.end()
         else:
             self._skip_overlay()
-            if name in _BREAKS:
+            if name in _DIVISIONS:
+                self.pieces.division(token.start, *_DIVISIONS[name])
+                self.pieces.paragraph(token.start)
+                stream.optional()
+            elif name in _BREAKS:
                 self.pieces.paragraph(token.start)
                 if name == "\\item" and (label := stream.optional()):
                     stream.push([*label, token._replace(text=" ")])
@@ -168,8 +187,10 @@ class _Reader:
                 stream.take("*")
                 while stream.optional() is not None:
                     pass
-                if name in _HEADINGS:
-                    self._heading(token)
+                if name == "\\part" and stream.peek() != "{":  # of a question, in the exam class
+                    self.pieces.paragraph(token.start)
+                elif name in _HEADINGS:
+                    self._heading(token, name)
                 for _ in range(_SILENT.get(name, 0)):
                     stream.argument()
 
@@ -177,6 +198,8 @@ class _Reader:
         side, _, name = token.text[1:-1].partition("{")
         stream, replaced = self.stream, self.expander.replaced
         # These only place a formula; the sentence around it goes on.
+        if side == "begin" and _SLIDE.fullmatch(name):
+            self.pieces.division(token.start, SLIDE_LEVEL, "slide")
         if name not in ("center", "subequations", "small", "footnotesize", "scriptsize", "large", "Large"):
             self.pieces.paragraph(token.start)
         if side == "end":
@@ -189,9 +212,9 @@ class _Reader:
         self.scopes.append(len(replaced))
         self._skip_overlay()
         option = stream.optional()
-        if _TITLED.fullmatch(name):
+        if name in _BLOCKS or _SLIDE.fullmatch(name):
             if stream.peek() == "{":
-                self._heading(token)
+                self._heading(token, name if name in _BLOCKS else "\\frametitle")
         elif name in _LAYOUT_ARGUMENTS:
             for _ in range(_LAYOUT_ARGUMENTS[name]):
                 stream.argument()
@@ -209,9 +232,14 @@ class _Reader:
                     break
         stream.restore(mark)
 
-    def _heading(self, token: Token) -> None:
+    def _heading(self, token: Token, name: str) -> None:
         title = self.stream.argument()
-        self.pieces.heading(token.start, True)
+        if name in _SECTIONS:
+            self.pieces.heading(token.start, _SECTIONS.index(name) + 1)
+        elif name == "\\frametitle":
+            self.pieces.slide_title(token.start)
+        else:
+            self.pieces.heading(token.start, BOX_LEVEL, "exercise" if name == "exampleblock" else "box")
         end = self.stream.last.end
         self.stream.push([*title, Token(_END_OF_HEADING, end, end)])
 

@@ -11,7 +11,7 @@ from derive.read.document import Part
 from derive.read.formats.includes import Includes
 from derive.read.formats.markdown_math import lex_markdown
 from derive.read.formats.markdown_prose import has_signs, is_between_dollars_by_chance, tidy, word_count
-from derive.read.formats.pieces import Piece, Pieces
+from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, Piece, Pieces
 from derive.read.formats.search import Search
 from derive.read.macros.definitions import DEFINERS
 from derive.read.macros.expander import Expander
@@ -35,6 +35,7 @@ _CONTAINER = re.compile(
     r"|topic|epigraph|exercise|solution|theorem|lemma|corollary|proposition|definition|example|remark|proof"
     r"|block2?|asis)[} ,]|ad-\w+"
 )
+_CONTAINER_NAME = re.compile(r"\{?(?:prf:|ad-|[.#])?([A-Za-z]+)(?:\}(.*))?")
 _INLINE = re.compile(
     r"(?P<newline>\n)|(?P<dollar>\$)|(?P<role>\{math\}|:math:)?(?P<code>`++)|(?P<bracket>\\\\?[(\[])"
     r"|\\\\?begin *\{(?P<environment>[A-Za-z]+\*?)\}|(?P<command>\\[A-Za-z]+)|(?P<escape>\\[^\n])|(?P<comment><!--)"
@@ -91,7 +92,7 @@ class _Reader:
                 self.pieces.words(match.start(), match[0])
             position = match.end() if handled is None else handled
         self.pieces.words(position, text[position:])
-        self.pieces.heading(len(text), False)
+        self.pieces.end_heading(len(text))
         if self.pieces.part.cell is not None:
             self.pieces.paragraph(len(text))
         return self.pieces.finish()
@@ -99,7 +100,7 @@ class _Reader:
     def _newline(self, match: re.Match[str]) -> int:
         if self.in_heading:
             self.in_heading = False
-            self.pieces.heading(match.start(), False)
+            self.pieces.end_heading(match.start())
         self.pieces.words(match.start(), "\n")
         return self._line(match.end())
 
@@ -134,7 +135,7 @@ class _Reader:
         heading = _HEADING.match(text, position)
         if heading or (after_blank and _UNDERLINE.match(text, end) and "$$" not in text[position:end]):
             self.in_heading = self.after_blank = True
-            self.pieces.heading(start, True)
+            self.pieces.heading(start, heading[0].count("#") if heading else 1 + (text[end + 1] == "-"))
         return heading.end() if heading else position
 
     def _is_indented_code(self, position: int) -> bool:
@@ -156,6 +157,8 @@ class _Reader:
         is_math = _is_math_fence(info)
         if not is_math and (_CONTAINER.match(info) or (fence[0] == ":" and "{code" not in info)):
             self.containers.append(fence)
+            if (named := _CONTAINER_NAME.match(info)) and EXERCISE.fullmatch(named[1]):
+                self.pieces.division(match.start(), BOX_LEVEL, "exercise", f"{named[1].capitalize()} {named[2] or ''}")
             return start
         closing = self.search.next(rf"\n[ \t>]*+{fence[0]}{{{min(len(fence), 12)},}}+[ \t]*$", match.end())
         if closing is None:
@@ -293,7 +296,10 @@ class _Reader:
             return closing.end()
         if re.fullmatch(r"/?h\d", name):
             self.in_heading = name[0] != "/"
-            self.pieces.heading(match.start(), self.in_heading)
+            if self.in_heading:
+                self.pieces.heading(match.start(), int(name[1]))
+            else:
+                self.pieces.end_heading(match.start())
         elif name.lstrip("/") in _BLOCK_TAGS:
             self.pieces.paragraph(match.start())
         elif name in ("br", "td", "th"):

@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from derive.read.document import Directive, Math, Part, Prose
+from derive.read.document import Directive, Heading, HeadingKind, Math, Part, Prose
 from derive.read.limits import FORMULA_LENGTH
 from derive.read.macros.expander import expand_formula
 from derive.read.macros.simplify import simplify
 from derive.read.macros.table import Macros
 from derive.read.macros.tokens import PARAGRAPH, SPACES, Token, tokenise
 
-Piece = Prose | Math | Directive
+Piece = Prose | Math | Directive | Heading
 Lexer = Callable[[str, int, int], list[Token]]  # the tokens of text[start:end]
 TOO_LONG = f"the formula is longer than {FORMULA_LENGTH:,} characters"
+SLIDE_LEVEL, BOX_LEVEL = 8, 9
+# The name of an environment or a directive that sets a task of its own. Quarto's are `exr` and `exm`.
+EXERCISE = re.compile(
+    r"(?:\w*(?:exercise|problem|question|example|aufgabe|beispiel)|exer[cz]\w*|exemple|task|ex[aemor]?|prob)s?\*?", re.I
+)
 
 _DIRECTIVE = re.compile(r"\s*dualcheck\s*:\s*(\S*)\s*", re.I)
 _DIRECTIVE_FORMULA = re.compile(r"\$\$?([^$]+)\$\$?|\\\(((?:(?!\\[()]).)+)\\\)|:math:`([^`]+)`", re.S)
@@ -102,7 +107,9 @@ class Pieces:
         self._pieces: list[Piece] = []
         self._words: list[str] = []
         self._start = 0
-        self._heading = False
+        self._title: int | None = None  # where in the pieces the heading stands whose title is being read
+        self._title_start = 0
+        self._untitled_slide: int | None = None
 
     def words(self, start: int, text: str) -> None:
         if not self._words:
@@ -112,16 +119,37 @@ class Pieces:
     def paragraph(self, start: int) -> None:
         self.words(start, PARAGRAPH)
 
-    def heading(self, start: int, heading: bool) -> None:
-        """Starts or ends a heading, which is a paragraph of its own."""
-        if heading == self._heading:
-            return
-        if heading:
-            self.paragraph(start)
+    def division(self, start: int, level: int, kind: HeadingKind, text: str = "") -> None:
+        """Records a heading whose title is no paragraph of the prose."""
+        self.end_heading(start)
         self._flush()
-        self._heading = heading
-        if not heading:
-            self.paragraph(start)
+        self._untitled_slide = len(self._pieces) if kind == "slide" else None
+        self._pieces.append(Heading(self.part, start, level, " ".join(text.split()), kind))
+
+    def heading(self, start: int, level: int, kind: HeadingKind = "section") -> None:
+        """Starts a title, which is a paragraph of its own."""
+        self.paragraph(start)
+        self.division(start, level, kind)
+        self._title, self._title_start, self._untitled_slide = len(self._pieces) - 1, len(self._pieces), None
+
+    def slide_title(self, start: int) -> None:
+        """Starts a title that names the slide which has begun already."""
+        slide = self._untitled_slide
+        self.heading(start, SLIDE_LEVEL, "slide")
+        if slide is not None:
+            del self._pieces[-1]
+            self._title, self._title_start = slide, len(self._pieces)
+
+    def end_heading(self, start: int) -> None:
+        if self._title is None:
+            return
+        self._flush()
+        heading, title = self._pieces[self._title], self._pieces[self._title_start :]
+        assert isinstance(heading, Heading)
+        words = (f"${each.text}$" if isinstance(each, Math) else each.text for each in title)
+        self._pieces[self._title] = replace(heading, text="".join(words).strip())
+        self._title = None
+        self.paragraph(start)
 
     def formula(self, start: int, end: int, display: bool, lexer: Lexer = lex_tex) -> None:
         self.add(_Delimited(self.part, start, end, display, lexer).read(self.macros))
@@ -149,20 +177,21 @@ class Pieces:
 
     def forget_text(self) -> None:
         """Keeps only the directives: what came before was a preamble."""
-        self._words = []
+        self._words, self._title, self._untitled_slide = [], None, None
         self._pieces = [piece for piece in self._pieces if isinstance(piece, Directive)]
 
     def finish(self) -> list[Piece]:
+        self.end_heading(len(self.part.text))
         self._flush()
         return self._pieces
 
     def _flush(self) -> None:
         text = re.sub(r"\s+", _one_space, self._tidy("".join(self._words)))
         self._words = []
-        if self._heading:
+        if self._title is not None:
             text = re.sub(r"\s+", " ", text)
         if text:
-            self._pieces.append(Prose(self.part, self._start, text, self._heading))
+            self._pieces.append(Prose(self.part, self._start, text, self._title is not None))
 
 
 def _one_space(match: re.Match[str]) -> str:

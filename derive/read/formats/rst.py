@@ -5,7 +5,7 @@ import re
 from derive.read.document import Part
 from derive.read.formats.includes import Includes
 from derive.read.formats.markdown_prose import is_between_dollars_by_chance, tidy
-from derive.read.formats.pieces import Piece, Pieces, lex_tex
+from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, Piece, Pieces, lex_tex
 from derive.read.formats.search import Search
 from derive.read.macros.expander import learn
 from derive.read.macros.tokens import PARAGRAPH, SPACES, Token
@@ -51,6 +51,8 @@ class _Reader:
         self.search = Search(self.text)
         self.default_role = ""
         self.indent = 0
+        self.levels: dict[tuple[str, bool], int] = {}  # by a title's underline, and whether it has an overline too
+        self.adornment_end = -2  # of the latest line that may be an overline
 
     def read(self) -> list[Piece]:
         text, position = self.text, self._line(0)
@@ -64,7 +66,7 @@ class _Reader:
     def _inline(self, match: re.Match[str]) -> int:
         text, start = self.text, match.end()
         if match.lastgroup == "newline":
-            self.pieces.heading(match.start(), False)
+            self.pieces.end_heading(match.start())
             self.pieces.words(match.start(), "\n")
             return self._line(start)
         if match.lastgroup == "escape":
@@ -106,15 +108,17 @@ class _Reader:
         if explicit := _EXPLICIT.match(text, position):
             return self._explicit(explicit, end)
         if _ADORNMENT.match(text, position):
+            self.adornment_end = end if not self._follows_text(start) else -2
             return end
         if text.startswith(">>>", position):
             return self.search.start_of(_BLANK_LINE, position)
-        if not line["item"] and _ADORNMENT.match(text, end + 1):
-            self.pieces.heading(start, True)
+        if not line["item"] and (underline := _ADORNMENT.match(text, end + 1)):
+            style = underline[1], self.adornment_end == start - 1
+            self.pieces.heading(start, min(self.levels.setdefault(style, len(self.levels) + 1), 7))
         return position
 
     def _follows_text(self, start: int) -> bool:
-        return bool(self.text[self.text.rfind("\n", 0, start - 1) + 1 : start].strip())
+        return bool(self.text[self.text.rfind("\n", 0, max(start - 1, 0)) + 1 : start].strip())
 
     def _block_end(self, start: int, indent: int) -> int:
         """The end of the last line after `start` that is indented by more than `indent`."""
@@ -135,9 +139,11 @@ class _Reader:
         elif name == "include":
             self.includes.markdown(argument)
         elif match["note"] or (name and name != "math" and name not in _NOT_TEXT):
+            if EXERCISE.fullmatch(kind := name.removeprefix("prf:")):
+                self.pieces.division(match.start(), BOX_LEVEL, "exercise", f"{kind.capitalize()} {argument}")
             self.pieces.paragraph(match.start())
             if name in ("rubric", "topic", "dropdown", "admonition", "tab", "group-tab", "tab-item"):
-                self.pieces.heading(match.start(), True)
+                self.pieces.heading(match.start(), BOX_LEVEL, "box")
             return options.end() if name == "figure" or not argument else start
         end = self._block_end(line_end, self.indent)
         if name == "math":
