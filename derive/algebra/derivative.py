@@ -3,57 +3,65 @@
 import sympy
 from sympy import Add, Basic, Expr, Mul, S, Tuple
 
+from derive.algebra.build import differentiated, inverse_entry
 from derive.algebra.expr import (
-    Absolute,
+    Apply,
+    Array,
     Compare,
     Delta,
+    Determinant,
     Entry,
     Greatest,
     Holds,
+    Index,
+    Indicator,
     Inverse,
+    Inverted,
     Maximum,
     Opaque,
     Total,
-    fresh,
+    names_in,
 )
 from derive.algebra.normal import TooLarge, normal
 from derive.algebra.quantity import Quantities
-from derive.algebra.substitute import rename
+from derive.algebra.substitute import apart, entry_of, rebound
 
 
 def derivative(expr: Expr, entry: Entry, quantities: Quantities) -> Expr:
-    """The partial derivative, in normal form. At a kink it is one of the subgradients."""
-    return normal(chain_rule(expr, entry), quantities)
+    """The partial derivative, in normal form. At a kink it is one of the subgradients.
+
+    By a symmetric matrix it is the gradient among symmetric matrices, which is symmetric itself.
+    """
+    slope = chain_rule(expr, entry)
+    if entry.name in quantities and quantities[entry.name].is_symmetric:
+        *family, row, column = entry.indices
+        slope = (slope + chain_rule(expr, Entry(entry.name, *family, column, row))) / 2
+    return normal(slope, quantities)
 
 
 def depends_on(node: Basic, name: str) -> bool:
-    if isinstance(node, Entry):
-        return node.name == name
-    if isinstance(node, Opaque):
-        return any(variable.name == name for variable in node.args[1])
-    return any(depends_on(part, name) for part in node.args)
+    return name in names_in(node)
 
 
 def chain_rule(expr: Expr, entry: Entry) -> Expr:
-    """The partial derivative with nothing multiplied out, and its deltas still in place."""
-    if not depends_on(expr, entry.name) or isinstance(expr, Holds | sympy.sign):
+    """The partial derivative with nothing multiplied out, and its deltas still in place.
+
+    Nodes that bind indices have their rules here. Every function of scalars gives its own, by SymPy's `fdiff`.
+    """
+    if not depends_on(expr, entry.name) or isinstance(expr, Holds | Indicator | sympy.sign):
         return S.Zero
-    if isinstance(expr, Inverse):
-        (row, column), (left, right) = expr.indices, entry.indices
-        return -Inverse(expr.name, row, left) * Inverse(expr.name, right, column)
+    if isinstance(expr, Inverse | Inverted | Determinant):
+        return _of_matrix(expr, entry)
     if isinstance(expr, Entry):
         return Mul(*(Delta(*pair) for pair in zip(expr.indices, entry.indices, strict=True) if pair[0] != pair[1]))
-    if isinstance(expr, Opaque):
-        head, of, by = expr.args
-        return Opaque(head, of, Tuple(*by, entry))
+    if isinstance(expr, Opaque | Apply):
+        return _of_unspecified(expr.as_apply() if isinstance(expr, Opaque) else expr, entry)
     if isinstance(expr, Total):
-        names = {index: fresh(index.size) for index in expr.indices if index in entry.indices}
-        body = chain_rule(rename(expr.body, names), entry)
-        return Total(body, *(names.get(index, index) for index in expr.indices)) if body != 0 else body
+        expr = rebound(expr, frozenset(entry.indices))
+        return _total(chain_rule(expr.body, entry), *expr.indices)
     if isinstance(expr, Greatest):
         # The mean over the indices that attain it.
-        index = fresh(expr.args[2].size)
-        body, condition = (rename(part, {expr.args[2]: index}) for part in expr.args[:2])
+        body, condition, index = rebound(expr, frozenset(entry.indices)).args
         attains = Holds(condition) * Holds(Compare(body, "=", expr))
         return Total(attains * chain_rule(body, entry), index) / Total(attains, index)
     return Add(
@@ -65,25 +73,51 @@ def chain_rule(expr: Expr, entry: Entry) -> Expr:
     )
 
 
+def _total(body: Expr, *indices: Index) -> Expr:
+    return Total(body, *indices) if body != 0 else body
+
+
+def _of_matrix(expr: Inverse | Inverted | Determinant, entry: Entry) -> Expr:
+    """d M⁻¹ = -M⁻¹ dM M⁻¹, and d det M = det M tr(M⁻¹ dM)."""
+    matrix = expr.matrix
+    left, right = apart(matrix.indices, Tuple(expr, entry))
+    change = chain_rule(entry_of(matrix, left, right), entry)
+    if isinstance(expr, Determinant):
+        return expr * _total(inverse_entry(matrix, right, left) * change, left, right)
+    row, column = expr.args[1:]
+    return -_total(inverse_entry(matrix, row, left) * change * inverse_entry(matrix, right, column), left, right)
+
+
+def _of_unspecified(call: Apply, entry: Entry) -> Expr:
+    def by(position: int, indices: tuple[Index, ...]) -> Expr:
+        taken = Tuple(*call.by, Tuple(position, *indices))
+        if type(call) is Apply:
+            return differentiated(call.head, call.arguments, taken)
+        return call.func(call.head, call.arguments, taken)
+
+    terms = []
+    for position, argument in enumerate(call.arguments):
+        if isinstance(argument, Array):
+            indices = apart(argument.indices, Tuple(call, entry))
+            terms.append(_total(by(position, indices) * chain_rule(entry_of(argument, *indices), entry), *indices))
+        elif isinstance(argument, Expr):
+            terms.append(by(position, ()) * chain_rule(argument, entry))
+        elif argument.name == entry.name:
+            terms.append(by(position, entry.indices))
+    return Add(*terms)
+
+
 def _partial(expr: Expr, position: int) -> Expr:
     """The derivative of a node by one of its own arguments."""
-    argument, before, after = expr.args[position], expr.args[:position], expr.args[position + 1 :]
     if expr.is_Add:
         return S.One
     if expr.is_Mul:
-        return Mul(*before, *after)
+        return Mul(*expr.args[:position], *expr.args[position + 1 :])
     if expr.is_Pow:
         return expr * sympy.log(expr.base) if position else expr.exp * expr.base ** (expr.exp - 1)
-    if isinstance(expr, sympy.exp):
-        return expr
-    if isinstance(expr, sympy.log):
-        return 1 / argument
-    if isinstance(expr, sympy.tanh):
-        return 1 - expr**2
-    if isinstance(expr, Absolute | sympy.Abs):
-        return sympy.sign(argument)
-    if isinstance(expr, Maximum | sympy.Max):
-        # A tie goes to the first of the largest.
-        wins = [Compare(argument, ">", other) for other in before] + [Compare(argument, ">=", other) for other in after]
-        return Mul(*map(Holds, wins))
-    raise TooLarge(f"there is no rule for the derivative of {type(expr).__name__}")
+    if isinstance(expr, sympy.Max):
+        expr = Maximum(*expr.args)
+    slope = expr.fdiff(position + 1) if hasattr(expr, "fdiff") else None
+    if slope is None or slope.has(sympy.Derivative):
+        raise TooLarge(f"there is no rule for the derivative of {type(expr).__name__}")
+    return slope

@@ -5,10 +5,11 @@ capture indices and simplify on construction, so these inert nodes stand in for 
 Mul, Pow, Rational, log, exp, tanh and sign.
 """
 
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from sympy import Basic, Expr, Symbol, Tuple, sympify
+from sympy import Basic, Expr, Mul, Symbol, Tuple, sign, sympify
 from sympy.core.expr import AtomicExpr
 from sympy.core.symbol import Str
 
@@ -59,9 +60,18 @@ class Real(Expr):
     is_real = True
     is_number = False
 
+    def _eval_derivative(self, entry: "Entry") -> Expr:
+        from derive.algebra.derivative import chain_rule
+
+        return chain_rule(self, entry)
+
 
 class Entry(Real):
     """One entry of a named array, with an index for each of its axes: b, w[k], x[i, k]."""
+
+    # With these, `sympy.diff` takes an entry as it takes an Indexed, and leaves the other entries to the nodes.
+    _diff_wrt = True
+    is_symbol = True
 
     def __new__(cls, name: str | Str, *indices: Index) -> "Entry":
         return super().__new__(cls, Str(name) if isinstance(name, str) else name, *indices)
@@ -79,14 +89,67 @@ class Entry(Real):
 
 
 class Inverse(Entry):
-    """An entry of the inverse of the named matrix, which is definite."""
+    """An entry of the inverse of the named matrix."""
+
+    @property
+    def matrix(self) -> "Array":
+        indices = [Index(f"#m{place}", index.size) for place, index in enumerate(self.indices)]
+        return Array(Entry(self.name, *indices), *indices)
 
     def _sympystr(self, printer: Any) -> str:
         return f"inv({self.name})[{', '.join(map(str, self.indices))}]"
 
 
+class OfMatrix(Real):
+    """Base of the nodes whose first argument is a square Array."""
+
+    @property
+    def matrix(self) -> "Array":
+        return self.args[0]
+
+
+class Inverted(OfMatrix):
+    """Inverted(matrix, row, column): an entry of the inverse of any square Array."""
+
+
+class Determinant(OfMatrix):
+    """Determinant(matrix)."""
+
+
+class Apply(Real):
+    """Apply(head, arguments, by): an unspecified function such as f_i(Ax), or a derivative of it.
+
+    The head is an Entry. Each argument is a scalar, an Array, or the name (Str) of a whole array. Each derivative is
+    a Tuple of an argument's position and indices into that argument.
+    """
+
+    @property
+    def head(self) -> Entry:
+        return self.args[0]
+
+    @property
+    def arguments(self) -> Tuple:
+        return self.args[1]
+
+    @property
+    def by(self) -> Tuple:
+        return self.args[2]
+
+
+class Conjugate(Apply):
+    """The convex conjugate of the function that the head names."""
+
+
+class Norm(Apply):
+    """An unspecified norm."""
+
+
+class DualNorm(Apply):
+    """The dual of that norm."""
+
+
 class Opaque(Real):
-    """An unspecified function such as f_i(x), or a derivative of it.
+    """An unspecified function of whole named arrays, such as f_i(x), or a derivative of it.
 
     Arguments: its name and indices as an Entry, a Tuple of the names (Str) of the variables that it depends on,
     and a Tuple of the Entries by which it has been differentiated.
@@ -94,6 +157,18 @@ class Opaque(Real):
 
     def __new__(cls, head: Entry, of: Tuple, by: Tuple | None = None) -> "Opaque":
         return super().__new__(cls, head, of, by or Tuple())
+
+    def as_apply(self) -> Apply:
+        head, of, by = self.args
+        return Apply(head, of, Tuple(*(Tuple(of.index(entry.args[0]), *entry.indices) for entry in by)))
+
+
+class Indicator(Expr):
+    """0 where its Condition holds, and +∞ elsewhere."""
+
+    is_commutative = True
+    is_number = False
+    _eval_derivative = Real._eval_derivative
 
 
 class Total(Real):
@@ -119,9 +194,17 @@ class Delta(Real):
 class Absolute(Real):
     """|t|."""
 
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sign(self.args[0])
+
 
 class Maximum(Real):
     """The largest of its arguments."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        """A tie goes to the first of the largest."""
+        own, others = self.args[argindex - 1], [pair for pair in enumerate(self.args, 1) if pair[0] != argindex]
+        return Mul(*(Holds(Compare(own, ">" if place < argindex else ">=", other)) for place, other in others))
 
 
 class Holds(Real):
@@ -137,6 +220,9 @@ class Greatest(Real):
 
 class Array(Basic):
     """Array(body, *indices): the whole vector or matrix with these entries, as the argument of another node."""
+
+    def __new__(cls, body: Expr, *indices: Index) -> "Array":
+        return super().__new__(cls, sympify(body, strict=True), *indices)
 
     @property
     def body(self) -> Expr:
@@ -177,6 +263,22 @@ class Compare(Condition):
 class Within(Condition):
     """Within(array, cone): the Array lies in a cone, which an Entry names. The C_i of a family has an index."""
 
+    @property
+    def array(self) -> Array:
+        return self.args[0]
+
+    @property
+    def cone(self) -> Entry:
+        return self.args[1]
+
+    @property
+    def is_matrix_inequality(self) -> bool:
+        return self.cone in (SEMIDEFINITE, DEFINITE)
+
+
+# Any other cone is unspecified, and the dual of K is named K*.
+SEMIDEFINITE, DEFINITE = Entry("⪰"), Entry("≻")
+
 
 class AllOf(Condition):
     """Every argument holds. With none, it is true."""
@@ -214,5 +316,16 @@ def free_indices(node: Basic) -> tuple[Index, ...]:
 
 
 def names_in(node: Basic) -> set[str]:
-    """The names of the arrays that occur."""
-    return {entry.name for entry in node.atoms(Entry)}
+    """The names of the arrays and the unspecified functions that occur."""
+    return set(_names(node))
+
+
+@lru_cache(1 << 15)
+def _names(node: Basic) -> frozenset[str]:
+    if isinstance(node, Entry | Str):
+        return frozenset([node.name])
+    if isinstance(node, Compare):
+        return _names(node.left) | _names(node.right)
+    if isinstance(node, Within | Norm | DualNorm):
+        return _names(node.array if isinstance(node, Within) else node.arguments)
+    return frozenset().union(*map(_names, node.args))

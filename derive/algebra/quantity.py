@@ -25,12 +25,17 @@ class Quantity:
     latex: str = ""  # without running indices: r"\xi^*". Empty means: spell it from the name.
     shown: int = 0  # leading axes written as indices: 1 for x_i, 0 for w or A, 2 for P_{ij}
     superscript: bool = False  # x^{(i)}
-    # Facts, declared of data only. They hold of every entry.
+    # Facts. They hold of every entry, and the last two of every matrix along the last two axes.
+    # Only those two may be declared of a variable, and are then its domain.
     signs: bool = False  # -1 or +1
     low: Bound | None = None
     high: Bound | None = None
     symmetric: bool = False
     definite: Literal["", "positive", "semi"] = ""  # either implies symmetric
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.symmetric or bool(self.definite)
 
 
 Quantities = Mapping[str, Quantity]

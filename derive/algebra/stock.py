@@ -3,7 +3,9 @@
 from itertools import chain, count
 
 import sympy
-from sympy import Basic, Function, Idx, IndexedBase, Piecewise, Sum, Symbol
+from sympy import Basic, Function, FunctionMatrix, Idx, IndexedBase, Lambda, Piecewise, Sum, Symbol
+from sympy.core.symbol import Str
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derive.algebra import expr as nodes
 from derive.algebra.expr import Index, bound_by, free_indices
@@ -12,11 +14,14 @@ _RELATIONS = {"=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">":
 _COUNTERPARTS = {
     nodes.Absolute: sympy.Abs,
     nodes.Maximum: sympy.Max,
+    nodes.Determinant: sympy.Determinant,
     nodes.Delta: sympy.KroneckerDelta,
     nodes.AllOf: sympy.And,
     nodes.AnyOf: sympy.Or,
     nodes.Implies: sympy.Implies,
 }
+_CALLS = {nodes.Apply: "{}", nodes.Conjugate: "{}_conjugate", nodes.Norm: "norm", nodes.DualNorm: "dual_norm"}
+_CONES = {nodes.SEMIDEFINITE: "semidefinite_cone", nodes.DEFINITE: "definite_cone"}
 
 
 def to_sympy(node: Basic) -> Basic:
@@ -50,6 +55,14 @@ def _indicator(condition: Basic) -> sympy.Expr:
     return Piecewise((1, condition), (0, True))
 
 
+def _array(body: sympy.Expr, limits: list[tuple[Symbol, int, sympy.Expr]]) -> Basic:
+    """A FunctionMatrix, which counts from 0. A vector is a column."""
+    if len(limits) not in (1, 2):
+        return Function("array")(body, *(index for index, _, _ in limits))
+    (row, _, rows), (column, _, columns) = (*limits, (sympy.Dummy(), 1, 1))[:2]
+    return FunctionMatrix(rows, columns, Lambda((row, column), body.xreplace({row: row + 1, column: column + 1})))
+
+
 def _convert(node: Basic, scope: dict[Index, Idx | Symbol], reserved: set[str]) -> Basic:
     if isinstance(node, Index):
         return scope[node]
@@ -62,6 +75,16 @@ def _convert(node: Basic, scope: dict[Index, Idx | Symbol], reserved: set[str]) 
         name = "".join(f"d_{entry.name}_" for entry in by) + head.name
         indices = tuple(scope[index] for entry in (head, *by) for index in entry.indices)
         return Function(name, real=True)(*indices, *(Symbol(variable.name, real=True) for variable in of))
+    if isinstance(node, nodes.Apply):
+        name = "".join(f"d_{place + 1}_" for place, *_ in node.by) + _CALLS[type(node)].format(node.head.name)
+        indices = (*node.head.indices, *(index for _, *own in node.by for index in own))
+        return Function(name, real=True)(*(_convert(part, scope, reserved) for part in (*indices, *node.arguments)))
+    if isinstance(node, Str):
+        return Symbol(node.name, real=True)
+    if isinstance(node, nodes.Within):
+        cone = _CONES.get(node.cone) or node.cone.name.replace("*", "_dual")
+        parts = (_convert(part, scope, reserved) for part in (*node.cone.indices, node.array))
+        return sympy.Eq(Function(f"in_{cone}")(*parts), 1, evaluate=False)
     if isinstance(node, nodes.Compare):
         return _RELATIONS[node.sign](*(_convert(side, scope, reserved) for side in node.args[::2]), evaluate=False)
     if node.is_Symbol:
@@ -72,6 +95,12 @@ def _convert(node: Basic, scope: dict[Index, Idx | Symbol], reserved: set[str]) 
     limits = [(scope[index], 1, _extent(index.size)) for index in bound]
     if isinstance(node, nodes.Total):
         return Sum(args[0], *limits)
+    if isinstance(node, nodes.Array):
+        return _array(args[0], limits)
+    if isinstance(node, nodes.Inverted):
+        return MatrixElement(sympy.Inverse(args[0]), args[1] - 1, args[2] - 1)
+    if isinstance(node, nodes.Indicator):
+        return Piecewise((0, args[0]), (sympy.oo, True))
     if isinstance(node, nodes.Holds):
         return _indicator(*args)
     if isinstance(node, nodes.Greatest):

@@ -1,23 +1,25 @@
 """Decide one statement: prove it for all sizes, refute it at an exact point, or say how far it was tested.
 
 Free indices in a goal or a hypothesis mean "for all". A goal holds if it is true wherever it is defined.
-None of these functions raises: what cannot be handled is undecided.
+What is too large, unsupported or undefined is undecided. Any other exception is a fault, and propagates.
 """
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, wraps
-from itertools import islice
+from itertools import chain, islice
 from typing import ParamSpec, TypeVar
 
+from derive.algebra.evaluate import Undefined
 from derive.algebra.expr import AnyOf, Condition
-from derive.prove.logic import TRUE, Claim, claims_of, domain_of
+from derive.algebra.normal import TooLarge
+from derive.prove.infinities import extended, is_extended
+from derive.prove.logic import Claim, claims_of, domain_of, opened
 from derive.prove.points import Point
 from derive.prove.proof import Proved, proof_of
 from derive.prove.recipes import fair_trial
-from derive.prove.sampler import QUICK, TINY
-from derive.prove.setting import Refuted, Setting, Tested, Undecided
-from derive.prove.trial import trial_of
+from derive.prove.sampler import QUICK, TINY, sampler_for
+from derive.prove.setting import Refuted, Setting, Tested, Undecided, Unsupported
+from derive.prove.trial import Trial, trial_of
 from derive.prove.witness import fairest, refutation, shrunk
 
 __all__ = [
@@ -44,16 +46,12 @@ _Function = Callable[_Arguments, _Answer]
 
 
 def _or_else(fallback: object) -> Callable[[_Function[_Arguments, _Answer]], _Function[_Arguments, _Answer]]:
-    """One formula that defeats the prover must leave the others checked. In development mode the error shows."""
-
     def guard(function: _Function[_Arguments, _Answer]) -> _Function[_Arguments, _Answer]:
         @wraps(function)
         def guarded(*args: _Arguments.args, **keywords: _Arguments.kwargs) -> _Answer:
             try:
                 return function(*args, **keywords)
-            except Exception:
-                if sys.flags.dev_mode:
-                    raise
+            except (TooLarge, Unsupported, Undefined):
                 return fallback  # type: ignore[return-value]
 
         return guarded
@@ -68,7 +66,16 @@ def decide(goal: Condition, setting: Setting) -> Proved | Tested | Refuted | Und
 @_or_else(True)
 def plausible(goal: Condition, setting: Setting) -> bool:
     """Whether it survives a few remembered points. If not, it cannot be proved."""
-    return not any(trial_of(claim, setting).quick_failure for claim in claims_of(goal))
+    trials = (trial_of(claim, setting) for claim in claims_of(goal))
+    return not any(trial.quick_failure for trial in chain(trials, _where_finite(goal, setting)))
+
+
+def _where_finite(goal: Condition, setting: Setting) -> Iterator[Trial]:
+    """Drawn points miss the domain of an indicator, so each side's is solved for as if it were a hypothesis."""
+    for claim in claims_of(goal):
+        for side in (claim.conclusion.left, claim.conclusion.right) if is_extended(claim.conclusion) else ():
+            if domain := tuple(opened(extended(side).finite)):
+                yield trial_of(claim, Setting(setting.quantities, setting.hypotheses + domain))
 
 
 @_or_else(None)
@@ -82,7 +89,7 @@ def prove(goal: Condition, setting: Setting, thorough: bool = True) -> Proved | 
 @lru_cache(maxsize=1024)
 def refute(goal: Condition, setting: Setting) -> Refuted | Tested | Undecided:
     trials = [fair_trial(claim, setting) for claim in claims_of(goal)]
-    for trial in trials:
+    for trial in chain(trials, _where_finite(goal, setting)):
         if trial.quick_failure:
             return refutation(trial, trial.quick_failure)
     counts = []
@@ -105,11 +112,11 @@ def refute(goal: Condition, setting: Setting) -> Refuted | Tested | Undecided:
 def example(setting: Setting) -> Point | None:
     """A small point at which all the hypotheses hold."""
     trial = trial_of(Claim((), AnyOf()), setting)
-    point = fairest(trial, islice(filter(None, map(trial.sampler.point, TINY + QUICK[:4])), 4))
+    point = fairest(trial, islice(filter(None, map(trial.sampler.attempt, TINY + QUICK[:4])), 4))
     return point and shrunk(trial, point)
 
 
 @_or_else(False)
 def satisfiable(setting: Setting) -> bool:
     """Whether a point is known at which all the hypotheses hold."""
-    return trial_of(Claim((), TRUE), setting).applies
+    return sampler_for(setting).has_points

@@ -8,9 +8,13 @@ from itertools import product
 
 from sympy import Basic, Expr, Symbol
 
+from derive.algebra.build import semidefinite
+from derive.algebra.definite import definiteness
 from derive.algebra.expr import (
+    DEFINITE,
     AllOf,
     AnyOf,
+    Apply,
     Compare,
     Condition,
     Delta,
@@ -18,15 +22,19 @@ from derive.algebra.expr import (
     Exists,
     Greatest,
     Index,
+    Opaque,
     Total,
+    Within,
 )
 from derive.algebra.normal import is_nonnegative, is_positive, normal
 from derive.algebra.quantity import Quantities
 from derive.algebra.substitute import rename
 from derive.prove.encode import Encoder
-from derive.prove.logic import defined, is_partial, taken
+from derive.prove.logic import defined, is_guarded, is_partial, taken
+from derive.prove.pairings import call_pairings
+from derive.prove.ranges import is_about_positions
 from derive.prove.setting import Unsupported
-from derive.prove.system import Formula, Polynomial, System, compare, constant, either, relation
+from derive.prove.system import Formula, Polynomial, System, both, compare, constant, either, relation
 
 MOST_INSTANCES = 600
 
@@ -38,6 +46,7 @@ class Abstraction(Encoder):
         self.names: list[Index] = []
         self.sums: list[Total] = []
         self.comparisons: list[Compare] = []
+        self._calls: list[Apply] = []
         self._universals: list[tuple[Formula, Condition, tuple[Index, ...]]] = []  # unless, what, for all of which
 
     def name(self, size: Symbol) -> Index:
@@ -63,10 +72,30 @@ class Abstraction(Encoder):
                     raise Unsupported("there are too many cases")
                 instance = rename(condition, dict(zip(indices, choice, strict=True)))
                 self.require(either(unless, self.formula(instance)))
+        self.require(*map(self.formula, call_pairings(list(self._calls), self.quantities)))
         return self.system
 
     def _key(self, node: Basic) -> Hashable:
         return node
+
+    def formula(self, condition: Condition) -> Formula:
+        if isinstance(condition, Compare) and condition.sign in ("<", "!=", ">") and is_about_positions(condition):
+            gap = condition.left - condition.right
+            sides = {"<": Compare(gap, "<=", -1), ">": Compare(gap, ">=", 1)}
+            condition = sides.get(condition.sign, AnyOf(*sides.values()))
+        return super().formula(condition)
+
+    def _membership(self, membership: Within, outcome: bool) -> Formula:
+        """One unknown is nonnegative just inside the cone. For a matrix it is the least eigenvalue."""
+        strictly = membership.cone == DEFINITE
+        form = normal(semidefinite(membership.array) if strictly else membership, self.quantities)
+        if not isinstance(form, Within):
+            return strictly != outcome  # of zero
+        depth, new = self._named(form)
+        shown = new and form.is_matrix_inequality and not is_guarded(membership)
+        if shown and (kind := definiteness(form.array, self.quantities)):
+            self.require(relation(depth, ">" if kind == "positive" else ">="))
+        return relation(depth, (">" if strictly else ">=") if outcome else ("<=" if strictly else "<"))
 
     def _difference(self, comparison: Compare) -> Polynomial:
         self.comparisons.append(comparison)
@@ -92,15 +121,25 @@ class Abstraction(Encoder):
             return value
         if isinstance(node, Symbol | Index):
             self.require(compare(value, ">=", constant(1)))
+            if isinstance(node, Index):
+                self.require(compare(value, "<=", self.value(node.size)))
         elif isinstance(node, Delta):
-            self.require(either(relation(value, "="), compare(value, "=", constant(1))))
+            same, other = (self.formula(Compare(node.args[0], sign, node.args[1])) for sign in ("=", "!="))
+            self.require(either(both(other, relation(value, "=")), both(same, compare(value, "=", constant(1)))))
+        elif node.is_Pow:
+            base = self.term(node.base)
+            self.require(either(relation(base, "<="), relation(value, ">")))
+            self.require(either(relation(base, "="), relation(value, "!=")))
         elif isinstance(node, Greatest):
             self._bound_greatest(node)
-        elif isinstance(node, Entry) and node.name in self.quantities and len(set(node.indices)) == 1:
+        elif isinstance(node, Entry) and node.name in self.quantities and len(set(node.indices[-2:])) == 1:
             if definite := self.quantities[node.name].definite:
                 self.require(relation(value, ">" if definite == "positive" else ">="))
-        elif isinstance(node, Total):
-            self.sums.append(node)
+        else:
+            if isinstance(node, Total):
+                self.sums.append(node)
+            elif isinstance(node, Opaque | Apply):
+                self._calls.append(node.as_apply() if isinstance(node, Opaque) else node)
             if is_nonnegative(node, self.quantities) and not is_partial(node):
                 self.require(relation(value, ">" if is_positive(node, self.quantities) else ">="))
         return value

@@ -20,22 +20,28 @@ from derive.algebra.expr import (
     Index,
     Maximum,
     Total,
+    Within,
     free_indices,
 )
 from derive.algebra.normal import TooLarge, normal, vanishes
 from derive.algebra.quantity import Quantities
+from derive.algebra.substitute import apart, entry_of
 from derive.prove.contradiction import BY_EACH_SUM, BY_THE_GOAL, is_impossible
+from derive.prove.inverses import multiplied_through
 from derive.prove.logic import (
     Claim,
     all_of,
+    claims_of,
     defined,
     is_guarded,
     is_partial,
+    prepared,
     settled,
     somewhere,
     taken,
 )
 from derive.prove.multiples import cleared, reduces_to_zero
+from derive.prove.ranges import without_ranges
 from derive.prove.sampler import labels_among, sampler_for
 from derive.prove.setting import Setting, Unsupported
 from derive.prove.sum_laws import as_single_sums
@@ -51,8 +57,16 @@ class Argument(NamedTuple):
 
 
 def argument_for(claim: Claim, setting: Setting, thorough: bool = True) -> Argument | None:
+    """A comparison of values that may be infinite falls into several claims, and each needs its own."""
+    arguments = []
     with suppress(TooLarge, Unsupported):
-        return next(_arguments(claim, setting, thorough), None)
+        conclusion, *premises = prepared(Tuple(claim.conclusion, *claim.premises), setting.symbols)
+        for part in claims_of(conclusion, tuple(premises)):
+            if (argument := next(_arguments(part, setting, thorough), None)) is None:
+                return None
+            arguments.append(argument)
+        methods = ", ".join(dict.fromkeys(argument.method for argument in arguments))
+        return Argument(methods, any(argument.both_labels for argument in arguments))
     return None
 
 
@@ -65,6 +79,8 @@ def _arguments(claim: Claim, setting: Setting, thorough: bool) -> Iterator[Argum
     conclusion, *premises = _unified(theory.rewritten(plain), theory).args
     if _is_identity(conclusion, theory.quantities) or theory.states(conclusion):
         yield Argument("substitution")
+    if isinstance(conclusion, Within) and _is_known_member(conclusion, theory):
+        yield Argument("row reduction")
     difference, denial = None, settled(conclusion, False)
     if isinstance(conclusion, Compare) and conclusion.sign == "=" and not is_guarded(conclusion):
         difference = cleared(conclusion.left - conclusion.right, theory.quantities)
@@ -74,6 +90,9 @@ def _arguments(claim: Claim, setting: Setting, thorough: bool) -> Iterator[Argum
     has_cases = isinstance(failure, Exists) or failure.has(Holds, Greatest, Maximum, Absolute)
     if difference is not None and not has_cases and reduces_to_zero(difference, theory):
         yield Argument("row reduction")
+    for product in multiplied_through(difference, theory.quantities) if difference is not None else ():
+        if vanishes(product, theory.quantities) or reduces_to_zero(cleared(product, theory.quantities), theory):
+            yield Argument("multiplying through")
     if is_impossible(failure, theory, ()):
         yield Argument("cases")
     if difference is not None and _vanishes_termwise(difference, premises, theory):
@@ -97,7 +116,24 @@ def _is_identity(condition: Condition, quantities: Quantities) -> bool:
     if not isinstance(condition, Compare) or condition.sign not in ("=", "<=", ">="):
         return False
     difference = condition.left - condition.right
-    return normal(difference, quantities) == 0 if is_guarded(condition) else vanishes(difference, quantities)
+    if is_guarded(condition):
+        return normal(difference, quantities) == 0
+    return vanishes(difference, quantities) or (
+        difference.has(Holds) and vanishes(without_ranges(difference, quantities), quantities)
+    )
+
+
+def _is_known_member(membership: Within, theory: Theory) -> bool:
+    """Whether the equations make its array one that a fact puts in the same cone."""
+    ours = tidied(membership)
+    for fact in theory.facts if not is_guarded(ours) else ():
+        if isinstance(fact, Within) and (fact := tidied(fact)).cone == ours.cone:
+            indices = apart(ours.array.indices, Tuple(ours, fact))
+            if [index.size for index in indices] == [index.size for index in fact.array.indices]:
+                gap = entry_of(ours.array, *indices) - entry_of(fact.array, *indices)
+                if reduces_to_zero(gap, theory):
+                    return True
+    return False
 
 
 def _vanishes_termwise(difference: Expr, premises: list[Condition], theory: Theory) -> bool:

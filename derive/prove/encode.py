@@ -9,7 +9,7 @@ import sympy
 from sympy import Basic, Expr
 
 from derive.algebra.evaluate_numbers import power, sign
-from derive.algebra.expr import Absolute, AllOf, AnyOf, Compare, Condition, Holds, Maximum
+from derive.algebra.expr import Absolute, AllOf, AnyOf, Compare, Condition, Holds, Implies, Maximum, Within
 from derive.algebra.quantity import Quantity
 from derive.prove.logic import taken
 from derive.prove.setting import Unsupported
@@ -47,6 +47,9 @@ class Encoder(ABC):
     def _quantified(self, condition: Condition) -> Formula: ...
 
     @abstractmethod
+    def _membership(self, membership: Within, outcome: bool) -> Formula: ...
+
+    @abstractmethod
     def _key(self, node: Basic) -> Hashable:
         """What two occurrences must share to have the same value."""
 
@@ -57,7 +60,11 @@ class Encoder(ABC):
         self.system.formulas.extend(formulas)
 
     def formula(self, condition: Condition) -> Formula:
-        """The condition must be free of Implies."""
+        """The condition must be as `settled` and `taken` leave it."""
+        if isinstance(condition, Within):
+            return self._membership(condition, True)
+        if isinstance(condition, Implies):
+            return self._membership(condition.args[0], False)
         if isinstance(condition, Compare):
             return relation(self._difference(condition), condition.sign)
         if isinstance(condition, AllOf | AnyOf):

@@ -7,19 +7,28 @@ from functools import cached_property, lru_cache, reduce
 import sympy
 from sympy import Basic
 
+from derive.algebra.evaluate import can_be_infinite
 from derive.algebra.expr import (
     AllOf,
     AnyOf,
+    Array,
     Compare,
     Condition,
+    Determinant,
     Exists,
     ForAll,
     Greatest,
     Holds,
     Implies,
+    Inverse,
+    Inverted,
     Total,
+    Within,
     free_indices,
 )
+from derive.algebra.quantity import Quantities, Quantity
+from derive.algebra.substitute import entry_of
+from derive.prove.infinities import extended, in_finite_terms, is_extended
 
 TRUE = AllOf()
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -65,6 +74,12 @@ def claims_of(goal: Condition, premises: tuple[Condition, ...] = ()) -> Iterator
         yield Claim(premises, goal)
 
 
+def prepared(node: Basic, quantities: Quantities) -> Basic:
+    """The node as the methods of proof take it: nothing is infinite, and what may be singular shows it."""
+    doubtful = (e for e in node.atoms(Inverse) if quantities.get(e.name, Quantity("")).definite != "positive")
+    return in_finite_terms(node.xreplace({entry: Inverted(entry.matrix, *entry.indices) for entry in doubtful}))
+
+
 def conjuncts(condition: Condition) -> Iterator[Condition]:
     if isinstance(condition, AllOf):
         for part in condition.args:
@@ -93,7 +108,7 @@ def everywhere(condition: Condition) -> Condition:
 
 
 def settled(condition: Condition, outcome: bool) -> Condition:
-    """That the condition is defined and has this outcome, said without Implies."""
+    """That the condition is defined and has this outcome, said without Implies except to deny a Within."""
     return _with_outcome(condition, outcome, True)
 
 
@@ -104,6 +119,11 @@ def taken(condition: Condition, outcome: bool) -> Condition:
 
 @lru_cache(maxsize=4096)
 def _with_outcome(condition: Condition, outcome: bool, strict: bool) -> Condition:
+    if is_extended(condition):
+        return _with_outcome(in_finite_terms(condition), outcome, strict)
+    if isinstance(condition, Within):
+        plain = condition if outcome else Implies(condition, AnyOf())
+        return all_of(defined(condition), plain) if strict else plain
     if isinstance(condition, Compare):
         plain = condition if outcome else Compare(condition.left, _OPPOSITE[condition.sign], condition.right)
         return all_of(defined(condition), plain) if strict else plain
@@ -119,7 +139,7 @@ def _with_outcome(condition: Condition, outcome: bool, strict: bool) -> Conditio
 @lru_cache(maxsize=4096)
 def is_partial(node: Basic) -> bool:
     """Whether some part of it can be undefined."""
-    return _domain(node) != TRUE or any(map(is_partial, node.args))
+    return asked_by(node) != TRUE or any(map(is_partial, node.args))
 
 
 def is_guarded(node: Basic) -> bool:
@@ -128,7 +148,7 @@ def is_guarded(node: Basic) -> bool:
         return False
     if isinstance(node, Greatest):
         return any(map(is_partial, node.args))
-    if isinstance(node, Condition) and not isinstance(node, Compare):
+    if isinstance(node, Condition) and not isinstance(node, Compare | Within):
         return True
     return (node.is_Mul and any(isinstance(factor, Holds) for factor in node.args)) or any(map(is_guarded, node.args))
 
@@ -136,28 +156,34 @@ def is_guarded(node: Basic) -> bool:
 @lru_cache(maxsize=4096)
 def defined(node: Basic) -> Condition:
     """A condition that holds wherever the evaluator gives the node a value."""
-    if not is_partial(node):
+    if not is_partial(node) or can_be_infinite(node):
         return TRUE
-    if isinstance(node, Condition) and not isinstance(node, Compare):
+    if isinstance(node, Condition) and not isinstance(node, Compare | Within):
         return AnyOf(settled(node, True), settled(node, False))
-    if isinstance(node, Total):
+    if isinstance(node, Total | Array):
         return reduce(ForAll, node.indices, defined(node.body))
     if isinstance(node, Greatest):
         body, condition, index = node.args
         each = [ForAll(AnyOf(taken(condition, False), defined(body)), index)] if is_partial(body) else []
-        return all_of(_domain(node), *each)
-    parts = all_of(*map(defined, node.args), _domain(node))
+        return all_of(asked_by(node), *each)
+    parts = all_of(*map(defined, node.args), asked_by(node))
     guards = [settled(factor.args[0], False) for factor in node.args if node.is_Mul and isinstance(factor, Holds)]
     return AnyOf(*guards, parts) if guards else parts
 
 
 def domain_of(expr: Basic) -> tuple[Condition, ...]:
-    """Hypotheses that say where an expression, such as an objective, is defined."""
-    return tuple(opened(defined(expr)))
+    """Hypotheses that say where an expression, such as an objective, is defined and finite."""
+    parts = extended(expr)
+    return tuple(opened(AllOf(parts.finite, defined(parts.value))))
 
 
-def _domain(node: Basic) -> Condition:
-    """What the outermost function asks of its arguments."""
+def asked_by(node: Basic) -> Condition:
+    """What the outermost function asks of its arguments. An Inverse is taken to be of a definite matrix."""
+    if isinstance(node, Inverted):
+        return Compare(Determinant(node.matrix), "!=", 0)
+    if isinstance(node, Within) and node.is_matrix_inequality:
+        matrix = node.array
+        return reduce(ForAll, matrix.indices, Compare(matrix.body, "=", entry_of(matrix, *matrix.indices[::-1])))
     if isinstance(node, Greatest):
         return Exists(settled(node.args[1], True), node.args[2])
     if isinstance(node, sympy.log):

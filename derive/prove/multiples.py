@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, Tuple
 
-from derive.algebra.evaluate import SIGNS, array_of
-from derive.algebra.expr import Compare, Entry, Index, Opaque, Total, free_indices
-from derive.algebra.normal import is_nonnegative, is_positive, monomials
+from derive.algebra.evaluate import SIGNS
+from derive.algebra.expr import Array, Compare, Entry, Index, Total, free_indices
+from derive.algebra.normal import is_nonnegative, is_positive, monomials, vanishes
 from derive.algebra.quantity import Quantities
 from derive.algebra.substitute import rename
 from derive.prove.logic import is_guarded
-from derive.prove.points import is_symmetric
 from derive.prove.theory import Theory, is_label
 
 ROUNDS = 3
@@ -156,14 +155,17 @@ def _matches(
 
 
 def _alignments(pattern: Expr, node: Expr, theory: Theory) -> Iterator[list[tuple[Index, Index]]]:
-    if isinstance(pattern, Entry | Opaque):
-        (name, old), (other, new) = array_of(pattern), array_of(node)
-        if name == other and len(old) == len(new):
+    if isinstance(pattern, Entry):
+        old, new = pattern.indices, node.indices
+        if pattern.name == node.name and len(old) == len(new):
             yield list(zip(old, new, strict=True))
-            if name in theory.quantities and is_symmetric(theory.quantities[name]):
-                yield list(zip(old, new[::-1], strict=True))
+            if node.name in theory.quantities and theory.quantities[node.name].is_symmetric:
+                yield list(zip(old, (*new[:-2], *new[:-3:-1]), strict=True))
         return
     old, new = free_indices(pattern), free_indices(node)
     for order in permutations(new) if len(old) == len(new) <= 3 else ():
-        if rename(pattern, dict(zip(old, order, strict=True))) == node:
+        if any(first.size != second.size for first, second in zip(old, order, strict=True)):
+            continue
+        renamed = rename(pattern, dict(zip(old, order, strict=True)))
+        if renamed == node or (node.has(Array) and vanishes(renamed - node, theory.quantities)):
             yield list(zip(old, order, strict=True))

@@ -1,6 +1,6 @@
 """Points: sizes, and a value for every array. How to draw them at random, and how to read them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -8,12 +8,15 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Basic, Symbol, Tuple
 
-from derive.algebra.evaluate import Number, Undefined, array_of, evaluate, extent
+from derive.algebra.evaluate import Number, Undefined, evaluate, extent
+from derive.algebra.evaluate_matrices import is_definite
 from derive.algebra.evaluate_numbers import sign
-from derive.algebra.expr import Condition, Entry, Index, Opaque
+from derive.algebra.expr import Apply, Condition, Entry, Index, Opaque, Within
+from derive.algebra.instances import coordinates, instance_of, named_arguments
 from derive.algebra.quantity import Quantities, Quantity
+from derive.prove.setting import Unsupported
 
 Place = tuple[int, ...]
 Menu = tuple[Fraction, ...]
@@ -45,17 +48,31 @@ class Point:
 
 
 @lru_cache(maxsize=4096)
-def _uses(node: Basic) -> dict[str, Quantity]:
-    if isinstance(node, Entry | Opaque):
-        name, indices = array_of(node)
-        axes = tuple(index.size for index in indices)
-        return {name: Quantity(name, axes, "function" if isinstance(node, Opaque) else "data")}
-    return {name: quantity for part in node.args for name, quantity in _uses(part).items()}
+def _uses(node: Basic) -> dict[Quantity | Apply, None]:
+    """The arrays, and the unspecified functions."""
+    if isinstance(node, Entry):
+        return {Quantity(node.name, tuple(index.size for index in node.indices)): None}
+    if isinstance(node, Opaque | Apply):
+        call = node.as_apply() if isinstance(node, Opaque) else node
+        by_name = (entry for entry in node.args[2] if isinstance(entry, Entry))
+        return {call: None} | _uses(Tuple(call.arguments, *by_name))
+    if isinstance(node, Within):
+        return _uses(node.array) | dict.fromkeys(() if node.is_matrix_inequality else coordinates(node)[1])
+    return {use: None for part in node.args for use in _uses(part)}
 
 
 def arrays_in(node: Basic, declared: Quantities) -> dict[str, Quantity]:
-    """The arrays that occur, in the order of declaration. Of an undeclared one only the shape is known."""
-    used = _uses(node)
+    """The arrays that need values, in the order of declaration. Of an undeclared one only the shape is known."""
+    used = {use.name: use for use in _uses(node) if isinstance(use, Quantity)}
+    for use in (use for use in _uses(node) if isinstance(use, Quantity)):
+        if len(use.axes) != len(declared.get(use.name, used[use.name]).axes):
+            raise Unsupported(f"{use.name} is used with two shapes")
+    for call in (use for use in _uses(node) if isinstance(use, Apply)):
+        names = named_arguments(call)
+        shapes = {name: declared.get(name, used.setdefault(name, Quantity(name))).axes for name in names}
+        for parameter in instance_of(call, shapes).parameters:
+            if declared.get(parameter.name, used.setdefault(parameter.name, parameter)) != parameter:
+                raise Unsupported(f"{call.head.name} is applied to arrays of different shapes")
     return {name: q for name, q in declared.items() if name in used} | {
         name: used[name] for name in sorted(used) if name not in declared
     }
@@ -93,8 +110,13 @@ def entries(values: Any) -> list[Any]:
     return [entry for part in values for entry in entries(part)] if isinstance(values, list) else [values]
 
 
-def is_symmetric(quantity: Quantity) -> bool:
-    return quantity.symmetric or bool(quantity.definite)
+def mirrored(place: Place) -> Place:
+    return (*place[:-2], *place[:-3:-1])
+
+
+def stored_at(quantity: Quantity, place: Place) -> Place:
+    """One place for the two that symmetry makes equal."""
+    return min(place, mirrored(place)) if quantity.is_symmetric else place
 
 
 def allows(quantity: Quantity, number: Number) -> bool:
@@ -107,20 +129,15 @@ def allows(quantity: Quantity, number: Number) -> bool:
 def meets_facts(quantity: Quantity, values: Any) -> bool:
     if not all(allows(quantity, number) for number in entries(values)):
         return False
-    if is_symmetric(quantity) and values != [list(column) for column in zip(*values, strict=True)]:
-        return False
-    return not quantity.definite or _is_definite(values, strictly=quantity.definite == "positive")
+    return not quantity.is_symmetric or _is_as_declared(quantity, values, len(quantity.axes) - 2)
 
 
-def _is_definite(matrix: Sequence[Sequence[Fraction]], strictly: bool) -> bool:
-    if not matrix:
-        return True
-    (pivot, *top), *rest = matrix
-    if pivot < 0 or (pivot == 0 and (strictly or any(top))):
+def _is_as_declared(quantity: Quantity, matrices: Any, depth: int) -> bool:
+    if depth:
+        return all(_is_as_declared(quantity, part, depth - 1) for part in matrices)
+    if matrices != [list(column) for column in zip(*matrices, strict=True)]:
         return False
-    scale = 1 / Fraction(pivot or 1)
-    schur = [[value - row[0] * above * scale for value, above in zip(row[1:], top, strict=True)] for row in rest]
-    return _is_definite(schur, strictly)
+    return not quantity.definite or is_definite(matrices, strictly=quantity.definite == "positive")
 
 
 @lru_cache(maxsize=1024)
@@ -143,11 +160,18 @@ def draw(quantity: Quantity, sizes: Mapping[str, int], menu: Menu, random: Rando
     shape = shape_of(quantity, sizes)
     choices = _choices(quantity, menu)
     if quantity.definite:
-        rank = shape[0] if quantity.definite == "positive" else random.randint(1, shape[0])
-        root = [[random.choice(choices) for _ in range(rank)] for _ in range(shape[0])]
-        ridge = quantity.definite == "positive"
-        return array(shape, lambda p: sum(map(Fraction.__mul__, root[p[0]], root[p[1]])) + ridge * (p[0] == p[1]))
+        return array(shape[:-2], lambda _: _gram(shape[-1], quantity.definite == "positive", choices, random))
     cells = {place: random.choice(choices) for place in places(shape)}
     if quantity.signs and len(cells) > 1 and len(set(cells.values())) == 1:
         cells[max(cells)] *= -1
-    return array(shape, lambda place: cells[tuple(sorted(place)) if quantity.symmetric else place])
+    return array(shape, lambda place: cells[stored_at(quantity, place)])
+
+
+def _gram(order: int, strictly: bool, choices: list[Fraction], random: Random) -> Any:
+    rank = order if strictly else random.randint(1, order)
+    root = [[random.choice(choices) for _ in range(rank)] for _ in range(order)]
+
+    def entry(place: Place) -> Fraction:
+        return sum(map(Fraction.__mul__, root[place[0]], root[place[1]]), Fraction(strictly and place[0] == place[1]))
+
+    return array((order, order), entry)

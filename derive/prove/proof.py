@@ -2,11 +2,21 @@
 
 from dataclasses import dataclass
 
-from derive.algebra.expr import Condition, Greatest
+from sympy import Expr, preorder_traversal
+
+from derive.algebra.expr import AllOf, Condition, Greatest, Inverted, Within
+from derive.algebra.normal import normal
 from derive.prove.argument import argument_for
-from derive.prove.logic import claims_of, is_partial
+from derive.prove.logic import asked_by, claims_of, prepared
 from derive.prove.setting import Setting
 from derive.prove.trial import trial_of
+
+_PROVISOS = {
+    Greatest: "each minimum or maximum is over at least one index",
+    Expr: "each quotient, root and logarithm is defined",
+    Inverted: "each inverse exists",
+    Within: "each matrix in a matrix inequality is symmetric",
+}
 
 
 @dataclass(frozen=True)
@@ -29,8 +39,17 @@ def proof_of(goal: Condition, setting: Setting, thorough: bool) -> Proved | None
             return None
         arguments.append(argument)
     assuming = ["both labels occur"] if any(argument.both_labels for argument in arguments) else []
-    if goal.has(Greatest):
-        assuming.append("each minimum or maximum is over at least one index")
-    if is_partial(goal.replace(Greatest, lambda body, condition, index: body)):
-        assuming.append("each quotient, root and logarithm is defined")
-    return Proved(", ".join(dict.fromkeys(argument.method for argument in arguments)) or "algebra", tuple(assuming))
+    assuming += _provisos(goal, setting)
+    methods = (method for argument in arguments for method in argument.method.split(", "))
+    return Proved(", ".join(dict.fromkeys(methods)) or "algebra", tuple(assuming))
+
+
+def _provisos(goal: Condition, setting: Setting) -> list[str]:
+    """What it takes for the goal to be defined."""
+    found = set()
+    for node in preorder_traversal(prepared(goal, setting.symbols)):
+        if asked_by(node) != AllOf() and not (
+            isinstance(node, Within) and normal(asked_by(node), setting.symbols) == AllOf()
+        ):
+            found.add(type(node) if type(node) in _PROVISOS else Expr)
+    return [words for kind, words in _PROVISOS.items() if kind in found]

@@ -4,7 +4,6 @@ Unlike z3 it gives points in general position, and it can take logarithms.
 """
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import pairwise
 from random import Random
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from derive.algebra.evaluate import SIGNS
 from derive.algebra.evaluate_numbers import Irrational, Number, exp, log, power, sign
 from derive.prove.points import Menu, near_bounds
+from derive.prove.roots import real_roots
 from derive.prove.setting import Unsupported
 from derive.prove.system import (
     Exponential,
@@ -69,7 +69,8 @@ class _Attempt:
         for unknown in sorted(self._signs):
             self._set(unknown, constant(self._random.choice((1, -1))))
         while self._formula is not False and (self._open or self._exponentials):
-            if not (self._eliminate() or self._follow_exponential() or self._branch() or self._cancel()):
+            steps = self._eliminate, self._follow_exponential, self._branch, self._solve, self._cancel
+            if not any(step() for step in steps):
                 self._guess(self._open[0])
         if self._formula is False:
             return None
@@ -100,14 +101,27 @@ class _Attempt:
             if not isinstance(part, Relation) or part.sign != "=":
                 continue
             terms = [term for term in part.polynomial if term]
-            linear = all(len(term) == 1 for term in terms)
-            if not linear and (len(terms) > 1 or len(set(terms[0])) > 1):
+            if any(len(term) > 1 for term in terms):
                 continue
-            pivot = max(terms, key=lambda term: self._open.index(term[0]))
+            # Dividing by a closed form makes the later ones long.
+            plain = [term for term in terms if not isinstance(part.polynomial[term], Irrational)]
+            pivot = max(plain or terms, key=lambda term: self._open.index(term[0]))
             rest = {term: number for term, number in part.polynomial.items() if term != pivot}
-            value = multiply(rest, constant(-power(part.polynomial[pivot], -1)))
-            self._set(pivot[0], value if linear else constant(power(value.get((), 0), Fraction(1, len(pivot)))))
+            self._set(pivot[0], multiply(rest, constant(-power(part.polynomial[pivot], -1))))
             return True
+        return False
+
+    def _solve(self) -> bool:
+        """Take a root of an equation in one unknown."""
+        for part in self._parts():
+            if isinstance(part, Relation) and part.sign == "=" and len(own := set().union(*part.polynomial)) == 1:
+                (unknown,) = own
+                degrees = range(max(map(len, part.polynomial)) + 1)
+                roots = self._fitting(unknown, real_roots([part.polynomial.get((unknown,) * k, 0) for k in degrees]))
+                if not roots:
+                    raise Unsupported("no root has a closed form")
+                self._set(unknown, constant(self._random.choice(roots)))
+                return True
         return False
 
     def _follow_exponential(self) -> bool:
@@ -149,19 +163,22 @@ class _Attempt:
                     return True
         return False
 
+    def _bounds(self, unknown: int) -> list[Relation]:
+        """The relations that hold no other unknown."""
+        relations = (part for part in self._parts() if isinstance(part, Relation) and part.sign != "=")
+        return [part for part in relations if set().union(*part.polynomial) == {unknown}]
+
+    def _fitting(self, unknown: int, numbers: Sequence[Any]) -> list[Any]:
+        bounds = self._bounds(unknown)
+        return [x for x in numbers if all(_replaced(bound, unknown, constant(x)) for bound in bounds)]
+
     def _guess(self, unknown: int) -> None:
-        bounds = [
-            (part.polynomial[unknown,], part.polynomial.get((), 0), part.sign)
-            for part in self._parts()
-            if isinstance(part, Relation) and part.polynomial.keys() <= {(), (unknown,)}
-        ]
-
-        def fitting(numbers: Sequence[Any]) -> list[Any]:
-            return [x for x in numbers if all(sign(slope * x + rest) in SIGNS[way] for slope, rest, way in bounds)]
-
-        choices = fitting(self._menu)
-        if len(set(choices)) < 2:
-            ends = sorted((-rest * power(slope, -1) for slope, rest, _ in bounds), key=float)
+        choices = self._fitting(unknown, self._menu)
+        linear = [bound.polynomial for bound in self._bounds(unknown) if bound.polynomial.keys() <= {(), (unknown,)}]
+        ends = sorted((-bound.get((), 0) * power(bound[unknown,], -1) for bound in linear), key=float)
+        if ends and len(set(choices)) < 2:
             between = [x for pair in pairwise(ends) for x in near_bounds(*pair)]
-            choices += fitting([*near_bounds(None, ends[0]), *between, *near_bounds(ends[-1], None)]) if ends else []
+            choices += self._fitting(unknown, [*near_bounds(None, ends[0]), *between, *near_bounds(ends[-1], None)])
+        # An optimum tends to lie on a boundary.
+        choices += self._fitting(unknown, [end for end in ends if end]) * (1 + len(choices) // 2)
         self._set(unknown, constant(self._random.choice(choices or self._menu)))

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 from random import Random
 from typing import Any
 
-from sympy import exp, log
+from sympy import Pow, exp, log
 
 from derive.algebra.evaluate import Undefined
-from derive.algebra.expr import AllOf, Condition
+from derive.algebra.expr import AllOf, Condition, names_in
+from derive.algebra.instances import is_parameter
 from derive.algebra.quantity import Quantities, Quantity
 from derive.prove import smt
-from derive.prove.ground import Cell, Ground
+from derive.prove.ground import Cell, Ground, Weight
 from derive.prove.logic import TRUE, all_of, everywhere, settled
 from derive.prove.points import (
     PLAIN,
@@ -36,6 +38,8 @@ from derive.prove.system import Junction, System, both
 DRAWS = 3  # data sets for one plan: some have no solution
 GUESSES = 4  # attempts by propagation when the data are fixed
 GUESSES_AT_DATA = 8
+FEW_CHOICES = 3  # with more, guessing which constraints are active is hopeless
+MOST_MODELS = 4  # from z3, of a system in numbers alone
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,8 @@ FURTHER = TINY + _plans(
     (WIDE, "2x1 3x1 3x2 4x2"),
     start=109,
 )
+# Where none of these gives a point, no other plan is tried.
+PROBES = (*QUICK[:4], *TINY[:2])
 # Only with several samples in a line is one of them far on the wrong side at the optimum.
 OUTLIERS = _plans((VARIED, "6x1 " * 8), start=124)
 # For witnesses, which deleting samples alone may leave large.
@@ -79,11 +85,35 @@ class Sampler:
         about_data = [h for h in hypotheses if all(q.role == "data" for q in arrays_in(h, self.arrays).values())]
         self._of_data = all_of(*map(everywhere, about_data))
         self._points: dict[Plan, Point | None] = {}
+        self._is_fixed = not any(q.axes or q.role == "data" for q in quantities) and not sizes_in(self.condition)
+
+    @cached_property
+    def has_points(self) -> bool:
+        return any(map(self.attempt, PROBES))
 
     def point(self, plan: Plan) -> Point | None:
+        return self.attempt(plan) if self.has_points else None
+
+    def attempt(self, plan: Plan) -> Point | None:
         if plan not in self._points:
-            self._points[plan] = self.search(plan, TRUE, self.arrays)
+            self._points[plan] = self._one_of_few(plan) if self._is_fixed else self.search(plan, TRUE, self.arrays)
         return self._points[plan]
+
+    def _one_of_few(self, plan: Plan) -> Point | None:
+        """Without sizes or data every plan asks the same question, so the first answers serve all of them."""
+        if len(self._fixed_points) > MOST_MODELS:
+            return self.search(plan, TRUE, self.arrays)
+        return self._fixed_points[plan.seed % len(self._fixed_points)] if self._fixed_points else None
+
+    @cached_property
+    def _fixed_points(self) -> list[Point]:
+        points: dict[str, Point] = {}
+        for point in _solutions(self.condition, self.arrays, Point({}, {}), VARIED, Random(0), exhaustive=True):
+            if repr(point) not in points and self.admits(point, self.arrays):
+                points[repr(point)] = point
+            if len(points) > MOST_MODELS:
+                break
+        return list(points.values())
 
     def search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
         """A point at which `wanted` holds as well. `arrays` are those of the hypotheses and of `wanted`."""
@@ -92,16 +122,21 @@ class Sampler:
         data = {name: q for name, q in arrays.items() if q.role == "data"}
         # Every other search leaves the scalars and vectors to the solver. They tend to occur linearly.
         loose = wanted != TRUE and plan.seed % 2 == 0
-        fixed = [name for name, q in data.items() if not loose or q.signs or q.definite or self._is_table(q)]
-        for _ in range(DRAWS if wanted == TRUE and not self.condition.has(exp, log) else 1):
+        # Nothing is linear in these, so they are never solved for.
+        exponents = set().union(*(names_in(p.exp) for p in AllOf(self.condition, wanted).atoms(Pow)))
+        rigid = [name for name, q in data.items() if q.signs or q.definite or is_parameter(name) or name in exponents]
+        fixed = [name for name, q in data.items() if not loose or name in rigid or self._is_table(q)]
+        for _ in range(DRAWS if data and wanted == TRUE and not self.condition.has(exp, log) else 1):
             if (drawn := self._data(data, sizes, plan.menu, random)) is not None:
                 given = Point(sizes, {name: drawn[name] for name in fixed})
                 if point := self.solve(wanted, arrays, given, plan.menu, random):
                     return point
-        if wanted != TRUE and plan.leading * plan.others > 3:
+        if not data or (wanted != TRUE and plan.leading * plan.others > 3):
             return None
         # Working backwards, from a solution to data that suit it, succeeds where most data have none that is rational.
-        known = {name: draw(q, sizes, plan.menu, random) for name, q in data.items() if q.definite or q.signs}
+        known = {name: draw(q, sizes, plan.menu, random) for name, q in data.items() if name in rigid}
+        if drawn:  # these meet what the hypotheses say of them
+            known |= {name: drawn[name] for name in exponents.intersection(data)}
         return self.solve(wanted, arrays, Point(sizes, known), plan.menu, random)
 
     def solve(self, wanted: Condition, arrays: Quantities, given: Point, menu: Menu, random: Random) -> Point | None:
@@ -156,9 +191,11 @@ def sized(plan: Plan, arrays: Quantities, node: Condition, chosen: Mapping[str, 
     return dict(zip(ranked, sizes, strict=False)) | dict(chosen)
 
 
-def _solutions(condition: Condition, arrays: Quantities, given: Point, menu: Menu, random: Random) -> Iterator[Point]:
-    ground = Ground(arrays, given.sizes, given.values)
+def _solutions(
+    condition: Condition, arrays: Quantities, given: Point, menu: Menu, random: Random, exhaustive: bool = False
+) -> Iterator[Point]:
     try:
+        ground = Ground(arrays, given.sizes, given.values)
         ground.require(ground.formula(settled(condition, True)))
     except (Unsupported, Undefined):
         return
@@ -166,30 +203,36 @@ def _solutions(condition: Condition, arrays: Quantities, given: Point, menu: Men
     if (whole := both(*system.formulas)) is False:
         return
     unknown = [quantity for name, quantity in arrays.items() if name not in given.values]
+    parts = whole.parts if isinstance(whole, Junction) and whole.every else [whole]
+    choices = sum(isinstance(part, Junction) for part in parts)
     nonlinear = system.exponentials or any(q.role == "function" or (q.role == "data" and q.axes[1:]) for q in unknown)
-    choices = isinstance(whole, Junction) and (not whole.every or any(isinstance(p, Junction) for p in whole.parts))
-    # In a linear system, guessing which constraints are active is hopeless, and z3 is quick.
-    guesses = GUESSES_AT_DATA if nonlinear else 0 if choices else GUESSES
+    guesses = GUESSES_AT_DATA if nonlinear or exhaustive else 0 if choices > FEW_CHOICES else GUESSES
     if system.exponentials and len(system.exponentials) <= 2 and any(q.role == "data" for q in unknown):
         guesses *= 4  # z3 cannot help here, and larger systems are hopeless
     for attempt in range(guesses):
+        order = _order(system, arrays, attempt, random)
+        state = random.getstate()
         with suppress(Unsupported, Undefined):
-            if (values := propagate(system, _order(system, arrays, attempt, random), menu, random)) is not None:
+            if (values := propagate(system, order, menu, random)) is not None:
                 yield ground.point(values)
+            if random.getstate() == state:
+                return  # nothing was guessed, so there is nothing else to find
     if not system.exponentials:
-        with suppress(Unsupported):
-            if (values := smt.solution(system)) is not None:
-                yield ground.point(values)
+        with suppress(Unsupported, Undefined):
+            yield from map(ground.point, islice(smt.solutions(system), MOST_MODELS + 1 if exhaustive else 1))
 
 
 def _order(system: System, arrays: Quantities, attempt: int, random: Random) -> list[int]:
     """Multipliers are guessed first and data solved for last. Other attempts shuffle, or start with function values."""
     ranks = {"multiplier": 0, "variable": 1, "function": 2, "data": 3}
-    names = sorted(arrays, key=lambda name: (ranks[arrays[name].role], -len(arrays[name].axes)))
+    names = sorted(arrays, key=lambda name: (ranks[arrays[name].role], not arrays[name].low, -len(arrays[name].axes)))
     if attempt % 2:
         random.shuffle(names)
     elif attempt % 4:
         names.sort(key=lambda name: arrays[name].role != "data" or not arrays[name].axes)
     helpers = -1 if attempt % 4 == 2 else len(names)
-    position = {n: names.index(key.name) if isinstance(key, Cell) else helpers for key, n in system.unknowns.items()}
+    position = {
+        number: names.index(key.name) if isinstance(key, Cell) else -2 if isinstance(key, Weight) else helpers
+        for key, number in system.unknowns.items()
+    }
     return sorted(position, key=position.__getitem__)

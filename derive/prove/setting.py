@@ -48,6 +48,8 @@ class Refuted:
     at: dict[Index, int]
     left: str  # the two sides of the comparison that fails; for "b = formula", the formula, then b
     right: str
+    # What was taken for each unspecified function, norm and cone. `values` has its parameters, as "f: slope".
+    instances: tuple[str, ...] = ()
 
 
 class Unsupported(Exception):

@@ -1,10 +1,14 @@
 """Ask z3 about a System. Each question gets a new context and a budget of steps, so answers do not vary."""
 
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
+from math import isclose
 from typing import Any
 
 from derive.algebra.evaluate import Irrational, Number
+from derive.prove.roots import real_roots
 from derive.prove.setting import Unsupported
 from derive.prove.system import (
     Formula,
@@ -21,48 +25,78 @@ from derive.prove.system import (
 
 PROOF_STEPS = 150_000
 SEARCH_STEPS = 40_000
+MOST_PRODUCTS = 20  # of unknowns, in a search. With more, z3 is slow and seldom finds anything.
 # z3 counts no steps inside its arithmetic on algebraic numbers, which on rare questions never ends.
 LAST_RESORT_MS = 5_000
 
 
 def impossible(system: System) -> bool:
     """Whether no real numbers satisfy it. False may only mean that the budget ran out."""
-    return _ask(system, PROOF_STEPS)[0] == "unsat"
+    return _ask(_script(system), PROOF_STEPS)[0] == "unsat"
 
 
-def solution(system: System) -> list[Number] | None:
-    """Rational values of the unknowns, if some are found. Exponentials are known to z3 by a few laws only."""
+def solutions(system: System) -> Iterator[list[Number]]:
+    """Distinct values of the unknowns, while they are found. Exponentials are known to z3 by a few laws only."""
+    terms = {tuple(u for u in term if u not in system.signs) for f in system.formulas for term in _terms(f)}
+    script = _script(system) if sum(len(term) > 1 for term in terms) <= MOST_PRODUCTS else None
+    while script is not None and (found := _next_model(script)):
+        model, script = found
+        yield [model.get(unknown, int(unknown in system.signs)) for unknown in range(len(system.unknowns))]
+
+
+def _terms(formula: Formula) -> Iterator[tuple[int, ...]]:
+    if isinstance(formula, Junction):
+        yield from (term for part in formula.parts for term in _terms(part))
+    elif not isinstance(formula, bool):
+        yield from formula.polynomial
+
+
+@lru_cache(maxsize=1024)
+def _next_model(script: str) -> tuple[dict[int, Number], str | None] | None:
+    """A model in closed form, and the script that asks for another."""
     import z3
 
-    answer, solver = _ask(system, SEARCH_STEPS)
+    answer, solver = _ask(script, SEARCH_STEPS)
     if answer != "sat":
         return None
     model = solver.model()
-    values: list[Number] = [int(unknown in system.signs) for unknown in range(len(system.unknowns))]
+    values: dict[int, Number] = {}
+    same = []
     for declaration in model.decls():
         name, value = declaration.name(), model[declaration]
         if name[0] == "s":
             values[int(name[1:])] = 1 if z3.is_true(value) else -1
-        elif name[0] == "v":
-            if not z3.is_rational_value(value):
-                return None
+        elif name[0] == "v" and z3.is_rational_value(value):
             values[int(name[1:])] = Fraction(value.as_string())
-    return values
+            same.append(f"(= {name} {value.sexpr()})")
+        elif name[0] == "v":
+            near = Fraction(value.approx(20).as_string())
+            roots = real_roots([Fraction(number.as_string()) for number in value.poly()])
+            if (root := next((r for r in roots if isclose(float(r), near, rel_tol=1e-9)), None)) is None:
+                return None
+            values[int(name[1:])] = root
+            low, high = (_polynomial(constant(near + side * Fraction(1, 10**9)), set()) for side in (-1, 1))
+            same.append(f"(< {low} {name} {high})")
+    return values, f"{script}\n(assert (not (and {' '.join(sorted(same))})))" if same else None
 
 
-def _ask(system: System, steps: int) -> tuple[str, Any]:
-    import z3
-
+def _script(system: System) -> str:
     lines = [
         f"(declare-const s{unknown} Bool)" if unknown in system.signs else f"(declare-const v{unknown} Real)"
         for unknown in range(len(system.unknowns))
     ]
     lines += [f"(assert {_formula(formula, system.signs)})" for formula in system.formulas + _laws(system)]
+    return "\n".join([*lines, ""])
+
+
+def _ask(script: str, steps: int) -> tuple[str, Any]:
+    import z3
+
     solver = z3.SimpleSolver(ctx=z3.Context())
     solver.set("rlimit", steps, "timeout", LAST_RESORT_MS, "ctrl_c", False)
     # These two heuristics take much time for each step, and settle nothing here that the others do not.
     solver.set("arith.nl.grobner", False, "arith.nl.horner", False)
-    solver.from_string("\n".join(lines))
+    solver.from_string(script)
     return str(solver.check()), solver
 
 

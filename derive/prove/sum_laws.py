@@ -90,8 +90,10 @@ def _as_inner_products(term: Monomial, quantities: Quantities) -> Iterator[tuple
     cuts = [(Delta(*_axes(index.size)), factors, (index,)) for index in term.bound]
     for position, matrix in enumerate(factors):
         if isinstance(matrix, Entry) and matrix.name in quantities and quantities[matrix.name].definite:
-            metric = type(matrix)(matrix.name, *_axes(matrix.indices[0].size))
-            cuts.append((metric, factors[:position] + factors[position + 1 :], matrix.indices))
+            family, ends = matrix.indices[:-2], matrix.indices[-2:]
+            if set(family).isdisjoint(term.bound):
+                metric = type(matrix)(matrix.name, *family, *_axes(ends[0].size))
+                cuts.append((metric, factors[:position] + factors[position + 1 :], ends))
     for metric, rest, ends in cuts:
         inner = [index for index in term.bound if index not in ends]
         pieces = _pieces(rest, set(inner))

@@ -7,12 +7,27 @@ from functools import lru_cache
 
 from sympy import Add, Basic, Expr, Mul, Tuple, exp, log
 
+from derive.algebra.build import semidefinite, whole_name
 from derive.algebra.evaluate import SIGNS
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, Inverse, Total, free_indices, names_in
+from derive.algebra.expr import (
+    DEFINITE,
+    AllOf,
+    Array,
+    Compare,
+    Condition,
+    Entry,
+    Index,
+    Inverse,
+    Total,
+    Within,
+    free_indices,
+    names_in,
+)
 from derive.algebra.normal import Monomial, is_positive, monomials, normal
 from derive.algebra.quantity import Bound, Quantity
 from derive.algebra.substitute import rename, substitute
-from derive.prove.logic import domain_of, is_guarded, opened
+from derive.prove.logic import domain_of, is_guarded, opened, prepared
+from derive.prove.pairings import cone_pairings
 from derive.prove.setting import Setting
 
 _INVERSES = {log: exp, exp: log}
@@ -31,7 +46,7 @@ class Theory:
     """`facts` and `definitions` together follow from the hypotheses. No fact mentions an array that is defined."""
 
     def __init__(self, setting: Setting) -> None:
-        hypotheses = [tidied(part) for hypothesis in setting.hypotheses for part in opened(hypothesis)]
+        hypotheses = [tidied(part) for part in opened(prepared(AllOf(*setting.hypotheses), setting.symbols))]
         self.quantities = dict(setting.symbols)
         for hypothesis in hypotheses:
             self._note_sign(hypothesis)
@@ -41,6 +56,7 @@ class Theory:
         self._constants: dict[Expr, Expr] = {}
         while self._define() or self._note_constant():
             pass
+        self._note_cones()
         self.facts = [fact for fact in self.facts if normal(fact, self.quantities) != AllOf()]
         self._normal_facts = {normal(fact, self.quantities) for fact in self.facts}
 
@@ -51,7 +67,7 @@ class Theory:
     def rewritten(self, node: Basic) -> Basic:
         for entry, value in self.definitions:
             node = substitute(node, entry, value)
-        return node
+        return prepared(node, self.quantities)
 
     def _note_sign(self, hypothesis: Condition) -> None:
         """Tell the normal form of an array that is nonnegative."""
@@ -61,6 +77,19 @@ class Theory:
         if _is_general(side) and side.name in self.quantities and self.quantities[side.name].low is None:
             low = Bound(Fraction(0), strict=0 not in SIGNS[hypothesis.sign])
             self.quantities[side.name] = replace(self.quantities[side.name], low=low)
+
+    def _note_cones(self) -> None:
+        """Members of dual cones are paired, and the normal form is told of a named matrix that is semidefinite."""
+        memberships = [fact for fact in self.facts if isinstance(fact, Within)]
+        for quantity in self.quantities.values() if memberships else ():
+            if quantity.definite and quantity.role != "data":
+                indices = [Index(f"@i{place}", axis) for place, axis in enumerate(quantity.axes)]
+                memberships.append(semidefinite(Array(Entry(quantity.name, *indices), *indices[-2:])))
+        self.facts += map(tidied, cone_pairings(memberships))
+        for fact in memberships:
+            known = self.quantities.get(whole_name(fact.array))
+            if fact.is_matrix_inequality and known and known.definite != "positive":
+                self.quantities[known.name] = replace(known, definite="positive" if fact.cone == DEFINITE else "semi")
 
     def _equations(self) -> Iterator[tuple[Compare, tuple[Monomial, ...]]]:
         for fact in self.facts:
@@ -88,7 +117,7 @@ class Theory:
         value = normal(value, self.quantities)
         self.definitions.append((entry, value))
         facts = self.facts + list(_declared(entry, self.quantities[entry.name]))
-        self.facts = [substitute(fact, entry, value) for fact in facts]
+        self.facts = [prepared(substitute(fact, entry, value), self.quantities) for fact in facts]
         return True
 
     def _reluctance(self, fact: Compare, entry: Entry, value: Expr) -> tuple[int, ...]:
@@ -113,7 +142,8 @@ class Theory:
         for name in unknowns or names:
             own = [term for term, whole in zip(terms, expressions, strict=True) if name in names_in(whole)]
             factors = [factor for term in own for factor in term.factors if name in names_in(factor)]
-            if len(factors) > 1 or self.quantities[name].signs or self.quantities[name].definite:
+            known = self.quantities[name]
+            if len(factors) > 1 or known.role == "function" or known.signs or known.definite:
                 continue
             (term,), (factor,) = own, factors
             entry = factor.args[0] if type(factor) in _INVERSES else factor
@@ -134,6 +164,7 @@ class Theory:
             scalars = [factor for factor in cofactors if factor != matrix]
             if (
                 type(matrix) is Entry
+                and len(matrix.indices) == 2
                 and set(matrix.indices) == {row, *entry.indices}
                 and self.quantities.get(matrix.name, Quantity("")).definite == "positive"
                 and not free_indices(Tuple(*scalars))

@@ -7,11 +7,24 @@ from math import prod
 
 from sympy import Basic
 
-from derive.algebra.evaluate import Undefined, Unsettled, evaluate, extent
-from derive.algebra.expr import AllOf, Compare, Condition, Exists, ForAll, Implies, Index, bound_by, free_indices
+from derive.algebra.evaluate import Undefined, Unsettled, evaluate, extent, nested
+from derive.algebra.expr import (
+    AllOf,
+    Compare,
+    Condition,
+    Exists,
+    ForAll,
+    Implies,
+    Index,
+    Total,
+    Within,
+    bound_by,
+    free_indices,
+)
 from derive.algebra.quantity import Quantity
 from derive.prove.logic import TRUE, Claim, everywhere
 from derive.prove.points import VARIED, Point, arrays_in, draw, sizes_in
+from derive.prove.ranges import is_about_positions
 from derive.prove.sampler import FURTHER, OUTLIERS, QUICK, TINY, Plan, sampler_for, sized
 from derive.prove.setting import Setting
 
@@ -26,7 +39,7 @@ class Trial:
     def __init__(self, claim: Claim, setting: Setting) -> None:
         self.claim, self.sampler = claim, sampler_for(setting)
         self.statement = everywhere(claim.statement)
-        self.arrays = self.sampler.arrays | arrays_in(self.statement, setting.symbols)
+        self.arrays = self.sampler.arrays | arrays_in(self.statement, self.sampler.arrays | setting.symbols)
 
     def fails_at(self, point: Point) -> bool:
         return point.truth(self.statement) is False
@@ -46,7 +59,12 @@ class Trial:
 
     @cached_property
     def quick_failure(self) -> Point | None:
-        return next(self.failures(QUICK), None)
+        return next(self.failures(self._quick_plans()), None)
+
+    def _quick_plans(self) -> Iterator[Plan]:
+        yield from QUICK
+        if sum(self.sampler.point(plan) is not None for plan in QUICK) < len(QUICK) // 2:
+            yield from TINY[:2]  # some hypotheses can be solved only in one dimension
 
     def failures(self, plans: Iterable[Plan]) -> Iterator[Point]:
         return filter(self.fails_at, self._points(plans))
@@ -70,8 +88,7 @@ class Trial:
             if self.applies_at(point):
                 passed.add(repr(point))
         # Failures on a boundary or at a tie are too rare to draw, so the solver is asked for one.
-        searches = (self.sampler.search(plan, self.claim.failure, self.arrays) for plan in self._small(FURTHER))
-        points = chain(filter(None, searches), self._points(OUTLIERS))
+        points = chain(self._searched(FURTHER, self.claim.failure), self._points(OUTLIERS))
         return next(filter(self.fails_at, points), None), len(passed)
 
     def _thorough(self) -> Iterator[Point]:
@@ -84,15 +101,18 @@ class Trial:
 
     def _occasions(self) -> Iterator[Point]:
         if self.claim.occasion != TRUE:
-            plans = self._small(QUICK + FURTHER)
-            yield from filter(None, (self.sampler.search(plan, self.claim.occasion, self.arrays) for plan in plans))
+            yield from self._searched(QUICK + FURTHER, self.claim.occasion)
 
-    def _small(self, plans: Iterable[Plan]) -> list[Plan]:
-        return [plan for plan in plans if plan.leading * plan.others <= 6]
+    def _searched(self, plans: Iterable[Plan], wanted: Condition) -> Iterator[Point]:
+        small = [plan for plan in plans if plan.leading * plan.others <= 6 and self.sampler.has_points]
+        return filter(None, (self.sampler.search(plan, wanted, self.arrays) for plan in small))
 
     def _large(self) -> tuple[Plan, ...]:
         """An identity in m indices of one range can hold at every size up to m and fail at the next."""
         needed = 1 + max((_indices(self.statement, name) for name in sizes_in(self.statement)), default=0)
+        # One that speaks of the third index or the seventh shows nothing at smaller sizes.
+        ranges = filter(is_about_positions, self.statement.atoms(Compare))
+        needed += max((abs(int((test.left - test.right).as_coeff_Add()[0])) for test in ranges), default=0)
         top = min(needed, LARGEST_SIZE if self.sampler.condition == TRUE else LARGEST_SOLVED_SIZE)
         shapes = [shape for size in range(4, top + 1) for shape in ((size, 2), (2, size), (size, size))]
         repeats = 4 if self.sampler.condition == TRUE else 1
@@ -134,6 +154,7 @@ def _work(node: Basic, sizes: tuple[tuple[str, int], ...]) -> int:
 @lru_cache(maxsize=4096)
 def _loops(node: Basic) -> tuple[tuple[str, ...], ...]:
     """The ranges that each binder runs through. The evaluator computes it once for each value of its free indices."""
+    node = nested(node) if isinstance(node, Total) else node
     own = [tuple(index.size.name for index in free_indices(node) + bound_by(node))] if bound_by(node) else []
     return (*own, *(loop for part in node.args for loop in _loops(part)))
 
@@ -141,8 +162,11 @@ def _loops(node: Basic) -> tuple[tuple[str, ...], ...]:
 def _culprit(condition: Condition, point: Point, at: dict[Index, int]) -> Culprit:
     """Where a false condition fails, and the sides of a comparison that is false there."""
     if isinstance(condition, Compare):
-        left, right = (str(evaluate(side, point.sizes, point.values, at)) for side in (condition.left, condition.right))
+        sides = (evaluate(side, point.sizes, point.values, at) for side in (condition.left, condition.right))
+        left, right = (str(value).replace("inf", "∞") for value in sides)
         return at, left, right
+    if isinstance(condition, Within):
+        return at, "false", "true"
     if isinstance(condition, ForAll | Exists):
         body, index = condition.args
         cases = [(body, at | {index: position}) for position in range(extent(index.size, point.sizes))]

@@ -2,11 +2,16 @@
 
 from collections.abc import Container, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import chain
 from random import Random
 from typing import Any
 
-from derive.algebra.evaluate import Irrational
+from sympy import Expr
+
+from derive.algebra.evaluate import Irrational, evaluate, extent
+from derive.algebra.expr import AllOf, Index, Opaque
+from derive.algebra.instances import described, is_parameter
 from derive.algebra.quantity import Quantity
 from derive.prove.logic import TRUE
 from derive.prove.points import (
@@ -17,7 +22,7 @@ from derive.prove.points import (
     array,
     entries,
     entry_at,
-    is_symmetric,
+    mirrored,
     places,
     shape_of,
 )
@@ -35,7 +40,26 @@ def refutation(trial: Trial, point: Point) -> Refuted:
         point = fairest(trial, chain(trial.failures(READABLE), [point])) or point
     point = shrunk(trial, point)
     at, left, right = trial.culprit(point)
-    return Refuted(point.sizes, point.values, at, left, right)
+    instances = tuple(described([name for name in point.values if is_parameter(name)]))
+    return Refuted(point.sizes, point.values | _calls(trial, point), at, left, right, instances)
+
+
+def _calls(trial: Trial, point: Point) -> dict[str, Any]:
+    """The value of each f(x) and of its derivatives, under names such as "∂f(x)/∂x"."""
+    values = {}
+    for call in sorted(AllOf(trial.statement, trial.sampler.condition).atoms(Opaque), key=str):
+        head, of, by = call.args
+        name = f"{head.name}({', '.join(argument.name for argument in of)})"
+        name = f"∂{name}/" + "".join(f"∂{entry.name}" for entry in by) if by else name
+        indices = tuple(index for entry in (head, *by) for index in entry.indices)
+        if len(set(indices)) == len(indices):
+            shape = tuple(extent(index.size, point.sizes) for index in indices)
+            values[name] = array(shape, partial(_value_at, call, indices, point))
+    return values
+
+
+def _value_at(expr: Expr, indices: tuple[Index, ...], point: Point, place: Place) -> Any:
+    return evaluate(expr, point.sizes, point.values, dict(zip(indices, place, strict=True)))
 
 
 def shrunk(trial: Trial, point: Point) -> Point:
@@ -55,7 +79,7 @@ def fairest(trial: Trial, points: Iterable[Point]) -> Point | None:
 def _oddities(trial: Trial, point: Point) -> int:
     """Samples that coincide look like a trick, and so does a solution that is all zeros."""
     arrays = trial.sampler.arrays.values()
-    tables = [point.values[q.name] for q in arrays if q.role == "data" and q.axes[1:]]
+    tables = [point.values[q.name] for q in arrays if q.role == "data" and q.axes[1:] and not is_parameter(q.name)]
     repeats = any(len(rows) > len({tuple(entries(row)) for row in rows}) for rows in tables)
     leading = next((point.values[q.name] for q in arrays if q.role == "variable"), 1)
     return repeats + (not any(entries(leading)))
@@ -128,7 +152,7 @@ class _Shrinker:
     def _simplifications(self, quantity: Quantity, place: Place) -> Iterator[Point]:
         point = self._best
         old, shape = point.values[quantity.name], shape_of(quantity, point.sizes)
-        changed = {place, place[::-1]} if is_symmetric(quantity) else {place}
+        changed = {place, mirrored(place)} if quantity.is_symmetric else {place}
         for number in _SIMPLEST:
             if _length(number) < _length(entry_at(old, place)) and allows(quantity, number):
                 cells = {p: number if p in changed else entry_at(old, p) for p in places(shape)}

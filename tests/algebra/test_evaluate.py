@@ -32,8 +32,11 @@ VALUES = {
     "t": Fraction(2),
     "u": Fraction(6),
     "P": [[0, 1, 0], [2, 0, 0], [0, 0, 4]],
-    "f(t)": [1, 2, 3],
-    "∂f(t)/∂t": [4, 5, 6],
+    # f_i(u) = constant + slope u + u².
+    "f: constant": [1, 2, 3],
+    "f: slope": [0, -1, 4],
+    "f: curvature": [1, 1, 1],
+    "f: coupling": [1, -1, 1],
 }
 
 
@@ -52,7 +55,7 @@ def value(node, at=None):
         (Total(Holds(Compare(a, "!=", 0)) / a, i), Fraction(3, 2)),
         (Greatest(a, Compare(a, "<=", 0), i), 0),
         (Total(Inverse("P", i, j), i, j), Fraction(7, 4)),
-        (Total(Opaque(Entry("f", i), Tuple(Str("t"))), i), 6),
+        (Total(Opaque(Entry("f", i), Tuple(Str("t"))), i), 24),
         (Total(Opaque(Entry("f", i), Tuple(Str("t")), Tuple(t)), i), 15),
         (sqrt(t) * sqrt(u) / sqrt(u / t), 2),
         (exp(log(t) + Total(log(u), i)), 432),

@@ -167,4 +167,4 @@ def test_only_one_module_constructs_proofs():
         return any("Proved" in (getattr(call, "id", ""), getattr(call, "attr", "")) for call in calls)
 
     root = Path(derive.__file__).parent
-    assert [path for path in root.rglob("*.py") if constructs(path)] == [root / "check" / "decide" / "proof.py"]
+    assert [path for path in root.rglob("*.py") if constructs(path)] == [root / "prove" / "proof.py"]

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sympy import Expr, Rational, S, sign
 
+from derive.algebra.build import indicator
 from derive.algebra.evaluate import SIGNS, Undefined, evaluate
 from derive.algebra.expr import Absolute, AllOf, Compare, Entry, Greatest, Holds, Maximum, Total, free_indices
 from derive.algebra.quantity import Quantity
@@ -112,6 +113,31 @@ def test_no_goal_that_fails_on_a_grid_has_an_argument(goal, hypotheses):
     for sizes, values in POINTS if argument else ():
         fair = len(set(values["y"])) == 2 or not argument.both_labels
         assert not (fair and not fails(AllOf(*hypotheses), sizes, values) and fails(goal, sizes, values))
+
+
+positions = compared(st.sampled_from([i, j, j + 1, S.One, S(2), n]))
+restricted = st.lists(
+    st.builds(Expr.__mul__, st.builds(Holds, positions), st.sampled_from([S.One, alpha(i), alpha(i) * alpha(j)])),
+    min_size=1,
+    max_size=2,
+).map(sum)
+infinite = st.builds(lambda a, b, c: a + b * indicator(c), leaves, leaves, compared(leaves))
+unusual = st.one_of(
+    compared(restricted),
+    compared(st.builds(Total, restricted, st.just(i), st.just(j))),
+    st.builds(when, positions, positions),
+    compared(infinite),
+    st.builds(when, compared(infinite), compared(leaves)),
+)
+LARGER = [({"n": 3}, {"y": [1, -1, 1], "alpha": [2, -3, 7], "s": 1})]
+
+
+@seeded(80)
+@given(unusual)
+def test_nor_has_one_about_positions_or_infinities(goal):
+    (claim,) = claims_of(goal)
+    argument = argument_for(claim, Setting(QUANTITIES), thorough=SCALE > 1)
+    assert not (argument and any(fails(goal, *point) for point in POINTS + LARGER))
 
 
 @seeded(15)

@@ -78,6 +78,8 @@ def log(poly: Poly) -> Poly:
 def _log_of_base(part: Atom, exponent: Number) -> Poly:
     if part.kind == "exp":
         return dict(part.args[0])
+    if part.kind == "power" and part.sign == Sign.POSITIVE:
+        return multiply(dict(part.args[1]), log(dict(part.args[0])))
     base = dict(part.args[0]) if part.kind == "group" else single(part)
     if exponent % 2 == 0 and not part.sign:
         return log(absolute(base))
@@ -91,14 +93,32 @@ def symbolic_power(base: Poly, exponent: Poly) -> Poly:
     if base == ONE:
         return ONE
     if sign_of(base.items()) == Sign.POSITIVE and value_of(exponent) is None:
-        return multiply_all(
-            power(_apply("power", base, {product: 1}, sign=Sign.POSITIVE) if product else base, number)
-            for product, number in exponent.items()
-        )
+        if len(base) > 1:
+            return _positive_power(base, exponent)
+        ((product, number),) = base.items()
+        return multiply_all(_power_of(part, scale(exponent, own)) for part, own in product + primes(number))
     return multiply_all(
         power(_apply("power", base, scale({product: 1}, Fraction(1, number.denominator))), number.numerator)
         if product
         else power(base, number)
+        for product, number in exponent.items()
+    )
+
+
+def _power_of(part: Atom, exponent: Poly) -> Poly:
+    """Of a positive atom."""
+    if part.kind == "exp":
+        return exp(multiply(dict(part.args[0]), exponent))
+    if part.kind == "power":
+        return symbolic_power(dict(part.args[0]), multiply(dict(part.args[1]), exponent))
+    if part.kind == "group":
+        return symbolic_power(dict(part.args[0]), exponent)
+    return _positive_power(constant(part.name) if part.kind == "prime" else single(part), exponent)
+
+
+def _positive_power(base: Poly, exponent: Poly) -> Poly:
+    return multiply_all(
+        power(_apply("power", base, {product: 1}, sign=Sign.POSITIVE) if product else base, number)
         for product, number in exponent.items()
     )
 
@@ -130,11 +150,19 @@ def maximum(polys: Iterable[Poly]) -> Poly:
     return _apply("maximum", *kept, sign=max(sign_of(poly.items()) for poly in kept))
 
 
+def is_whole(poly: Poly) -> bool:
+    """Whether it is a sum of indices, sizes and numbers with whole coefficients, and has an index."""
+    kinds = {part.kind if exponent == 1 else "" for product in poly for part, exponent in product}
+    return "index" in kinds and kinds <= {"index", "size"} and all(n.denominator == 1 for n in poly.values())
+
+
 def compare(poly: Poly, sign: str) -> Poly:
     """The condition "poly sign 0", as 1, 0 or an atom."""
     number = value_of(poly)
     if number is not None:
         return ONE if _TESTS[sign](number, 0) else ZERO
+    if sign in ("<", ">") and is_whole(poly):
+        return compare(add(poly, constant(1 if sign == "<" else -1)), sign + "=")
     lead = leading(poly)
     sign = _MIRRORED.get(sign, sign) if lead < 0 else sign
     return _apply("compare", scale(poly, 1 / Fraction(lead)), name=sign, sign=Sign.NONNEGATIVE)
@@ -184,17 +212,21 @@ def indicator(condition: Poly, guards: bool) -> Poly:
     return condition
 
 
-def _bind(kind: str, slot: Slot, *args: Poly, sign: Sign) -> Poly:
-    (name,) = canonical([slot], [part for poly in args for product in poly for part, _ in product])
-    renamed = tuple(freeze(rename(poly.items(), ((slot, name),))) for poly in args)
-    return single(atom(kind, slots=(name,), args=renamed, sign=sign))
+def bind(kind: str, slots: tuple[Slot, ...], *args: Poly, sign: Sign = Sign.UNKNOWN) -> Atom:
+    names = canonical(slots, [part for poly in args for product in poly for part, _ in product])
+    renamed = tuple(freeze(rename(poly.items(), tuple(zip(slots, names, strict=True)))) for poly in args)
+    return atom(kind, slots=names, args=renamed, sign=sign)
+
+
+def infinite_unless(condition: Poly) -> Poly:
+    return ZERO if condition == ONE else _apply("infinite", condition)
 
 
 def quantified(kind: str, condition: Poly, slot: Slot) -> Poly:
     """The kind is "exists" or "forall". No range is empty."""
     if not any(slot in free_in(product) for product in condition):
         return condition
-    return _bind(kind, slot, condition, sign=Sign.NONNEGATIVE)
+    return single(bind(kind, (slot,), condition, sign=Sign.NONNEGATIVE))
 
 
 def greatest(body: Poly, condition: Poly, slot: Slot) -> Poly:
@@ -202,11 +234,11 @@ def greatest(body: Poly, condition: Poly, slot: Slot) -> Poly:
     varying = {product: number for product, number in body.items() if slot in free_in(product)}
     common, rest = content(varying, lambda part: part.sign == Sign.POSITIVE and slot not in part.free)
     lead = leading_size(rest)
-    inner = _bind("greatest", slot, scale(rest, 1 / Fraction(lead)), condition, sign=sign_of(rest.items()))
-    return add(subtract(body, varying), multiply({common: lead}, inner))
+    inner = bind("greatest", (slot,), scale(rest, 1 / Fraction(lead)), condition, sign=sign_of(rest.items()))
+    return add(subtract(body, varying), multiply({common: lead}, single(inner)))
 
 
-@rebuilds("exp", "log", "power", "odd", "maximum", "compare", "all", "any", "implies")
+@rebuilds("exp", "log", "power", "odd", "maximum", "compare", "all", "any", "implies", "infinite")
 def _rebuild_function(part: Atom, renaming: Renaming) -> Poly:
     args = [rename(argument, renaming) for argument in part.args]
     match part.kind:
@@ -222,6 +254,8 @@ def _rebuild_function(part: Atom, renaming: Renaming) -> Poly:
             return maximum(args)
         case "compare":
             return compare(args[0], part.name)
+        case "infinite":
+            return infinite_unless(*args)
         case "implies":
             return implies(*args)
     return connective(part.kind, args)

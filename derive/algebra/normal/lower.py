@@ -6,15 +6,17 @@ from functools import lru_cache
 
 import sympy
 from sympy import Basic, Expr
+from sympy.core.symbol import Str
 
 from derive.algebra import expr as nodes
-from derive.algebra.normal import functions
+from derive.algebra.normal import arrays, functions
 from derive.algebra.normal.ring import absolute, multiply_all
 from derive.algebra.normal.sums import delta, indexed, size_of, total
 from derive.algebra.normal.terms import (
     CACHED,
     FREE,
     ONE,
+    ZERO,
     Poly,
     Sign,
     Slot,
@@ -35,7 +37,7 @@ def _fact(quantity: Quantity) -> tuple[Sign, str]:
     low, sign = quantity.low, Sign.UNKNOWN
     if low is not None and low.value >= 0:
         sign = Sign.POSITIVE if low.strict or low.value > 0 else Sign.NONNEGATIVE
-    return sign, "symmetric" if quantity.symmetric or quantity.definite else ""
+    return sign, "definite" if quantity.definite == "positive" else "symmetric" if quantity.is_symmetric else ""
 
 
 def facts_of(quantities: Quantities) -> Facts:
@@ -53,11 +55,10 @@ def _slots(indices: Iterable[nodes.Index]) -> tuple[Slot, ...]:
 def lower(node: Basic, facts: Facts) -> Poly:
     if node.is_Rational:
         return constant(Fraction(node.p, node.q))
+    if isinstance(node, nodes.Inverse | nodes.Inverted):
+        return arrays.inverse(_open(node.matrix, facts), *_slots(node.args[1:]))
     if isinstance(node, nodes.Entry):
-        sign, trait = dict(facts).get(node.name, (Sign.UNKNOWN, ""))
-        if isinstance(node, nodes.Inverse):
-            return indexed("inverse", node.name, _slots(node.indices), trait=trait if trait == "symmetric" else "")
-        return indexed("entry", node.name, _slots(node.indices), sign, trait)
+        return indexed("entry", node.name, _slots(node.indices), *dict(facts).get(node.name, (Sign.UNKNOWN, "")))
     if node.is_Add:
         return add(*(lower(term, facts) for term in node.args))
     if node.is_Mul:
@@ -72,6 +73,11 @@ def lower(node: Basic, facts: Facts) -> Poly:
     if isinstance(node, nodes.Condition):
         return _lower_condition(node, facts)
     return _lower_function(node, facts) if node.args else _lower_leaf(node)
+
+
+def _open(node: nodes.Array | Expr, facts: Facts) -> arrays.Open:
+    body, indices = (node.body, node.indices) if isinstance(node, nodes.Array) else (node, ())
+    return arrays.Open(lower(body, facts), _slots(indices))
 
 
 def _lower_factor(factor: Expr, product: Expr, facts: Facts) -> Poly:
@@ -94,6 +100,8 @@ def _lower_leaf(node: Basic) -> Poly:
         return indexed("index", "", _slots([node]), Sign.POSITIVE)
     if node is sympy.E:
         return functions.exp(ONE)
+    if node in (sympy.oo, -sympy.oo):
+        return scale(functions.infinite_unless(ZERO), 1 if node > 0 else -1)
     if node is sympy.pi:
         return indexed("pi", "", (), Sign.POSITIVE)
     if node.is_Symbol and node == nodes.size(node.name):
@@ -112,11 +120,15 @@ def _choices(node: Basic) -> Iterator[Expr]:
 def _lower_function(node: Basic, facts: Facts) -> Poly:
     if isinstance(node, nodes.Delta):
         return delta(*_slots(node.args))
-    if isinstance(node, nodes.Opaque):
-        head, of, by = node.args
-        entries = [head, *sorted(by, key=lambda entry: entry.name)]
-        name = (tuple((entry.name, len(entry.indices)) for entry in entries), tuple(variable.name for variable in of))
-        return indexed("opaque", name, _slots(index for entry in entries for index in entry.indices))
+    if isinstance(node, nodes.Opaque | nodes.Apply):
+        node = node.as_apply() if isinstance(node, nodes.Opaque) else node
+        arguments = [part.name if isinstance(part, Str) else _open(part, facts) for part in node.arguments]
+        by = [(int(place), _slots(indices)) for place, *indices in node.by]
+        return arrays.call(type(node).__name__, node.head.name, _slots(node.head.indices), arguments, by)
+    if isinstance(node, nodes.Determinant):
+        return arrays.determinant(_open(node.matrix, facts))
+    if isinstance(node, nodes.Indicator):
+        return functions.infinite_unless(lower(node.args[0], facts))
     if isinstance(node, nodes.Maximum | sympy.Max):
         return functions.maximum(lower(choice, facts) for choice in _choices(node))
     if isinstance(node, sympy.Min):
@@ -139,7 +151,11 @@ def _lower_function(node: Basic, facts: Facts) -> Poly:
 
 def _lower_condition(node: nodes.Condition, facts: Facts) -> Poly:
     if isinstance(node, nodes.Compare):
+        if node.has(nodes.Indicator, sympy.oo, -sympy.oo):
+            raise TooLarge("what may be infinite cannot change sides")
         return functions.compare(subtract(lower(node.left, facts), lower(node.right, facts)), node.sign)
+    if isinstance(node, nodes.Within):
+        return arrays.within(_open(node.array, facts), node.cone.name, _slots(node.cone.indices))
     if isinstance(node, nodes.Exists | nodes.ForAll):
         kind = "exists" if isinstance(node, nodes.Exists) else "forall"
         return functions.quantified(kind, lower(node.args[0], facts), *_slots(node.args[1:]))

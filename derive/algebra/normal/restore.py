@@ -1,13 +1,14 @@
 """From polynomials in atoms back to SymPy nodes."""
 
 from functools import lru_cache
-from itertools import islice
 
 import sympy
 from sympy import Add, Basic, Expr, Mul, Rational, Tuple
 from sympy.core.symbol import Str
 
 from derive.algebra import expr as nodes
+from derive.algebra.build import differentiated, inverse_entry
+from derive.algebra.normal.arrays import split_slots
 from derive.algebra.normal.sums import MOST_INDICES
 from derive.algebra.normal.terms import CACHED, CONDITIONS, FREE, Atom, Number, Product, Slot, Terms, free_in
 from derive.algebra.substitute import rename
@@ -73,14 +74,14 @@ def _node(part: Atom, prefix: str) -> Basic:
         return _CONNECTIVES[part.kind](*(restore_condition(terms, prefix) for terms in part.args), *indices)
     if part.kind == "greatest":
         return nodes.Greatest(restore(part.args[0], prefix), restore_condition(part.args[1], prefix), *indices)
+    if part.kind == "infinite":
+        return nodes.Indicator(restore_condition(part.args[0], prefix))
+    if part.kind in ("inverse", "det", "call", "within"):
+        return _of_arrays(part, [_node(array, prefix) for array in part.arrays], indices)
     args = [restore(terms, prefix) for terms in part.args]
     match part.kind:
-        case "entry" | "inverse":
-            return (nodes.Entry if part.kind == "entry" else nodes.Inverse)(part.name, *indices)
-        case "opaque":
-            rest = iter(indices)
-            head, *by = (nodes.Entry(name, *islice(rest, count)) for name, count in part.name[0])
-            return nodes.Opaque(head, Tuple(*map(Str, part.name[1])), Tuple(*by))
+        case "entry":
+            return nodes.Entry(part.name, *indices)
         case "size":
             return nodes.size(part.name)
         case "prime":
@@ -94,6 +95,22 @@ def _node(part: Atom, prefix: str) -> Basic:
     return _FUNCTIONS[part.kind](*args, *indices)
 
 
+def _of_arrays(part: Atom, arrays: list[nodes.Array], indices: list[nodes.Index]) -> Basic:
+    if part.kind == "inverse":
+        # The prover takes the inverse that has a name to be defined everywhere.
+        return (inverse_entry if part.trait == "definite" else nodes.Inverted)(*arrays, *indices)
+    if part.kind == "det":
+        return nodes.Determinant(*arrays)
+    if part.kind == "within":
+        return nodes.Within(*arrays, nodes.Entry(part.name, *indices))
+    held = (array if array.indices else array.body for array in arrays)
+    arguments = Tuple(*(Str(name) if name else next(held) for name in part.name.arguments))
+    own, derivatives = split_slots(part.name, indices)
+    head, by = nodes.Entry(part.name.head, *own), Tuple(*(Tuple(place, *at) for place, at in derivatives))
+    build = differentiated if part.name.kind == "Apply" else getattr(nodes, part.name.kind)
+    return build(head, arguments, by)
+
+
 _CONNECTIVES = {
     "all": nodes.AllOf,
     "any": nodes.AnyOf,
@@ -103,6 +120,7 @@ _CONNECTIVES = {
 }
 _FUNCTIONS = {
     "total": nodes.Total,
+    "array": nodes.Array,
     "delta": nodes.Delta,
     "absolute": nodes.Absolute,
     "maximum": nodes.Maximum,

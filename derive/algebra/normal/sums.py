@@ -7,12 +7,13 @@ from itertools import product as choices
 from math import factorial, prod
 from typing import Any
 
-from derive.algebra.normal.ring import multiply, multiply_all, rebuilds, rename, rename_product
+from derive.algebra.normal.ring import multiply, multiply_all, power, rebuilds, rename, rename_product
 from derive.algebra.normal.terms import (
     BINDERS,
     CACHED,
     ONE,
     OPENED,
+    SYMMETRIC,
     ZERO,
     Atom,
     Poly,
@@ -26,9 +27,12 @@ from derive.algebra.normal.terms import (
     constant,
     free_in,
     freeze,
+    ordered,
+    product_key,
     product_sign,
     scale,
     single,
+    subtract,
     terms_key,
 )
 
@@ -47,10 +51,10 @@ def delta(first: Slot, second: Slot) -> Poly:
 
 
 def indexed(kind: str, name: Any, slots: tuple[Slot, ...], sign: Sign = Sign.UNKNOWN, trait: str = "") -> Poly:
-    return single(atom(kind, name, tuple(sorted(slots)) if trait == "symmetric" else slots, (), sign, trait))
+    return single(atom(kind, name, ordered(slots, trait), (), sign, trait))
 
 
-@rebuilds("entry", "inverse", "opaque", "index", "delta")
+@rebuilds("entry", "index", "delta")
 def _rebuild_indexed(part: Atom, renaming: Renaming) -> Poly:
     new = dict(renaming)
     slots = tuple(new.get(slot, slot) for slot in part.slots)
@@ -68,6 +72,21 @@ def opened(binder: Atom, renaming: Renaming) -> tuple[tuple[Slot, ...], list[Pol
     slots = unused(binder.slots, chain(binder.free, (new for _, new in renaming)))
     both = renaming + tuple(zip(binder.slots, slots, strict=True))
     return slots, [rename(argument, both) for argument in binder.args]
+
+
+def entries(array: Atom, slots: tuple[Slot, ...]) -> Poly:
+    """The entry of an array at these indices."""
+    return rename(array.args[0], tuple(zip(array.slots, slots, strict=True)))
+
+
+def linked(product: Product, start: Slot, through: frozenset[Slot]) -> Product:
+    """The factors that have the index, and those that a path through the other indices joins to them."""
+    reached = frozenset([start])
+    while True:
+        found = tuple(factor for factor in product if factor[0].free & reached)
+        if (wider := reached | (free_in(found) & through)) == reached:
+            return found
+        reached = wider
 
 
 def canonical(slots: Iterable[Slot], parts: list[Atom]) -> tuple[Slot, ...]:
@@ -127,21 +146,57 @@ def _merge_inner(product: Product, bound: frozenset[Slot]) -> Simpler:
 
 
 def _contract_inverse(product: Product, bound: frozenset[Slot]) -> Simpler:
-    if not any(part.kind == "inverse" for part, _ in product):
-        return None
-    for slot in sorted(bound):
-        users = [factor for factor in product if slot in factor[0].free]
-        if [(part.kind, len(set(part.slots)), exponent) for part, exponent in users] != [
-            ("entry", 2, 1),
-            ("inverse", 2, 1),
-        ]:
+    """M M⁻¹ = I. Where M is a sum, its leading term times M⁻¹ is I less the other terms times M⁻¹."""
+    for inverse, exponent in product:
+        if inverse.kind != "inverse" or exponent != 1 or inverse.slots[0] == inverse.slots[1]:
             continue
-        (matrix, _), (inverse, _) = users
-        left, right = matrix.slots.index(slot), inverse.slots.index(slot)
-        if matrix.name == inverse.name and len(matrix.slots) == 2 and (matrix.trait == "symmetric" or left != right):
-            rest = tuple(factor for factor in product if factor not in users)
-            return multiply({rest: 1}, delta(matrix.slots[1 - left], inverse.slots[1 - right])), bound - {slot}
+        (matrix,), others = inverse.arrays, tuple(factor for factor in product if factor[0] is not inverse)
+        for side, (near, far) in ((1, inverse.slots), (-1, inverse.slots[::-1])):
+            if near not in bound or near in matrix.free:
+                continue
+            for end in sorted(slot for slot in free_in(others) if slot[2] == near[2] and slot != near):
+                through = bound - matrix.free - {near, far, end}
+                neighbour = linked(others, near, through)
+                inner = through & free_in(neighbour)
+                if found := _leading_term(matrix, (end, near)[::side], neighbour, inner):
+                    weight, remainder = found
+                    rest = multiply({tuple(f for f in others if f not in neighbour): 1}, power(weight, -1))
+                    tail = total(multiply(remainder, single(inverse)), frozenset([near]))
+                    return multiply(rest, subtract(delta(end, far), tail)), bound - inner - {near}
     return None
+
+
+def _leading_term(
+    matrix: Atom, slots: tuple[Slot, ...], factors: Product, inner: frozenset[Slot]
+) -> tuple[Poly, Poly] | None:
+    """If the summed factors are the leading term of the matrix at these indices: its weight, and the other terms."""
+    lead = _lead(matrix)
+    if lead is None or not matrix.free.isdisjoint(slots):
+        return None
+    part, weight = lead
+    if free_in(factors) - inner != part.free.difference(matrix.slots).union(slots):
+        return None
+    term = rename_product(((part, 1),), tuple(zip(matrix.slots, slots, strict=True)))
+    if total({factors: 1}, inner) != term:
+        return None
+    return weight, subtract(entries(matrix, slots), multiply(weight, term))
+
+
+@lru_cache(CACHED)
+def _lead(matrix: Atom) -> tuple[Atom, Poly] | None:
+    """Its longest term that is one factor in both indices, and that term's weight, if the weight cannot be zero."""
+    options = []
+    for product, number in matrix.args[0]:
+        own = [factor for factor in product if not factor[0].free.isdisjoint(matrix.slots)]
+        if len(own) == 1 and own[0][1] == 1 and own[0][0].kind != "delta" and own[0][0].free >= set(matrix.slots):
+            part, weight = own[0][0], tuple(factor for factor in product if factor not in own)
+            length = sum(e for _, e in part.args[0][0][0]) if part.kind == "total" else 1
+            options.append(((length, part.key, product_key(weight)), part, weight, number))
+    if not options:
+        return None
+    _, part, weight, number = max(options, key=lambda option: option[0])
+    is_alone = sum(option[1] is part for option in options) == 1
+    return (part, {weight: number}) if is_alone and product_sign(weight) == Sign.POSITIVE else None
 
 
 def _components(product: Product, bound: frozenset[Slot]) -> Iterator[Product]:
@@ -164,8 +219,8 @@ def _colours(product: Product, bound: frozenset[Slot]) -> dict[Slot, int]:
             (other == slot, colours.get(other, -1), () if other in bound else other)
             for other in (part.slots if plain else part.free)
         ]
-        ordered = plain and part.kind != "delta" and part.trait != "symmetric"
-        return part.kind, part.name if plain else "", marks if ordered else sorted(marks)
+        in_order = plain and part.kind not in ("delta", "call") and part.trait not in SYMMETRIC
+        return part.kind, part.name if plain else "", marks if in_order else sorted(marks)
 
     while True:
         uses = {

@@ -19,8 +19,9 @@ Poly = dict[Product, Number]  # shared through caches: never changed once return
 Terms = tuple[tuple[Product, Number], ...]  # a Poly in order
 Renaming = tuple[tuple[Slot, Slot], ...]
 
-BINDERS = frozenset({"total", "greatest", "exists", "forall"})
-CONDITIONS = frozenset({"compare", "all", "any", "implies", "exists", "forall"})
+BINDERS = frozenset({"total", "greatest", "exists", "forall", "array"})
+CONDITIONS = frozenset({"compare", "all", "any", "implies", "exists", "forall", "within"})
+SYMMETRIC = frozenset({"symmetric", "definite"})  # traits
 ZERO: Poly = {}
 ONE: Poly = {(): 1}
 
@@ -53,6 +54,11 @@ class Atom:
         self.free: frozenset[Slot] = below.difference(slots) if kind in BINDERS else below.union(slots)
         self.height: int = max((part.height for part in inner), default=0) + (kind in BINDERS)
 
+    @property
+    def arrays(self) -> list["Atom"]:
+        """The arguments of an atom that takes whole arrays."""
+        return [terms[0][0][0][0] for terms in self.args]
+
 
 _interned: WeakValueDictionary[tuple[Any, ...], Atom] = WeakValueDictionary()
 
@@ -65,7 +71,7 @@ def atom(
     sign: Sign = Sign.UNKNOWN,
     trait: str = "",
 ) -> Atom:
-    """The one Atom with these fields. `trait` is "signs" for ±1 and "symmetric" for a symmetric matrix."""
+    """The one Atom with these fields. `trait` is "signs" for ±1, or says that a matrix is symmetric or definite."""
     fields = (kind, name, slots, args, sign, trait)
     found = _interned.get(fields)
     if found is None:
@@ -96,6 +102,19 @@ def constant(number: Number) -> Poly:
 
 def single(part: Atom) -> Poly:
     return {((part, 1),): 1}
+
+
+def lone(poly: Poly) -> Atom | None:
+    """The atom that it is, if it is one."""
+    if len(poly) != 1:
+        return None
+    ((product, number),) = poly.items()
+    return product[0][0] if number == 1 and len(product) == 1 and product[0][1] == 1 else None
+
+
+def ordered(slots: tuple[Slot, ...], trait: str) -> tuple[Slot, ...]:
+    """The two indices of a symmetric matrix go in order."""
+    return (*slots[:-2], *sorted(slots[-2:])) if trait in SYMMETRIC else slots
 
 
 def value_of(poly: Poly) -> Number | None:

@@ -27,6 +27,7 @@ class Network(NamedTuple):
     scalars: list[Expr]  # the factors without any folded index
     closed: list[Chain]  # vector, matrices, vector
     open: list[Chain]  # from an axis to a vector, or from one axis to the other
+    loops: list[Chain]  # matrices under a trace
 
 
 def connect(factors: Sequence[Expr], axes: tuple[Index, ...], summed: tuple[Index, ...]) -> Network:
@@ -50,14 +51,15 @@ def connect(factors: Sequence[Expr], axes: tuple[Index, ...], summed: tuple[Inde
         raise Unfoldable
 
     opened = [_follow(links, axis) for axis in axes if any(axis in link.axes for link in links)]
-    closed = []
+    closed, loops = [], []
     while links:
         start = next((link for link in links if len(link.axes) == 1), None)
-        if start is None:  # a trace
-            raise Unfoldable
+        if start is None:
+            loops.append(_follow(links, links[0].axes[0]))
+            continue
         links.remove(start)
         closed.append([start, *_follow(links, start.axes[0])])
-    return Network(scalars, closed, opened)
+    return Network(scalars, closed, opened, loops)
 
 
 def backwards(chain: Chain) -> Chain:

@@ -4,31 +4,43 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
 
-from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, exp, log
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, Tuple, exp, log
+from sympy.core.symbol import Str
 
 from derive.algebra.expr import (
     Absolute,
     AllOf,
+    Apply,
+    Array,
+    Conjugate,
     Delta,
+    Determinant,
+    DualNorm,
     Entry,
     Greatest,
     Holds,
     Index,
+    Indicator,
     Inverse,
+    Inverted,
     Maximum,
+    Norm,
     Opaque,
     Total,
     free_indices,
 )
+from derive.algebra.normal import TooLarge, vanishes
 from derive.algebra.printing.boxes import ONES, Box, Level, fence, raised, script, side_by_side, signed_terms
 from derive.algebra.printing.chains import Chain, Link, Unfoldable, backwards, connect
 from derive.algebra.printing.letters import Alphabet, Scope
 from derive.algebra.printing.order import Least, Order, split_term
 from derive.algebra.printing.symbols import spell, symbol
-from derive.algebra.quantity import Quantity
+from derive.algebra.quantity import Quantities, Quantity
+from derive.algebra.substitute import apart, entry_of, rename
 
 Axes = tuple[Index, ...]
 _OPERATORS = {"log", "exp", "tanh", "sin", "cos"}  # those that LaTeX has a command for
+_TRACE = r"\operatorname{tr}"
 _CONSTANTS = {S.Infinity: r"\infty", S.Exp1: r"\exp(1)", S.Pi: r"\pi"}
 
 
@@ -49,12 +61,26 @@ class Expressions:
             terms.append((bool(number.is_extended_negative), self._product(abs(number), factors, scope, axes)))
         return signed_terms(terms)
 
+    def whole(self, argument: Array | Expr | Str, scope: Scope) -> Box:
+        """A whole vector or matrix. Where matrix notation cannot say it, its entry stands in square brackets."""
+        if not isinstance(argument, Array):
+            is_name = isinstance(argument, Str)
+            return symbol(self._order.quantity(Entry(argument))) if is_name else self.box(argument, scope)
+        with suppress(Unfoldable):
+            if len(argument.indices) <= 2:
+                return self.box(argument.body, scope, argument.indices)
+        scope = self._alphabet.extended(scope, argument.indices)
+        letters = " ".join(scope[index] for index in argument.indices)
+        return Box(f"{fence(self.box(argument.body, scope).text, '[', ']')}_{script(letters)}")
+
     def foldings(self, nodes: Sequence[Basic], indices: Sequence[Index]) -> Iterator[Axes]:
         """The sets of `indices` worth folding, largest first. The last is empty."""
         hidden: set[Index] = set()
         for node in nodes:
             for entry in node.atoms(Entry):
                 hidden.update(entry.indices[self._order.quantity(entry).shown :])
+            hidden.update(index for inverse in node.atoms(Inverted) for index in inverse.args[1:])
+            hidden.update(index for call in node.atoms(Apply) for index in free_indices(call.by))
         candidates = [index for index in indices if index in hidden]
         # Past a handful, a subset is no more readable than plain indices, and there are too many to try.
         lengths = range(len(candidates), -1, -1) if len(candidates) <= 5 else (len(candidates), 0)
@@ -68,11 +94,38 @@ class Expressions:
                 norm = Box(self._norm(inside[0].args[0], scope, summed).text + "_1")
                 rest = self._product(number, [factor for factor in factors if factor not in inside], scope, axes)
                 return norm if rest.text == "1" else side_by_side([rest, norm])
+        if special := self._diagonal(number, factors, scope, axes, summed):
+            return special
         network = connect(factors, axes, summed)
         tail = sorted(self._inner_product(chain, scope) for chain in network.closed)
+        tail += sorted(self._trace(loop, scope) for loop in network.loops)
         if axes:
             tail.append(self._array(network.open, scope))
         return self._fraction(number, network.scalars, tail, scope)
+
+    def _diagonal(self, number: Expr, factors: Sequence[Expr], scope: Scope, axes: Axes, summed: Axes) -> Box | None:
+        """diag(v), and the trace of one matrix."""
+        own = [factor for factor in factors if set(free_indices(factor)) & set(axes + summed)]
+        scalars = [factor for factor in factors if factor not in own]
+        identity = [factor for factor in own if isinstance(factor, Delta) and set(factor.args) == set(axes)]
+        if len(axes) == len(own) == 2 and not summed and len(identity) == 1:
+            (vector,) = (rename(factor, {axes[1]: axes[0]}) for factor in own if factor not in identity)
+            inner = self._factor(vector, scope, axes[:1])
+            return self._fraction(number, scalars, [_called(r"\operatorname{diag}", inner)], scope)
+        is_entry = not axes and len(own) == 1 and isinstance(own[0], Entry | Inverted)
+        if is_entry and len(summed) == 1 and own[0].args[-2:] == summed * 2:
+            (column,) = apart(summed, own[0])
+            inner = self._factor(own[0].func(*own[0].args[:-1], column), scope, (*summed, column))
+            return self._fraction(number, scalars, [_called(_TRACE, inner)], scope)
+        return None
+
+    def _trace(self, loop: Chain, scope: Scope) -> Box:
+        if len(loop) == 2 and loop[0].factor == loop[1].factor:
+            norms = (self._norm(link.factor, scope, link.axes).text for link in loop)
+            return Box(min(norms, key=len) + "_F^2", Level.RAISED)
+        turns = (ring[start:] + ring[:start] for ring in (loop, backwards(loop)) for start in range(len(loop)))
+        readings = [(self._order.has_unknown(turn[0].factor), self._multiplied(turn, scope)) for turn in turns]
+        return _called(_TRACE, min(readings, key=lambda reading: (len(reading[1].text), reading))[1])
 
     def _fraction(self, number: Expr, scalars: Sequence[Expr], tail: list[Box], scope: Scope) -> Box:
         """Only plain symbols go above the bar: λ/2 ‖w‖², α_i/C."""
@@ -84,7 +137,7 @@ class Expressions:
         below = [bottom] * (bottom.text != "1") + [box for _, box in self._sorted(divisors, scope)]
         if not below:
             return side_by_side(above + [box for _, box in factors] + tail)
-        is_plain = not any(factor.has(Total, log, exp, Maximum) for factor, _ in factors)
+        is_plain = not any(factor.has(Total, log, exp, Maximum, Array) for factor, _ in factors)
         whole = divisors and not tail and (is_plain or any(divisor.has(exp, log, Total) for divisor in divisors))
         rest: list[Box] = []
         for factor, box in factors:
@@ -136,6 +189,10 @@ class Expressions:
             return self._total(node, scope, axes)
         if isinstance(node, Opaque):
             return self._opaque(node, scope, axes)
+        if isinstance(node, Inverted):
+            return self._inverted(node, scope, axes)
+        if isinstance(node, Apply):
+            return self._call(node, scope, axes)
         if isinstance(node, Delta) and len(axes) == 2:
             return Box("I")
         if axes:
@@ -151,14 +208,53 @@ class Expressions:
         letters = [scope[index] for index in written]
         if isinstance(entry, Inverse):
             inverse = raised(symbol(quantity), "-1")
-            return Box(f"{fence(inverse.text)}_{script(' '.join(letters))}") if letters else inverse
-        box = symbol(quantity, letters)
-        return box if folded == axes or quantity.symmetric or quantity.definite else self._transposed(box)
+            box = Box(f"{fence(inverse.text)}_{script(' '.join(letters))}") if letters else inverse
+        else:
+            box = symbol(quantity, letters)
+        return box if folded == axes or quantity.is_symmetric else self._transposed(box)
+
+    def _inverted(self, node: Inverted, scope: Scope, axes: Axes) -> Box:
+        matrix, ends = node.matrix, node.args[1:]
+        if axes and (set(axes) != set(ends) or len(axes) < 2 or set(axes) & set(free_indices(matrix))):
+            raise Unfoldable
+        readings = [matrix, Array(matrix.body, *matrix.indices[::-1])]
+        if not _is_symmetric(matrix, self._order.quantities):
+            readings = [readings[axes == ends[::-1]]]
+        box = raised(min((self.whole(reading, scope) for reading in readings), key=lambda box: len(box.text)), "-1")
+        return box if axes else Box(f"{fence(box.text)}_{script(' '.join(scope[index] for index in ends))}")
+
+    def _call(self, call: Apply, scope: Scope, axes: Axes) -> Box:
+        ends = tuple(index for _, *indices in call.by for index in indices)
+        is_gradient = len(call.arguments) == 1 and sorted(axes, key=str) == sorted(ends, key=str)
+        if axes and not (is_gradient and set(axes).isdisjoint(free_indices(Tuple(call.head, call.arguments)))):
+            raise Unfoldable
+        listed = ", ".join(self.whole(argument, scope).text for argument in call.arguments)
+        primes = len(call.by) if len(call.arguments) == 1 and not ends else 0
+        if isinstance(call, Norm | DualNorm):
+            text = fence(listed, r"\|", r"\|") + "_*" * isinstance(call, DualNorm)
+        else:
+            name = self._entry(call.head, scope, ())
+            name = raised(name, "*") if isinstance(call, Conjugate) else name
+            text = (name.within(Level.ATOM) + "'" * primes if primes else name.text) + fence(listed)
+        if len(call.by) == primes:
+            return Box(text)
+        if axes:
+            gradient = Box(rf"\nabla{'^2' * (len(call.by) - 1)} {text}", Level.PRODUCT)
+            return self._transposed(gradient) if len(call.by) == 1 and axes != ends else gradient
+        for place, *indices in call.by:
+            marks = [str(place + 1)] * (len(call.arguments) > 1) + [scope[index] for index in indices]
+            text = rf"\partial_{script(','.join(marks))} {text}"
+        return Box(text, Level.PRODUCT)
 
     def _total(self, total: Total, scope: Scope, axes: Axes) -> Box:
         number, factors = split_term(total.body)
         if number != 1:
             return self.box(total, scope, axes)
+        if isinstance(total.body, Total) and set(total.indices).isdisjoint(total.body.indices):
+            both = total.indices + total.body.indices
+            with suppress(Unfoldable):  # a trace closes only if both sums are seen at once
+                if not axes and next(self.foldings([total], both)) == both:
+                    return self._product(S.One, Mul.make_args(total.body.body), scope, axes, both)
         for summed in self.foldings([total], total.indices):
             with suppress(Unfoldable):
                 return self._summed(factors, [i for i in total.indices if i not in summed], scope, axes, summed)
@@ -213,6 +309,10 @@ class Expressions:
             return self._power(node, scope)
         if isinstance(node, Delta):
             return Box(rf"\delta_{{{' '.join(scope[index] for index in node.args)}}}")
+        if isinstance(node, Determinant):
+            return _called(r"\det", self.whole(node.matrix, scope))
+        if isinstance(node, Indicator):
+            return _called(r"\operatorname{indicator}", Box(self._condition(node.args[0], scope)))
         if isinstance(node, Holds):
             return Box(rf"\mathbf{{1}}[{self._condition(node.args[0], scope)}]")
         sign, extreme, node = (-1, r"\min", node.args[0]) if isinstance(node, Least) else (1, r"\max", node)
@@ -227,7 +327,7 @@ class Expressions:
             return arguments[0] if isinstance(node.args[0], Absolute) else Box(fence(listed, "|", "|"))
         name = type(node).__name__
         operator = extreme if isinstance(node, Maximum) else f"\\{name}" if name in _OPERATORS else spell(name)
-        if isinstance(node, log) and isinstance(node.args[0], Entry | Symbol):
+        if isinstance(node, log) and isinstance(node.args[0], Entry | Symbol | Determinant):
             return Box(f"{operator} {listed}", Level.OPEN)
         return Box(operator + fence(listed), Level.RAISED)
 
@@ -238,6 +338,16 @@ class Expressions:
         if isinstance(node.base, Total) and base.level == Level.RAISED and base.text.endswith(r"\|^2"):
             return Box(base.text.removesuffix("^2"))
         return Box(rf"\sqrt{{{base.text}}}", Level.RAISED)
+
+
+def _called(operator: str, argument: Box) -> Box:
+    return Box(operator + fence(argument.text), Level.RAISED)
+
+
+def _is_symmetric(matrix: Array, quantities: Quantities) -> bool:
+    with suppress(TooLarge):
+        return vanishes(matrix.body - entry_of(matrix, *matrix.indices[::-1]), quantities)
+    return False
 
 
 def _folds(quantity: Quantity, written: int) -> bool:

@@ -4,7 +4,19 @@ from collections.abc import Iterable
 
 from sympy import Add, Basic, Expr, Function, Mul, Pow, S, Symbol
 
-from derive.algebra.expr import Absolute, Entry, Greatest, Maximum, Opaque, Real, Total, free_indices, names_in
+from derive.algebra.expr import (
+    Absolute,
+    Apply,
+    Determinant,
+    Entry,
+    Greatest,
+    Maximum,
+    Opaque,
+    Real,
+    Total,
+    free_indices,
+    names_in,
+)
 from derive.algebra.quantity import Quantities, Quantity
 
 
@@ -47,12 +59,12 @@ def _is_negative(term: Expr) -> bool:
 
 class Order:
     def __init__(self, quantities: Quantities) -> None:
-        self._quantities = quantities
+        self.quantities = quantities
         self._place = {name: place for place, name in enumerate(quantities)}
 
     def quantity(self, entry: Entry) -> Quantity:
         """An array that nobody declared is data with all its indices written."""
-        known = self._quantities.get(entry.name)
+        known = self.quantities.get(entry.name)
         return known or Quantity(entry.name, tuple(i.size for i in entry.indices), shown=len(entry.indices))
 
     def terms(self, terms: Iterable[Expr]) -> list[Expr]:
@@ -98,7 +110,13 @@ class Order:
             return (1 if self.is_constant(base) else 2 if self._roles(base) == {"multiplier"} else 6), places
         if isinstance(base, Total | Greatest):
             return 9, places
-        return (8 if isinstance(base, Function | Opaque | Maximum) else 7 if isinstance(base, Absolute) else 1), places
+        return (
+            8
+            if isinstance(base, Function | Opaque | Apply | Determinant | Maximum)
+            else 7
+            if isinstance(base, Absolute)
+            else 1
+        ), places
 
     def left_key(self, vector: Expr) -> int:
         """The vector with the lesser key is the transposed one: cᵀx, λᵀx, wᵀx_i, νᵀ(Ax - b)."""
@@ -117,12 +135,12 @@ class Order:
         return not self._roles(node) <= {"data"}
 
     def _roles(self, node: Basic) -> set[str]:
-        return {self.quantity(entry).role for entry in node.atoms(Entry)}
+        return {self.quantity(Entry(name)).role for name in names_in(node)}
 
     def _term_key(self, term: Expr) -> tuple[object, ...]:
         places: dict[str, list[int]] = {"multiplier": [], "variable": [], "function": [], "data": []}
         for name in names_in(term) & self._place.keys():
-            places[self._quantities[name].role].append(self._place[name])
+            places[self.quantities[name].role].append(self._place[name])
         return (
             sorted(places["multiplier"], reverse=True)[:1],
             _is_negative(term),

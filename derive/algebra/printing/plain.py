@@ -31,7 +31,7 @@ def plain(latex: str) -> str:
     latex = re.sub(r"\\sum_\{([^{}=:]+)=1\}\^(?:\{[^{}]*\}|\w)", r"\\sum_{\1}", latex)
     latex = latex.replace(r"\mathbf{1}", "𝟏")
     text = _run(deque(_TOKEN.findall(latex)))
-    text = re.sub(r"(?<=[(\[⟨ᵀ∂∇]) +| +(?=[)\]⟩])", "", text)
+    text = re.sub(r"(?<=[(\[⟨∂∇]) +|(?<=ᵀ) +(?![-+=<>≤≥⪰≻∈ ])| +(?=[)\]⟩])", "", text)
     return re.sub(" +", " ", text).strip()
 
 
@@ -95,7 +95,7 @@ def _next(tokens: deque[str]) -> str:
 def _script(sign: str, text: str) -> str:
     if sign == "^" and all(character in _SUPERSCRIPTS for character in text):
         return "".join(_SUPERSCRIPTS[character] for character in text)
-    if re.fullmatch(r"\w+|\(\w+\)", text):
+    if re.fullmatch(r"\w+|\(\w+\)|\*", text):
         return sign + text
     return f"{sign}{{{text}}}" if sign == "_" else f"^({text})"
 

@@ -7,7 +7,20 @@ from typing import NamedTuple
 
 from sympy import Basic, Expr
 
-from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Exists, Implies, Index, free_indices
+from derive.algebra.expr import (
+    DEFINITE,
+    AllOf,
+    AnyOf,
+    Compare,
+    Condition,
+    Entry,
+    Exists,
+    Implies,
+    Index,
+    Within,
+    free_indices,
+)
+from derive.algebra.printing.boxes import raised
 from derive.algebra.printing.chains import Unfoldable
 from derive.algebra.printing.expressions import Expressions
 from derive.algebra.printing.letters import Alphabet, Letters, Scope
@@ -99,10 +112,15 @@ class Printer:
             (left, right), seen = self._alike([node.left, node.right], scope, foldable if node.sign != "!=" else set())
             written |= seen
             return f"{left} {_SIGNS[node.sign]} {right}"
+        if isinstance(node, Within):
+            written.update(free_indices(node))
+            return f"{self._expressions.whole(node.array, scope).text} {self._membership(node, scope)}"
 
         def part(inner: Basic, scope: Scope, foldable: set[Index] | None = None) -> str:
             text = self._condition(inner, scope, foldable, written)
-            is_simple = isinstance(inner, Compare) or (isinstance(node, Implies) and not isinstance(inner, Implies))
+            is_simple = isinstance(inner, Compare | Within) or (
+                isinstance(node, Implies) and not isinstance(inner, Implies)
+            )
             return text if is_simple or r"\text" not in text.replace(r"\Rightarrow", r"\text") else f"({text})"
 
         if isinstance(node, AllOf):
@@ -121,6 +139,12 @@ class Printer:
         if not was_written:
             written.discard(index)
         return rf"{text} \text{{ for {'some' if isinstance(node, Exists) else 'all'} }} {inner[index]}"
+
+    def _membership(self, node: Within, scope: Scope) -> str:
+        if node.is_matrix_inequality:
+            return r"\succ 0" if node.cone == DEFINITE else r"\succeq 0"
+        cone = self._expressions.box(Entry(node.cone.name.removesuffix("*"), *node.cone.indices), scope)
+        return rf"\in {(raised(cone, '*') if node.cone.name.endswith('*') else cone).text}"
 
     def _bound(self, node: Basic, scope: Scope, foldable: set[Index]) -> _Bound | None:
         if not isinstance(node, Compare) or node.sign not in _MIRRORED:

@@ -81,7 +81,7 @@ CASES = [
     (Total(E("z", i, k) * E("z", j, k), k), r"(z^{(i)})^\top z^{(j)}", "(z^(i))ᵀz^(j)"),
     (E("K", i, j), "K(x_i, x_j)", "K(x_i, x_j)"),
     (E("P", k, k2) + Delta(k, k2), "P + I", "P + I"),
-    (Total(E("P", k, k), k), r"\sum_{k=1}^d P_{kk}", "Σ_k P_kk"),
+    (Total(E("P", k, k), k), r"\operatorname{tr}(P)", "tr(P)"),
     (Absolute(Absolute(b) - 1), "|(|b| - 1)|", "|(|b| - 1)|"),
     (Total(Maximum(Rational(0), -y), i), r"\sum_{i=1}^n \max(0, -y_i)", "Σ_i max(0, -y_i)"),
     (Total(Maximum(-b, -y), i), r"-\sum_{i=1}^n \min(b, y_i)", "-Σ_i min(b, y_i)"),
