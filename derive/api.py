@@ -62,12 +62,12 @@ class Derivation:
     @property
     def gradients(self) -> dict[Expr, Expr]:
         """The derivative of the Lagrangian by an entry of each variable."""
-        return _by_entry(self._inner.gradients)
+        return _by_entry(self._inner.gradients, self.lagrangian)
 
     @property
     def minimisers(self) -> dict[Expr, Expr]:
         """The entries that stationarity gives in terms of the multipliers."""
-        return _by_entry(self._inner.minimisers)
+        return _by_entry(self._inner.minimisers, self.lagrangian)
 
     @property
     def dual_objective(self) -> Expr:
@@ -109,9 +109,11 @@ class Derivation:
 AnyProblem: TypeAlias = Problem | Derivation | FilePath
 
 
-def _by_entry(equations: Iterable[inner_derivation.Equation]) -> dict[Expr, Expr]:
-    # Both sides are converted at once, so that they get the same indices.
-    return dict(to_sympy(Tuple(equation.entry, equation.expression)) for equation in equations)
+def _by_entry(equations: Iterable[inner_derivation.Equation], lagrangian: Expr) -> dict[Expr, Expr]:
+    # Both sides are converted at once, so that they get the same indices. `sympy.diff` would let a Sum of the
+    # Lagrangian capture an index of the same name.
+    taken = [symbol.name for symbol in lagrangian.atoms(Symbol)]
+    return dict(to_sympy(Tuple(equation.entry, equation.expression), taken) for equation in equations)
 
 
 def _derived(problem: AnyProblem) -> inner_derivation.Derivation:

@@ -95,9 +95,16 @@ def _larger(first: Number, second: Number) -> Number:
     return first if sign(first - second) >= 0 else second
 
 
+def _power(base: Number, exponent: Number) -> Number:
+    """With 0⁰ = 1 the laws of exponents would fail at a point."""
+    if not base and not exponent:
+        raise Undefined("zero to the power zero")
+    return power(base, exponent)
+
+
 _FUNCTIONS: dict[type, Callable[..., Any]] = {
     sympy.Add: lambda first, *rest: sum(rest, first),
-    sympy.Pow: power,
+    sympy.Pow: _power,
     sympy.log: log,
     sympy.exp: exp,
     sympy.tanh: lambda value: 1 - 2 * power(exp(2 * value) + 1, -1),

@@ -9,12 +9,13 @@ from math import floor
 from typing import Any, TypeAlias
 
 from mpmath.ctx_iv import MPIntervalContext
-from sympy import factorint
+from sympy import Add, Expr, Mul, Rational, factorint, functions
 
 _intervals = MPIntervalContext()
 _intervals.prec = 256
 _MOST_BITS = 100_000
 _MOST_TERMS = 2_000
+_MOST_NESTED = 400  # terms inside the atoms of one value. Each division by a sum multiplies them.
 
 
 class Undefined(ArithmeticError):
@@ -34,10 +35,14 @@ _ONE: Product = frozenset()
 class Irrational:
     """A rational combination of products of atoms. Arithmetic gives a Fraction wherever the atoms cancel."""
 
-    __slots__ = ("terms",)
+    __slots__ = ("nested", "terms")
 
     def __init__(self, terms: dict[Product, Fraction]) -> None:
         self.terms = terms
+        inner = (part for product in terms for (_, part), _ in product if isinstance(part, Irrational))
+        self.nested: int = sum(part.nested + len(part.terms) for part in inner)
+        if self.nested > _MOST_NESTED:
+            raise Undefined("a value is too long to work with")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Irrational) and self.terms == other.terms
@@ -133,6 +138,18 @@ def exp(value: Number) -> Number:
         else:
             factors.append((("exp", _collect([(product, Fraction(1))])), factor))
     return _product(Fraction(1), factors)
+
+
+def as_expression(value: Number) -> Expr:
+    if not isinstance(value, Irrational):
+        return Rational(value.numerator, value.denominator)
+
+    def factor(atom: Atom, exponent: Fraction) -> Expr:
+        inner = as_expression(atom[1])
+        return (inner if atom[0] == "base" else getattr(functions, atom[0])(inner)) ** as_expression(exponent)
+
+    terms = value.terms.items()
+    return Add(*(Mul(as_expression(number), *(factor(*pair) for pair in product)) for product, number in terms))
 
 
 def _rational_power(base: int | Fraction, exponent: int) -> int | Fraction:

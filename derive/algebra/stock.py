@@ -1,5 +1,6 @@
 """Our nodes as stock SymPy: Symbol, Indexed, Sum and relations, with indices that run from 1."""
 
+from collections.abc import Iterable
 from itertools import chain, count
 
 import sympy
@@ -24,13 +25,13 @@ _CALLS = {nodes.Apply: "{}", nodes.Conjugate: "{}_conjugate", nodes.Norm: "norm"
 _CONES = {nodes.SEMIDEFINITE: "semidefinite_cone", nodes.DEFINITE: "definite_cone"}
 
 
-def to_sympy(node: Basic) -> Basic:
+def to_sympy(node: Basic, avoid: Iterable[str] = ()) -> Basic:
     """The same formula for SymPy's own tools. The inverse of P is the array P_inverse.
 
-    No index is bound twice in one scope, since SymPy's Sum would capture it.
+    No index is bound twice in one scope, since SymPy's Sum would capture it. No free index has a name to avoid.
     """
     reserved = nodes.names_in(node) | {index.size.name for index in node.atoms(Index)}
-    free = _named(free_indices(node), {}, reserved)
+    free = _named(free_indices(node), {}, reserved.union(avoid))
     return _convert(node, {i: Idx(label, (1, _extent(i.size))) for i, label in free.items()}, reserved)
 
 

@@ -5,7 +5,7 @@ from functools import reduce
 
 from sympy import Add, Basic, Expr, Mul, Rational, S
 
-from derive.algebra.expr import Compare, Entry, Index, Total, free_indices, names_in
+from derive.algebra.expr import Array, Compare, Entry, Index, Total, Within, free_indices, names_in
 from derive.algebra.normal import Monomial, monomials, normal
 from derive.algebra.quantity import Quantities
 from derive.algebra.substitute import rebound, rename
@@ -90,6 +90,12 @@ def relation(expr: Expr, sign: str, quantities: Quantities, unknowns: Collection
         for terms, scale in ((left, unit), (right, -unit))
     )
     return Compare(next(sides), sign if unit > 0 else _MIRRORED[sign], next(sides))
+
+
+def membership(member: Within, quantities: Quantities, unknowns: Collection[str]) -> Within:
+    """The same, regrouped and without a positive factor."""
+    number, rest = without_number(tidy(member.array.body, quantities, unknowns))
+    return Within(Array(rest * (number / abs(number) if number else 0), *member.array.indices), member.cone)
 
 
 def balanced(compare: Compare) -> Compare:

@@ -1,11 +1,12 @@
 """Convexity by composition rules, and the ground on which strong duality then stands."""
 
 from dataclasses import replace
+from functools import partial
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from derive.algebra.expr import Absolute, Compare, Entry, Greatest, Maximum, Opaque, names_in
+from derive.algebra.expr import Absolute, Apply, Entry, Greatest, Indicator, Maximum, Opaque, Within, names_in
 from derive.duality.derivation import Strength
 from derive.duality.functions import recognise, slope_of
 from derive.duality.problem import Constraint, Problem
@@ -22,13 +23,35 @@ def choices(core: Expr, scope: Scope) -> tuple[Expr, ...]:
     return core.args if isinstance(core, Maximum | sympy.Max) else ()
 
 
+def _is_unspecified(expr: Expr) -> bool:
+    return any(type(call) in (Opaque, Apply) for call in expr.atoms(Opaque, Apply))
+
+
+def _is_mean(core: Expr, scope: Scope) -> bool:
+    """Whether it is a product of roots of affine terms with exponents that add up to at most 1, which is concave."""
+    powers = [factor.as_base_exp() for factor in Mul.make_args(core)]
+    if not all(scope.is_affine(base) and not scope.varies(p) and not p.is_Integer for base, p in powers):
+        return False
+    exponents = [p for _, p in powers]
+    return (
+        all(scope.is_positive(p) and scope.is_positive(1 - p) for p in exponents) and scope.sign(1 - sum(exponents)) > 0
+    )
+
+
 def _is_convex_term(term: Term, scope: Scope) -> bool:
     if scope.is_affine(term.core):
         return True
     if pieces := choices(term.core, scope):
         return scope.sign(term.weight) > 0 and all(is_convex(piece, scope) for piece in pieces)
+    if _is_mean(term.core, scope):
+        return scope.sign(term.weight) < 0
     applied = recognise(term.core, scope)
-    if not applied or scope.sign(term.weight * applied.factor) <= 0:
+    if (
+        not applied
+        or _is_unspecified(term.core)
+        or isinstance(term.core, Indicator)
+        or scope.sign(term.weight * applied.factor) <= 0
+    ):
         return False
     if scope.is_affine(applied.argument):
         return True
@@ -76,7 +99,7 @@ def radii(scope: Scope) -> tuple[Entry, ...]:
         squared = all(term.core == radius**2 for group in terms for term in group)
         if squared and terms[0] and all(scope.is_positive(term.weight) for term in terms[0]):
             below = [
-                not c.is_equality and scope.sign(t.weight) < 0 for c, g in zip(kept, terms[1:], strict=True) for t in g
+                c.is_inequality and scope.sign(t.weight) < 0 for c, g in zip(kept, terms[1:], strict=True) for t in g
             ]
             shared = any(len(names_in(c.relation).intersection(scope.variables)) > 1 for c in kept)
             found.extend([radius] if shared and all(below) else [])
@@ -85,13 +108,13 @@ def radii(scope: Scope) -> tuple[Entry, ...]:
 
 def _in_squares(problem: Problem, squared: tuple[Entry, ...]) -> Problem:
     swap = {radius**2: radius for radius in squared}
-    constraints = tuple(Constraint(Compare(*c.relation.xreplace(swap).args)) for c in problem.constraints)
+    constraints = tuple(Constraint(c.relation.xreplace(swap)) for c in problem.constraints)
     return replace(problem, objective=problem.objective.xreplace(swap), constraints=constraints)
 
 
 def _doubt(scope: Scope) -> str:
     problem = scope.problem
-    if any(expr.has(Opaque) for expr in scope.expressions):
+    if any(map(_is_unspecified, scope.expressions)):
         return (
             "nothing is known of the functions. It is strong if the objective and the inequalities are convex, "
             "the equalities are affine, and some point meets the inequalities strictly (Slater's condition)"
@@ -102,7 +125,8 @@ def _doubt(scope: Scope) -> str:
     for constraint in problem.constraints:
         if constraint.is_equality and not scope.is_affine(constraint.expression):
             return f"the equality {scope.text(constraint.relation)} is not affine"
-        if not is_convex(constraint.expression, scope):
+        convex = scope.is_affine if isinstance(constraint.relation, Within) else partial(is_convex, scope=scope)
+        if not convex(constraint.expression):
             return f"the constraint {scope.text(constraint.relation)} was not shown to be convex"
     return ""
 
@@ -114,14 +138,24 @@ def strength(problem: Problem) -> Strength:
         return Strength("weak", f"Only weak duality is claimed: {doubt}.")
     convex = "The problem is convex" + "".join(f" in {scope.text(radius**2)}" for radius in squared)
     convex += " (taken to be positive at the optimum)" if squared else ""
-    applied = [recognise(term.core, scope) for expr in scope.expressions for term in scope.terms(expr)]
-    inside = " inside the domain of its functions" if any(a and a.function.restricted for a in applied) else ""
+    cores = [term.core for expr in scope.expressions for term in scope.terms(expr)]
+    restricted = any(
+        _is_mean(core, scope) or ((a := recognise(core, scope)) and a.function.restricted) for core in cores
+    )
+    inside = " inside the domain of its functions" if restricted else ""
+    if any(isinstance(constraint.relation, Within) for constraint in problem.constraints):
+        return Strength(
+            "slater",
+            f"{convex}, so strong duality holds if some feasible point{inside} lies in the interior of each cone and "
+            "meets the other inequalities that are not affine strictly (Slater's condition).",
+        )
     if all(_is_polyhedral(constraint.expression, scope) for constraint in scope.problem.constraints):
         if not problem.constraints and not inside:
-            return Strength("affine", f"{convex} and has no constraints of its own, so strong duality holds.")
+            return Strength("affine", f"{convex} and has no constraints of its own, so strong duality holds.", True)
         return Strength(
             "affine",
             f"{convex} and its constraints are affine, so strong duality holds if some point{inside} is feasible.",
+            qualified=not inside,
         )
     return Strength(
         "slater",

@@ -28,17 +28,20 @@ class Dual:
     """Maximise `objective` over the named multipliers, subject to `constraints`."""
 
     objective: Expr
-    constraints: tuple[Compare, ...]
+    constraints: tuple[Condition, ...]  # each a Compare or a Within
     multipliers: tuple[str, ...]
+    # Whether the infimum may also be finite on the boundary of a strict constraint, where `objective` does not say.
+    partial: bool = False
 
 
 @dataclass(frozen=True)
 class Conditions:
     """The KKT conditions of the standard form."""
 
-    primal: tuple[Compare, ...]
-    dual: tuple[Compare, ...]
+    primal: tuple[Condition, ...]
+    dual: tuple[Condition, ...]  # the sign or the cone of each multiplier
     slackness: tuple[Compare, ...]
+    # One for each variable. A norm has no gradient at zero, so each adds a bound on its subgradient at the end.
     stationarity: tuple[Compare, ...]
 
 
@@ -48,6 +51,8 @@ class Strength:
 
     kind: Literal["affine", "slater", "weak"]  # "weak": convexity was not shown
     reason: str
+    # Whether every optimum has multipliers, whatever the data. If not, the KKT conditions may have no solution.
+    qualified: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,4 +110,6 @@ class Derivation:
     lifts: tuple[Lift, ...] = ()
     cases: tuple[CaseTable, ...] = ()
     recovery: tuple[Recovery, ...] = ()  # one for each variable of `standard`, in the order of computing
-    assuming: tuple[Compare, ...] = ()  # of the optimum, for `dual` to reach it: R != 0 where R occurs only squared
+    # What `dual` rests on: R != 0 at the optimum where R occurs only squared, and that a matrix is definite or
+    # symmetric where that is neither declared nor shown. `function` rests on the latter kind too.
+    assuming: tuple[Condition, ...] = ()

@@ -16,6 +16,7 @@ from derive.algebra.evaluate import evaluate
 from derive.algebra.expr import (
     AllOf,
     AnyOf,
+    Apply,
     Compare,
     Condition,
     Entry,
@@ -24,6 +25,7 @@ from derive.algebra.expr import (
     Index,
     Opaque,
     Total,
+    Within,
     free_indices,
     names_in,
 )
@@ -53,7 +55,10 @@ class Remark:
 
 @lru_cache(maxsize=32)
 def fine_print(derivation: Derivation) -> tuple[Remark, ...]:
-    if derivation.lagrangian.has(Opaque):
+    if any(isinstance(condition, Within) for condition in derivation.kkt.primal):
+        text = "Slater's condition can fail for a cone. Then a gap may remain, and an optimum may have no multipliers."
+        return (Remark("feasibility", text),)
+    if derivation.lagrangian.has(Opaque, Apply):
         text = "Whether a solution exists or is unique, and whether Slater's condition holds, depend on the functions."
         return (Remark("feasibility", text),)
     if derivation.strength.kind == "weak":
@@ -83,6 +88,7 @@ class _Study:
         proofs = {q: self._prove(_agrees(q), twice) for q in own}
         for assuming in dict.fromkeys(proof.assuming for proof in proofs.values() if proof):
             unique = [q for q, proof in proofs.items() if proof and proof.assuming == assuming]
+            assuming += () if self.derivation.strength.qualified else ("multipliers exist",)
             yield Remark("uniqueness", f"All solutions have the same {self._list(unique)}{_provided(assuming)}.")
         doubtful = [q for q in own if not proofs[q]]
         while doubtful and (point := self._example(*twice, _differ(doubtful))):

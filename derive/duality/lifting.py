@@ -7,15 +7,31 @@ from itertools import chain, count, permutations
 from sympy import Add, Basic, Expr, Mul
 
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import AllOf, Compare, Delta, Entry, Greatest, Holds, Index, Total, free_indices, names_in
+from derive.algebra.expr import (
+    AllOf,
+    Compare,
+    Delta,
+    Entry,
+    Greatest,
+    Holds,
+    Index,
+    Indicator,
+    Total,
+    Within,
+    free_indices,
+    names_in,
+)
 from derive.algebra.normal import normal, vanishes
 from derive.algebra.quantity import Quantity
 from derive.algebra.substitute import rename
 from derive.duality.convexity import choices, is_convex
 from derive.duality.derivation import Lift
-from derive.duality.functions import SQUARE, Applied, recognise, slope_of
+from derive.duality.functions import recognise, slope_of
+from derive.duality.functions.power import SQUARE
+from derive.duality.functions.record import Applied
 from derive.duality.problem import Constraint, Problem
 from derive.duality.scope import Scope
+from derive.duality.separation import own_variable
 
 # A rule rewrites a core. Its second argument is 1 where a smaller core is never worse, -1 for a larger, else 0.
 Rule = Callable[[Expr, int], Expr]
@@ -49,14 +65,16 @@ class _Lifter:
         position = 0
         while position < len(self.scope.problem.constraints):
             constraint = self.scope.problem.constraints[position]
+            position += 1
+            if isinstance(constraint.relation, Within):
+                continue
             left, sign, right = constraint.relation.left, constraint.relation.sign, constraint.relation.right
             side = {"<=": 1, ">=": -1}.get(sign, 0)
             relation = Compare(self._rewrite(left, side, rule), sign, self._rewrite(right, -side, rule))
             constraints = list(self.scope.problem.constraints)
             if relation != constraint.relation:
-                constraints[position] = replace(constraint, relation=relation)
+                constraints[position - 1] = replace(constraint, relation=relation)
                 self._change(constraints=tuple(constraints))
-            position += 1
 
     def _change(self, **fields: object) -> None:
         self.scope = Scope(replace(self.scope.problem, **fields))  # type: ignore[arg-type]
@@ -76,12 +94,13 @@ class _Lifter:
             new = rule(core, side)
         return expr if new == core else constant * new
 
-    def _variable(self, letters: Iterable[str], term: Expr, more: tuple[Index, ...] = ()) -> Entry:
+    def _variable(self, letters: Iterable[str], term: Expr, applied: Applied | None = None) -> Entry:
         problem = self.scope.problem
-        indices = tuple(dict.fromkeys(free_indices(term) + more))
+        indices = applied.indices if applied else free_indices(term)
         sizes = (size.name for quantity in problem.quantities for size in quantity.axes)
         name = next(unused_names(letters, chain(problem.symbols, sizes, self.scope.multipliers)))
         quantity = Quantity(name, tuple(i.size for i in indices), "variable", shown=shown_axes(term, indices, problem))
+        quantity = replace(quantity, definite="positive") if applied and applied.function.of_definite else quantity
         self._change(quantities=(*problem.quantities, quantity))
         return Entry(name, *indices)
 
@@ -120,15 +139,16 @@ class _Lifter:
         argument = self._rewrite(applied.argument, slope, self.epigraphs)
         if self.scope.is_affine(argument):
             return applied.at(argument)
-        entry = self._variable(("u", "s", "t"), argument, applied.over)
+        entry = self._variable(("u", "s", "t"), argument, applied)
         reason = "The function is monotone, so a new variable may bound its argument."
         self._tie(entry, argument, [Compare(entry, ">=" if slope > 0 else "<=", argument)], reason)
         return applied.at(entry)
 
     def _name_argument(self, applied: Applied, letters: Iterable[str]) -> Expr:
-        entry = self._variable(letters, applied.argument, applied.over)
+        entry = self._variable(letters, applied.argument, applied)
         # Turned so that the multiplier of a monotone function comes out nonnegative.
-        sides = (entry, applied.argument) if applied.function.slope < 0 else (applied.argument, entry)
+        falls = applied.function.slope < 0 or applied.function.of_definite
+        sides = (entry, applied.argument) if falls else (applied.argument, entry)
         relations = [Compare(sides[0], "=", sides[1])]
         if not recognise(Mul(*self.scope.factored(applied.at(entry))[1]), self.scope):
             relations.append(Compare(entry, ">=", 0))
@@ -190,14 +210,15 @@ class _Lifter:
         applied = recognise(core, self.scope)
         if not applied or applied.function == SQUARE or not self.scope.is_affine(applied.argument):
             return core
-        simple = self.scope.elementwise(applied.argument)
-        if simple and set(simple.entry.indices) == {*free_indices(applied.argument), *applied.over}:
+        if choices(core, self.scope) or isinstance(core, Indicator):
+            return core
+        if simple := own_variable(applied, self.scope):
             names = {index: Index(f"#a{position}", index.size) for position, index in enumerate(simple.entry.indices)}
             argument = normal(rename(applied.argument, names), self.scope.quantities)
             shape = (applied.function, argument, {names[index] for index in applied.over})
             if self.shapes.setdefault(simple.entry.name, shape) == shape:
                 return core
-        return self._name_argument(applied, ("z", "u", "s"))
+        return self._name_argument(applied, ("Y", "U", "S") if applied.function.of_definite else ("z", "u", "s"))
 
 
 def with_residuals(problem: Problem) -> Problem:

@@ -6,31 +6,38 @@ from typing import Literal
 
 from sympy import Expr
 
-from derive.algebra.expr import Compare, Index, free_indices
+from derive.algebra.expr import Compare, Index, Within, free_indices
 from derive.algebra.quantity import Quantity
 
 
 @dataclass(frozen=True)
 class Constraint:
-    """A relation ("=", "<=" or ">=") that holds for every value of its free indices."""
+    """A comparison ("=", "<=" or ">=") or a membership of a cone, which holds for every value of its free indices."""
 
-    relation: Compare
+    relation: Compare | Within
     multiplier: str = ""  # the author's name for it; empty leaves the choice to the dualiser
 
     @property
     def is_equality(self) -> bool:
-        return self.relation.sign == "="
+        return isinstance(self.relation, Compare) and self.relation.sign == "="
+
+    @property
+    def is_inequality(self) -> bool:
+        """Whether it is one entry by entry, so that its multiplier is nonnegative."""
+        return isinstance(self.relation, Compare) and self.relation.sign != "="
 
     @property
     def expression(self) -> Expr:
-        """What is at most zero, or zero. The Lagrangian adds the multiplier times this."""
+        """What is at most zero, or zero, or in minus the cone. The Lagrangian adds the multiplier times this."""
+        if isinstance(self.relation, Within):
+            return -self.relation.array.body
         difference = self.relation.left - self.relation.right
         return -difference if self.relation.sign == ">=" else difference
 
     @property
     def indices(self) -> tuple[Index, ...]:
         """The axes of its multiplier."""
-        return free_indices(self.relation)
+        return free_indices(self.relation) + (self.relation.array.indices if isinstance(self.relation, Within) else ())
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from sympy import Expr, Mul
 
+from derive.algebra.definite import form_definiteness
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import Delta, Entry, Index, Inverse, Total, free_indices
-from derive.algebra.normal import Monomial, is_nonnegative, monomials, normal, vanishes
-from derive.algebra.substitute import rename, substitute
+from derive.algebra.expr import Array, Delta, Entry, Index, Inverse, Total, free_indices
+from derive.algebra.normal import normal, vanishes
+from derive.algebra.substitute import substitute
 from derive.duality.scope import Scope
 
 
@@ -34,8 +35,18 @@ def block_of(polynomial: Expr, entry: Entry, scope: Scope) -> Block:
 def diagonal(block: Block, scope: Scope) -> Expr | None:
     """The diagonal of H, if it has nothing else."""
     row_sum = normal(Total(block.hessian, *block.twin.indices), scope.quantities)
-    identity = Mul(*(Delta(*pair) for pair in block.swap.items()))
+    identity = derivative(block.entry, block.twin, scope.quantities)
     return row_sum if vanishes(block.hessian - identity * row_sum, scope.quantities) else None
+
+
+def matrix_of(block: Block, scope: Scope) -> Array | None:
+    """H as a matrix along one axis of the variable, if it joins no entries that differ along another."""
+    for row, column in block.swap.items() if not scope.quantities[block.entry.name].is_symmetric else ():
+        others = {index: twin for index, twin in block.swap.items() if index != row}
+        body = normal(Total(block.hessian, *others.values()), scope.quantities)
+        if vanishes(block.hessian - body * Mul(*(Delta(*pair) for pair in others.items())), scope.quantities):
+            return Array(body, row, column)
+    return None
 
 
 def definite_multiple(block: Block, scope: Scope) -> tuple[Expr, Entry] | None:
@@ -43,30 +54,11 @@ def definite_multiple(block: Block, scope: Scope) -> tuple[Expr, Entry] | None:
     indices = (*block.entry.indices, *block.twin.indices)
     for matrix in sorted(block.hessian.atoms(Entry), key=str) if len(indices) == 2 else ():
         declared = scope.quantities.get(matrix.name)
-        if declared and declared.definite == "positive" and set(matrix.indices) == set(indices):
+        if declared and declared.definite == "positive" and sorted(matrix.indices, key=str) == sorted(indices, key=str):
             scalar = normal(block.hessian / matrix, scope.quantities)
             if not free_indices(scalar):
                 return scalar, (Entry if isinstance(matrix, Inverse) else Inverse)(matrix.name, *indices)
     return None
-
-
-def _is_gram(term: Monomial, block: Block, scope: Scope) -> bool:
-    """Whether it is a nonnegative sum of terms f(i) f(j), each perhaps times a semidefinite P(i, j)."""
-    rows, columns = set(block.entry.indices), set(block.twin.indices)
-    parts: dict[tuple[bool, bool], list[Expr]] = {(r, c): [] for r in (False, True) for c in (False, True)}
-    for factor in term.factors:
-        free = set(free_indices(factor))
-        parts[bool(free & rows), bool(free & columns)].append(factor)
-    if not is_nonnegative(term.coefficient * Mul(*parts[False, False]), scope.quantities):
-        return False
-    for link in parts[True, True]:
-        declared = scope.quantities.get(link.name) if isinstance(link, Entry) else None
-        definite = isinstance(link, Delta) or (declared and declared.definite)
-        if not definite or set(free_indices(link)) not in [set(pair) for pair in block.swap.items()]:
-            return False
-    left, right = rename(Mul(*parts[True, False]), block.swap), Mul(*parts[False, True])
-    is_diagonal = sum(isinstance(link, Delta) for link in parts[True, True]) == len(rows)
-    return vanishes(left - right, scope.quantities) or (is_diagonal and is_nonnegative(left * right, scope.quantities))
 
 
 def is_convex(polynomial: Expr, scope: Scope) -> bool:
@@ -79,6 +71,6 @@ def is_convex(polynomial: Expr, scope: Scope) -> bool:
             if pivot is None or not scope.is_positive(pivot):
                 return False
             polynomial -= Total(block.linear**2 / (2 * pivot), *block.entry.indices)
-        elif not all(_is_gram(term, block, scope) for term in monomials(block.hessian, scope.quantities)):
+        elif not form_definiteness(block.hessian, block.swap, scope.quantities):
             return False
     return True

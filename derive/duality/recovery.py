@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sympy import Expr, S, sqrt
 
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, Maximum, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, Maximum, Within, free_indices, names_in
 from derive.algebra.substitute import rename, substitute
 from derive.duality.convexity import radii
 from derive.duality.derivation import CaseTable, Equation, Lift, Recovery
@@ -17,6 +17,7 @@ _UNSOLVED = (
     "Stationarity does not give it. Solve the equalities and the inequalities whose multipliers are positive as "
     "equations, subject to the other constraints."
 )
+_UNSOLVED_IN_A_CONE = "Stationarity does not give it. Solve complementary slackness, subject to the constraints."
 _NO_INDEX = " If the condition is never met, any value that meets the KKT conditions will do."
 
 
@@ -33,7 +34,7 @@ class _Tight(NamedTuple):
 
 def _tight(scope: Scope, tables: tuple[CaseTable, ...]) -> Iterator[_Tight]:
     yield from (_Tight(c.expression, ()) for c in scope.problem.constraints if c.is_equality)
-    bounds = {c.multiplier: scope.elementwise(c.expression) for c in scope.problem.constraints if not c.is_equality}
+    bounds = {c.multiplier: scope.elementwise(c.expression) for c in scope.problem.constraints if c.is_inequality}
     tights = [
         _Tight(case.consequences[0].left - case.consequences[0].right, case.premises)
         for table in tables
@@ -110,7 +111,11 @@ def _lower_bounds(entry: Entry, scope: Scope) -> list[Expr]:
         if not own:
             continue
         written = own.pop()
-        if own or constraint.is_equality or sorted(written.indices, key=str) != sorted(constraint.indices, key=str):
+        if (
+            own
+            or not constraint.is_inequality
+            or sorted(written.indices, key=str) != sorted(constraint.indices, key=str)
+        ):
             return []
         rate = derivative(constraint.expression, written, scope.quantities)
         if not rate.is_number or rate >= 0:
@@ -137,10 +142,12 @@ def recovery(
 ) -> tuple[Recovery, ...]:
     rules = [Recovery(equation.entry, equation.expression, None, "By stationarity.") for equation in minimisers]
     tights, direct = list(_tight(scope, tables)), _direct_rules(scope, lifts)
+    is_conic = any(isinstance(constraint.relation, Within) for constraint in scope.problem.constraints)
+    unsolved = _UNSOLVED_IN_A_CONE if is_conic else _UNSOLVED
     while left := [scope.entry(name) for name in scope.variables if name not in {rule.entry.name for rule in rules}]:
         unknown = {entry.name for entry in left}
         ready = (r for name, r in direct.items() if name in unknown and not names_in(r.expression) & unknown)
         solved = (rule(entry, tights, unknown, scope) for rule in (_from_one, _from_two) for entry in left)
         stuck = min(left, key=lambda entry: (entry.name in direct, not entry.indices))
-        rules.append(next(ready, None) or next(filter(None, solved), None) or Recovery(stuck, None, None, _UNSOLVED))
+        rules.append(next(ready, None) or next(filter(None, solved), None) or Recovery(stuck, None, None, unsolved))
     return tuple(rules)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from sympy import Add, Basic, Expr, Mul, Rational, S, log
 
-from derive.algebra.derivative import depends_on, derivative
-from derive.algebra.expr import Entry, Index, Total, free_indices, names_in
-from derive.algebra.normal import is_nonnegative, is_positive, monomials
+from derive.algebra.derivative import chain_rule, depends_on
+from derive.algebra.expr import Apply, Entry, Index, Opaque, Total, Within, free_indices, names_in
+from derive.algebra.normal import is_nonnegative, is_positive, monomials, normal
 from derive.algebra.printing import text
 from derive.algebra.quantity import Bound, Quantities, Quantity
 from derive.algebra.substitute import rebound, substitute
@@ -43,6 +43,7 @@ class Elementwise(NamedTuple):
 @dataclass(frozen=True)
 class Scope:
     problem: Problem
+    data_vary: bool = False  # whether data count as multipliers, so that a condition on them is part of a domain
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -55,11 +56,15 @@ class Scope:
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
-        """The declarations, and that the multipliers of inequalities are nonnegative."""
-        signed = {c.multiplier for c in self.problem.constraints if not c.is_equality}
-        return {
-            name: replace(q, low=AT_LEAST_ZERO) if name in signed else q for name, q in self.problem.symbols.items()
-        }
+        """The declarations, and that the multipliers of inequalities are nonnegative or semidefinite."""
+        quantities = dict(self.problem.symbols)
+        for constraint in (c for c in self.problem.constraints if c.multiplier in quantities):
+            name = constraint.multiplier
+            if constraint.is_inequality:
+                quantities[name] = replace(quantities[name], low=AT_LEAST_ZERO)
+            elif isinstance(constraint.relation, Within) and constraint.relation.is_matrix_inequality:
+                quantities[name] = replace(quantities[name], definite="semi")
+        return quantities
 
     @cached_property
     def feasible(self) -> dict[str, Quantity]:
@@ -71,9 +76,14 @@ class Scope:
     def expressions(self) -> tuple[Expr, ...]:
         return self.problem.objective, *(constraint.expression for constraint in self.problem.constraints)
 
+    @cached_property
+    def has_unspecified_constraint(self) -> bool:
+        calls = (call for expr in self.expressions[1:] for call in expr.atoms(Opaque, Apply))
+        return any(type(call) in (Opaque, Apply) and self.varies(call) for call in calls)
+
     def entry(self, name: str) -> Entry:
         """A variable at distinct free indices: the author's, where they can be found."""
-        written = {e for expr in self.expressions for e in expr.atoms(Entry) if e.name == name}
+        written = {e for expr in self.expressions for e in expr.atoms(Entry) if e.name == name and type(e) is Entry}
         written = {entry for entry in written if len(set(entry.indices)) == len(entry.indices)}
         axes = self.problem.symbols[name].axes
         made = Entry(name, *(Index(f"#v{position}", size) for position, size in enumerate(axes)))
@@ -109,7 +119,13 @@ class Scope:
         return self.is_positive(expr**2) or self.is_positive(expr) or self.is_positive(-expr)
 
     def has_multiplier(self, node: Basic) -> bool:
+        if self.data_vary:
+            return bool(names_in(node).difference(self.variables))
         return not names_in(node).isdisjoint(self.multipliers)
+
+    def rate(self, expr: Expr, entry: Entry) -> Expr:
+        """The coefficient of an entry. That of a symmetric matrix is not shared with its mirror image."""
+        return normal(chain_rule(expr, entry), self.quantities)
 
     def tidy(self, expr: Expr) -> Expr:
         return tidy(expr, self.problem.symbols, self.multipliers)
@@ -172,10 +188,10 @@ class Scope:
         (entry,) = entries
         if not isinstance(entry, Entry) or len(set(entry.indices)) < len(entry.indices):
             return None
-        scale = derivative(expr, entry, self.quantities)
+        scale = self.rate(Add(*(term.coefficient * Mul(*term.factors) for term in terms)), entry)
         return Elementwise(entry, scale, substitute(expr, entry, 0)) if self.is_nonzero(scale) else None
 
     def signed_by(self, constraint: Constraint) -> Entry | None:
         """The variable v, if the constraint says v ≥ 0."""
-        bound = None if constraint.is_equality else self.elementwise(constraint.expression)
+        bound = self.elementwise(constraint.expression) if constraint.is_inequality else None
         return bound.entry if bound and bound.shift == 0 and self.is_positive(-bound.scale) else None

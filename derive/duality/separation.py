@@ -6,11 +6,13 @@ from typing import NamedTuple
 from sympy import Add, Expr, Mul
 
 from derive.algebra.derivative import chain_rule
-from derive.algebra.expr import Entry, Index, Opaque, Total, free_indices
+from derive.algebra.expr import Apply, Entry, Index, Opaque, Total, free_indices
 from derive.algebra.normal import vanishes
 from derive.algebra.substitute import rename, substitute
-from derive.duality.functions import SQUARE, Function, recognise
-from derive.duality.scope import Scope, Term
+from derive.duality.functions import norm, recognise
+from derive.duality.functions.power import SQUARE
+from derive.duality.functions.record import Applied, Function
+from derive.duality.scope import Elementwise, Scope, Term
 
 
 class NoClosedForm(Exception):
@@ -40,10 +42,42 @@ class Separable(NamedTuple):
         return self.weight * self.scale * substitute(inner, argument, self.scale * self.entry + self.shift)
 
 
+def own_variable(applied: Applied, scope: Scope) -> Elementwise | None:
+    """The variable whose entries are the arguments, one for one, if it may take any value that the function does."""
+    simple = scope.elementwise(applied.argument)
+    held = set(free_indices(scope.problem.objective))
+    if not simple or set(simple.entry.indices) != set(applied.indices) - held:
+        return None
+    declared, function = scope.quantities[simple.entry.name], applied.function
+    if declared.is_symmetric != function.of_definite or declared.high:
+        return None
+    if function.of_definite and not _is_symmetric(simple, applied.over, scope):
+        return None
+    if declared.definite or declared.low:
+        from_zero = simple.shift == 0 and scope.is_positive(simple.scale) and not (declared.low and declared.low.value)
+        return simple if function.restricted and from_zero and not (declared.definite and declared.low) else None
+    return simple
+
+
+def _is_symmetric(simple: Elementwise, over: tuple[Index, ...], scope: Scope) -> bool:
+    mirror = rename(simple.shift, dict(zip(over, over[::-1], strict=True)))
+    is_plain = set(simple.entry.indices[-2:]) == set(over) and set(over).isdisjoint(free_indices(simple.scale))
+    return is_plain and vanishes(simple.shift - mirror, scope.quantities)
+
+
+def _recognised(core: Expr, scope: Scope) -> Applied | None:
+    """A square is left to the polynomial, unless it is that of a norm."""
+    applied = recognise(core, scope)
+    if not applied or applied.function != SQUARE:
+        return applied
+    inner = norm.recognise(applied.argument, scope)
+    dual = inner and inner.function.dual_norm
+    return inner._replace(function=norm.squared(inner.function, dual)) if inner and dual else None
+
+
 def _separable(term: Term, scope: Scope) -> Separable | None:
-    applied = recognise(term.core, scope)
-    simple = scope.elementwise(applied.argument) if applied and applied.function != SQUARE else None
-    if not applied or not simple or set(simple.entry.indices) != {*free_indices(applied.argument), *applied.over}:
+    applied = _recognised(term.core, scope)
+    if not applied or not (simple := own_variable(applied, scope)):
         return None
     entry = scope.entry(simple.entry.name)
     names = dict(zip(simple.entry.indices, entry.indices, strict=True))
@@ -53,7 +87,9 @@ def _separable(term: Term, scope: Scope) -> Separable | None:
     front = Mul(*(factor for factor in Mul.make_args(term.weight) if not free_indices(factor)))
     written = front * Total(term.weight / front * term.core, *term.bound)
     scale, shift = rename(simple.scale, names), rename(simple.shift, names)
-    return Separable(entry, applied.function, weight, scale, shift, over, written)
+    # The function may have indices of its own, as f_i has.
+    function = (_recognised(rename(term.core, names), scope) or applied).function
+    return Separable(entry, function, weight, scale, shift, over, written)
 
 
 def _alike(first: Separable, second: Separable, scope: Scope) -> bool:
@@ -68,8 +104,6 @@ def separate(lagrangian: Expr, scope: Scope) -> tuple[Expr, dict[str, Separable]
         if scope.degree(term.core) in (0, 1, 2):
             polynomial.append(term.expression)
             continue
-        if term.core.has(Opaque):
-            raise NoClosedForm("The functions are not specified, so the dual function stays an infimum.")
         found = _separable(term, scope)
         earlier = separables.get(found.entry.name) if found else None
         if not found or (earlier and not _alike(earlier, found, scope)):
@@ -81,6 +115,8 @@ def separate(lagrangian: Expr, scope: Scope) -> tuple[Expr, dict[str, Separable]
 
 
 def _no_rule(term: Term, scope: Scope) -> str:
+    if any(type(call) in (Opaque, Apply) for call in term.core.atoms(Opaque, Apply)):
+        return "The functions are not specified, so the dual function stays an infimum."
     plain = Scope(replace(scope.problem, constraints=()))
     unsigned = [f for f in Mul.make_args(term.weight) if not scope.has_multiplier(f) and not plain.sign(f)]
     hint = f" The sign of its weight {scope.text(Mul(*unsigned))} is not declared." if unsigned else ""

@@ -41,7 +41,7 @@ def _slack(constraint: Constraint, eliminated: tuple[Equation, ...], scope: Scop
 def case_tables(scope: Scope, eliminated: tuple[Equation, ...]) -> tuple[CaseTable, ...]:
     tables, covered = [], set()
     for constraint in scope.problem.constraints:
-        if constraint.is_equality:
+        if not constraint.is_inequality:
             continue
         own, relation = scope.multipliers[constraint.multiplier], constraint.relation
         zero, positive = Compare(own, "=", 0), Compare(own, ">", 0)

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from derive.duality.computable import computable
 from derive.duality.derivation import Derivation
 from derive.duality.kernels import decision_function, kernelise
 from derive.errors import InputError
@@ -52,6 +53,7 @@ def solve_dual(
     method = method or "auto"
     if method not in _METHODS:
         raise InputError(f"the method must be one of {', '.join(_METHODS)}")
+    derivation = computable(derivation)
     if derivation.dual is None and derivation.strength.kind == "weak" and not _is_abstract(derivation):
         raise InputError(
             f"the problem is not known to be convex, and its dual has no closed form: {derivation.obstacle}"

@@ -14,6 +14,7 @@ import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
+from derive.duality.computable import computable
 from derive.duality.derivation import Derivation
 from derive.duality.dualise import dualise
 from derive.duality.kernels import decision_function, kernelise
@@ -52,6 +53,7 @@ def verify(
     if is_abstract(derivation):
         derivation = made_concrete(derivation)
         notes.append("The unspecified functions were drawn too: a strictly convex objective and affine constraints.")
+    derivation = computable(derivation)
     if derivation.dual is None:
         notes.append(f"The dual has no closed form to test. {derivation.obstacle}")
     if derivation.strength.kind == "weak":

@@ -10,15 +10,17 @@ from itertools import chain, islice
 from typing import ParamSpec, TypeVar
 
 from derive.algebra.evaluate import Undefined
-from derive.algebra.expr import AnyOf, Condition
+from derive.algebra.expr import AllOf, AnyOf, Condition
 from derive.algebra.normal import TooLarge
+from derive.prove.contradiction import is_impossible
 from derive.prove.infinities import extended, is_extended
-from derive.prove.logic import Claim, claims_of, domain_of, opened
+from derive.prove.logic import Claim, claims_of, domain_of, opened, prepared, settled
 from derive.prove.points import Point
 from derive.prove.proof import Proved, proof_of
 from derive.prove.recipes import fair_trial
 from derive.prove.sampler import QUICK, TINY, sampler_for
 from derive.prove.setting import Refuted, Setting, Tested, Undecided, Unsupported
+from derive.prove.theory import theory_of
 from derive.prove.trial import Trial, trial_of
 from derive.prove.witness import fairest, refutation, shrunk
 
@@ -29,6 +31,7 @@ __all__ = [
     "Setting",
     "Tested",
     "Undecided",
+    "contradictory",
     "decide",
     "domain_of",
     "example",
@@ -36,6 +39,7 @@ __all__ = [
     "prove",
     "refute",
     "satisfiable",
+    "solutions",
 ]
 
 FEWEST_INSTANCES = 5
@@ -120,3 +124,17 @@ def example(setting: Setting) -> Point | None:
 def satisfiable(setting: Setting) -> bool:
     """Whether a point is known at which all the hypotheses hold."""
     return sampler_for(setting).has_points
+
+
+@_or_else(False)
+def contradictory(setting: Setting) -> bool:
+    """Whether it is shown that the hypotheses hold at no point."""
+    together = settled(prepared(AllOf(*setting.hypotheses), setting.symbols), True)
+    return not satisfiable(setting) and is_impossible(together, theory_of(Setting(setting.quantities)), ())
+
+
+@_or_else(())
+def solutions(setting: Setting) -> tuple[Point, ...]:
+    """Up to five points of a setting that has neither sizes nor data. There may be others."""
+    sampler = sampler_for(setting)
+    return tuple(sampler.fixed_points) if sampler.is_fixed else ()

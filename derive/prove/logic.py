@@ -195,4 +195,4 @@ def asked_by(node: Basic) -> Condition:
     if node.exp.is_Rational:
         return Compare(node.base, ">" if node.exp < 0 else ">=", 0)
     # Whether a symbolic power is defined turns on whether its exponent is whole. This much is necessary.
-    return AnyOf(Compare(node.base, "!=", 0), Compare(node.exp, ">=", 0))
+    return AnyOf(Compare(node.base, "!=", 0), Compare(node.exp, ">", 0))

@@ -32,20 +32,13 @@ from derive.prove.system import (
 )
 
 LONGEST_NUMBER = 120  # characters
+MOST_WORK = 6_000  # terms rewritten in one attempt. Each term of a closed form counts as many.
+CLOSED_FORM_WORK = 25
 
 
 def propagate(system: System, order: Sequence[int], menu: Menu, random: Random) -> list[Number] | None:
     """Unknowns early in the order are guessed, and late ones solved for."""
     return _Attempt(system, order, menu, random).run()
-
-
-def _replaced(formula: Formula, unknown: int, value: Polynomial) -> Formula:
-    if isinstance(formula, Junction):
-        return junction(formula.every, (_replaced(part, unknown, value) for part in formula.parts))
-    if isinstance(formula, bool):
-        return formula
-    polynomial = replace(formula.polynomial, unknown, value)
-    return formula if polynomial is formula.polynomial else relation(polynomial, formula.sign)
 
 
 def _is_denied(choice: Formula, parts: Sequence[Formula]) -> bool:
@@ -64,6 +57,7 @@ class _Attempt:
         self._formula = both(*system.formulas)
         self._exponentials = list(system.exponentials)
         self._solved: list[tuple[int, Polynomial]] = []
+        self._work = 0
 
     def run(self) -> list[Number] | None:
         for unknown in sorted(self._signs):
@@ -91,10 +85,25 @@ class _Attempt:
             raise Unsupported("the closed forms grow too long")
         self._open.remove(unknown)
         self._solved.append((unknown, value))
-        self._formula = _replaced(self._formula, unknown, value)
+        self._formula = self._replaced(self._formula, unknown, value)
         self._exponentials = [
             Exponential(*(replace(side, unknown, value) for side in pair)) for pair in self._exponentials
         ]
+
+    def _replaced(self, formula: Formula, unknown: int, value: Polynomial) -> Formula:
+        if isinstance(formula, Junction):
+            return junction(formula.every, (self._replaced(part, unknown, value) for part in formula.parts))
+        if isinstance(formula, bool):
+            return formula
+        uses = [term.count(unknown) for term in formula.polynomial if unknown in term]
+        if not uses:
+            return formula
+        numbers = (*formula.polynomial.values(), *value.values())
+        closed = sum(len(number.terms) for number in numbers if isinstance(number, Irrational))
+        self._work += len(formula.polynomial) + sum(len(value) ** count for count in uses) + CLOSED_FORM_WORK * closed
+        if self._work > MOST_WORK:
+            raise Unsupported("it takes too many steps")
+        return relation(replace(formula.polynomial, unknown, value), formula.sign)
 
     def _eliminate(self) -> bool:
         for part in self._parts():
@@ -170,7 +179,7 @@ class _Attempt:
 
     def _fitting(self, unknown: int, numbers: Sequence[Any]) -> list[Any]:
         bounds = self._bounds(unknown)
-        return [x for x in numbers if all(_replaced(bound, unknown, constant(x)) for bound in bounds)]
+        return [x for x in numbers if all(self._replaced(bound, unknown, constant(x)) for bound in bounds)]
 
     def _guess(self, unknown: int) -> None:
         choices = self._fitting(unknown, self._menu)

@@ -39,6 +39,7 @@ DRAWS = 3  # data sets for one plan: some have no solution
 GUESSES = 4  # attempts by propagation when the data are fixed
 GUESSES_AT_DATA = 8
 FEW_CHOICES = 3  # with more, guessing which constraints are active is hopeless
+LARGEST_ORDER = 3  # of a square matrix that is solved for
 MOST_MODELS = 4  # from z3, of a system in numbers alone
 
 
@@ -85,7 +86,7 @@ class Sampler:
         about_data = [h for h in hypotheses if all(q.role == "data" for q in arrays_in(h, self.arrays).values())]
         self._of_data = all_of(*map(everywhere, about_data))
         self._points: dict[Plan, Point | None] = {}
-        self._is_fixed = not any(q.axes or q.role == "data" for q in quantities) and not sizes_in(self.condition)
+        self.is_fixed = not any(q.axes or q.role == "data" for q in quantities) and not sizes_in(self.condition)
 
     @cached_property
     def has_points(self) -> bool:
@@ -96,17 +97,18 @@ class Sampler:
 
     def attempt(self, plan: Plan) -> Point | None:
         if plan not in self._points:
-            self._points[plan] = self._one_of_few(plan) if self._is_fixed else self.search(plan, TRUE, self.arrays)
+            self._points[plan] = self._one_of_few(plan) if self.is_fixed else self.search(plan, TRUE, self.arrays)
         return self._points[plan]
 
     def _one_of_few(self, plan: Plan) -> Point | None:
         """Without sizes or data every plan asks the same question, so the first answers serve all of them."""
-        if len(self._fixed_points) > MOST_MODELS:
+        if len(self.fixed_points) > MOST_MODELS:
             return self.search(plan, TRUE, self.arrays)
-        return self._fixed_points[plan.seed % len(self._fixed_points)] if self._fixed_points else None
+        return self.fixed_points[plan.seed % len(self.fixed_points)] if self.fixed_points else None
 
     @cached_property
-    def _fixed_points(self) -> list[Point]:
+    def fixed_points(self) -> list[Point]:
+        """Of hypotheses in numbers alone. The search ends at one more than MOST_MODELS."""
         points: dict[str, Point] = {}
         for point in _solutions(self.condition, self.arrays, Point({}, {}), VARIED, Random(0), exhaustive=True):
             if repr(point) not in points and self.admits(point, self.arrays):
@@ -118,6 +120,11 @@ class Sampler:
     def search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
         """A point at which `wanted` holds as well. `arrays` are those of the hypotheses and of `wanted`."""
         sizes = sized(plan, arrays, AllOf(self.condition, wanted), {})
+        for quantity in self.arrays.values():
+            if quantity.role != "data" and len(set(quantity.axes)) < len(quantity.axes):
+                sizes |= {
+                    axis.name: min(sizes[axis.name], LARGEST_ORDER) for axis in quantity.axes if axis.name in sizes
+                }
         random = plan.random()
         data = {name: q for name, q in arrays.items() if q.role == "data"}
         # Every other search leaves the scalars and vectors to the solver. They tend to occur linearly.

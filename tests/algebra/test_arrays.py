@@ -193,6 +193,12 @@ def test_infinite_values():
             evaluate(undefined, {}, values)
 
 
+def test_closed_forms_do_not_grow_without_end():
+    roots = Tensor((n, n), lambda row, column: sympy.sqrt(7 * row + column**2) + row)
+    with pytest.raises(Undefined, match="too long"):
+        evaluate(det(roots), {"n": 6}, {})
+
+
 def test_the_evaluator_counts_its_steps():
     at = [Index(f"i{place}", n) for place in range(8)]
     values = {"M": [[1] * 6] * 6}

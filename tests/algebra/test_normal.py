@@ -78,7 +78,7 @@ def expression(rng, depth, polynomial=False):
 
     others = [
         lambda: part() / part(),
-        lambda: part() ** rng.choice([2, -2, S.Half, -S.Half, Rational(3, 2), n, n - 1]),
+        lambda: part() ** rng.choice([2, -2, S.Half, -S.Half, Rational(3, 2), n, n - 1, b, C - b]),
         lambda: rng.choice([Absolute, log, sign])(part()),
         lambda: rng.choice([exp, tanh])(rng.choice(leaves)() - rng.choice(leaves)()),
         lambda: Maximum(*(part() for _ in range(rng.choice([2, 3])))),
@@ -165,6 +165,9 @@ EQUAL = [
     (Absolute(b - t) ** 2, (b - t) ** 2),
     (Maximum(S.Zero, b) - Maximum(-b, S.Zero), b),
     (Maximum(b, Maximum(t, C), S.Zero), Maximum(Maximum(C, b), t)),
+    ((6 * C * b) ** t, 2**t * (3 * C) ** t * b**t),
+    ((C / (1 - b)) ** t, C**t * (1 - b) ** -t),
+    (log(C**t), t * log(C)),
     ((1 + b) ** (n + 1), (1 + b) * (b + 1) ** n),
     (Holds(Compare(b, "<", t)) ** 2, Holds(Compare(2 * t, ">", 2 * b))),
     (Total((Holds(Compare(y(i), "=", 1)) - Holds(Compare(y(i), "<", 0))) * a(i), i), Total(a(j) * y(j), j)),
@@ -180,6 +183,8 @@ DIFFERENT = [
     (log(b * t), log(b) + log(t)),
     (log(b**2), 2 * log(b)),
     (sqrt(b ** (2 * n)), b**n),
+    ((b * t) ** C, b**C * t**C),
+    ((b**2) ** t, b ** (2 * t)),
     (G(i, j), G(j, i)),
     (Total(G(i, j) * G(i, j), i, j), Total(G(i, j) * G(j, i), i, j)),
     (a(i) * Total(c(i), i), Total(a(i) * c(i), i)),

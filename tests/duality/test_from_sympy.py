@@ -1,5 +1,5 @@
 import pytest
-from sympy import Abs, Eq, Function, Idx, IndexedBase, MatrixSymbol, Max, Sum, Symbol, sin, symbols
+from sympy import Eq, Function, Idx, IndexedBase, MatrixSymbol, Max, Sum, Symbol, sin, symbols
 
 from derive.algebra import expr as nodes
 from derive.algebra.normal import vanishes
@@ -66,7 +66,8 @@ def test_a_problem_survives_the_round_trip(name):
 
 
 def test_an_undefined_function_stays_abstract():
-    assert "infimum" in dualise(from_sympy(Function("f")(s), [Abs(s) <= 1], variables=[s])).obstacle
+    assert "infimum" in dualise(from_sympy(s**2, [Function("f")(s) <= 1], variables=[s])).obstacle
+    assert dualise(from_sympy(Function("f")(s), [s <= 1], variables=[s])).dual.objective.has(nodes.Conjugate)
 
 
 @pytest.mark.parametrize(

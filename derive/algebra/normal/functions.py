@@ -92,11 +92,18 @@ def symbolic_power(base: Poly, exponent: Poly) -> Poly:
     """b^(2p + 1) is (b^p)² b. A fraction stays inside, since the root of b^p need not be b^(p/2)."""
     if base == ONE:
         return ONE
-    if sign_of(base.items()) == Sign.POSITIVE and value_of(exponent) is None:
-        if len(base) > 1:
+    if base and value_of(exponent) is None:
+        common, rest = content(
+            base, lambda part: part.sign == Sign.POSITIVE and (len(base) == 1 or part.kind != "prime")
+        )
+        lead = leading_size(rest)
+        if rest and (common or lead != 1):
+            factors = (_power_of(part, scale(exponent, own)) for part, own in common + primes(lead))
+            return multiply_all([*factors, symbolic_power(scale(rest, 1 / Fraction(lead)), exponent)])
+        if len(base) == 1 and [own for _, own in next(iter(base))] == [-1]:
+            return symbolic_power(power(base, -1), scale(exponent, -1))
+        if sign_of(base.items()) == Sign.POSITIVE:
             return _positive_power(base, exponent)
-        ((product, number),) = base.items()
-        return multiply_all(_power_of(part, scale(exponent, own)) for part, own in product + primes(number))
     return multiply_all(
         power(_apply("power", base, scale({product: 1}, Fraction(1, number.denominator))), number.numerator)
         if product

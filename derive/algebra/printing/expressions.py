@@ -12,6 +12,7 @@ from derive.algebra.expr import (
     AllOf,
     Apply,
     Array,
+    Compare,
     Conjugate,
     Delta,
     Determinant,
@@ -37,6 +38,7 @@ from derive.algebra.printing.order import Least, Order, split_term
 from derive.algebra.printing.symbols import spell, symbol
 from derive.algebra.quantity import Quantities, Quantity
 from derive.algebra.substitute import apart, entry_of, rename
+from derive.algebra.tidy import balanced
 
 Axes = tuple[Index, ...]
 _OPERATORS = {"log", "exp", "tanh", "sin", "cos"}  # those that LaTeX has a command for
@@ -250,11 +252,13 @@ class Expressions:
         number, factors = split_term(total.body)
         if number != 1:
             return self.box(total, scope, axes)
-        if isinstance(total.body, Total) and set(total.indices).isdisjoint(total.body.indices):
-            both = total.indices + total.body.indices
-            with suppress(Unfoldable):  # a trace closes only if both sums are seen at once
-                if not axes and next(self.foldings([total], both)) == both:
-                    return self._product(S.One, Mul.make_args(total.body.body), scope, axes, both)
+        inner = [factor for factor in factors if isinstance(factor, Total)]
+        if len(inner) == 1 and not axes:  # xᵀAy and a trace close only if both sums are seen at once
+            rest, both = [factor for factor in factors if factor not in inner], total.indices + inner[0].indices
+            is_apart = set(inner[0].indices).isdisjoint(free_indices(Tuple(*rest, *total.indices)))
+            with suppress(Unfoldable):
+                if is_apart and next(self.foldings([total], both)) == both:
+                    return self._product(S.One, [*rest, *Mul.make_args(inner[0].body)], scope, axes, both)
         for summed in self.foldings([total], total.indices):
             with suppress(Unfoldable):
                 return self._summed(factors, [i for i in total.indices if i not in summed], scope, axes, summed)
@@ -273,7 +277,7 @@ class Expressions:
         limits = [rf"_{{{scope[index]}=1}}^{script(spell(index.size.name))}" for index in written]
         subsets = [f for f in factors if isinstance(f, Holds) and not set(free_indices(f)) & set(axes + summed)]
         if subsets:
-            limits[-1] = self._where(written[-1], AllOf(*(subset.args[0] for subset in subsets)), scope)
+            limits[-1] = self._where(written[-1], AllOf(*map(_test_of, subsets)), scope)
         body = self._product(S.One, [factor for factor in factors if factor not in subsets], scope, axes, summed)
         return Box("".join(rf"\sum{limit} " for limit in limits) + body.within(Level.OPEN), Level.OPEN)
 
@@ -314,7 +318,7 @@ class Expressions:
         if isinstance(node, Indicator):
             return _called(r"\operatorname{indicator}", Box(self._condition(node.args[0], scope)))
         if isinstance(node, Holds):
-            return Box(rf"\mathbf{{1}}[{self._condition(node.args[0], scope)}]")
+            return Box(rf"\mathbf{{1}}[{self._condition(_test_of(node), scope)}]")
         sign, extreme, node = (-1, r"\min", node.args[0]) if isinstance(node, Least) else (1, r"\max", node)
         if isinstance(node, Greatest):
             body, condition, index = node.args
@@ -338,6 +342,12 @@ class Expressions:
         if isinstance(node.base, Total) and base.level == Level.RAISED and base.text.endswith(r"\|^2"):
             return Box(base.text.removesuffix("^2"))
         return Box(rf"\sqrt{{{base.text}}}", Level.RAISED)
+
+
+def _test_of(holds: Holds) -> Basic:
+    """The normal form writes y = c as c - y = 0."""
+    (test,) = holds.args
+    return balanced(test) if isinstance(test, Compare) and test.right == 0 else test
 
 
 def _called(operator: str, argument: Box) -> Box:

@@ -12,12 +12,14 @@ from derive.report.derivation.formulas import printer_for
 from derive.report.derivation.kernel import kernel_blocks
 from derive.report.derivation.outline import Outline, Section
 from derive.report.derivation.theory import Theory, problem_display
+from derive.report.derivation.worked import worked_blocks
 
 
 def outline_of(derivation: Derivation, *more: Section) -> Outline:
     """All that follows from the primal alone, and then `more`."""
     sections = (
         *Theory(derivation).sections(),
+        Section("worked", "Solving the KKT conditions", tuple(worked_blocks(derivation))),
         Section("kernel", "The kernel form", tuple(kernel_blocks(derivation))),
         Section("fine_print", "The fine print", tuple(fine_print_blocks(derivation))),
         *more,

@@ -99,11 +99,11 @@ def _facts(printer: Printer, quantity: Quantity, name: str) -> Iterator[str]:
         yield f"{name} {'>' if low.strict else _AT_LEAST} {_number(printer, low)}"
     elif high:
         yield f"{name} {_below(high)} {_number(printer, high)}"
-    whole = printer.name(quantity.name)
+    whole = name if quantity.shown == len(quantity.axes) - 2 else printer.name(quantity.name)
     if quantity.definite:
         yield rf"{whole} \succ{'eq' if quantity.definite == 'semi' else ''} 0"
     elif quantity.symmetric:
-        yield rf"{whole} \in \mathbb{{S}}^{{{_shape(quantity.axes[:1])}}}"
+        yield rf"{whole} \in \mathbb{{S}}^{{{_shape(quantity.axes[-1:])}}}"
 
 
 _AT_LEAST = r"\ge"

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.algebra.expr import AllOf, Compare, Implies
+from derive.algebra.expr import AllOf, Compare, Condition, Implies, Within
 from derive.algebra.printing import Printer, Statement
 from derive.algebra.quantity import Bound, Quantity
 from derive.duality.derivation import Derivation, Dual, Equation, Recovery
 from derive.duality.problem import Problem
+from derive.duality.standard import admissible
 from derive.report.derivation.display import Display, Row
 from derive.report.derivation.formulas import (
     chain,
@@ -23,6 +24,10 @@ from derive.report.derivation.formulas import (
 from derive.report.derivation.outline import Block, Items, Paragraph, Section
 
 _STRONG = "The dual then has the same optimal value as the primal, and the KKT conditions characterise the optimum."
+_QUALIFIED = (
+    "If that condition holds, the dual has the same optimal value as the primal, and the KKT conditions characterise "
+    "the optimum. If it fails, an optimum may have no multipliers."
+)
 _WEAK = "No value of the dual exceeds the primal's minimum, but a gap may remain."
 
 
@@ -67,12 +72,14 @@ class Theory:
         opening = f"The {plural} are" if quantities[1:] or any(q.shown for q in quantities) else f"The {noun} is"
         return f"{opening} {declarations(self._printer, quantities)}. " if quantities else ""
 
-    def _inline(self, conditions: Iterable[Compare]) -> str:
+    def _inline(self, conditions: Iterable[Condition]) -> str:
         return inline(self._printer.statements(conditions))
 
     def _under_strong_duality(self, words: str) -> Paragraph:
-        is_doubtful = self._derivation.strength.kind == "weak"
-        return Paragraph(sentence(f"where strong duality holds, {words}" if is_doubtful else words))
+        strength = self._derivation.strength
+        if strength.kind == "weak":
+            return Paragraph(sentence(f"where strong duality holds and the dual has an optimum, {words}"))
+        return Paragraph(sentence(words if strength.qualified else f"under the condition for strong duality, {words}"))
 
     def _primal(self) -> Iterator[Block]:
         problem = self._derivation.problem
@@ -83,8 +90,11 @@ class Theory:
 
     def _standard_form(self) -> Iterator[Block]:
         problem, standard, lifts = self._derivation.problem, self._derivation.standard, self._derivation.lifts
-        if problem.sense == "min" and not lifts:
+        added = len(standard.constraints) - len(problem.constraints) - sum(len(lift.constraints) for lift in lifts)
+        if problem.sense == "min" and not lifts and not added:
             return
+        if added:
+            yield Paragraph("What an indicator or a declaration says of a variable becomes a constraint.")
         if problem.sense == "max":
             yield Paragraph("Negating the objective leaves the solution as it is, and changes the sign of the value.")
         for lift in lifts:
@@ -96,12 +106,15 @@ class Theory:
 
     def _strength(self) -> Iterator[Block]:
         strength = self._derivation.strength
-        yield Paragraph(f"{sentence(strength.reason)} {_WEAK if strength.kind == 'weak' else _STRONG}")
+        outcome = _WEAK if strength.kind == "weak" else _STRONG if strength.qualified else _QUALIFIED
+        yield Paragraph(f"{sentence(strength.reason)} {outcome}")
+        if taken := [condition for condition in self._derivation.assuming if not _is_about_the_optimum(condition)]:
+            yield Paragraph(f"From here on we assume that {self._inline(taken)}.")
 
     def _lagrangian_blocks(self) -> Iterator[Block]:
         standard = self._derivation.standard
         multipliers = [
-            replace(standard.symbols[c.multiplier], low=None if c.is_equality else Bound(Fraction(0)))
+            replace(standard.symbols[c.multiplier], low=Bound(Fraction(0)) if c.is_inequality else None)
             for c in standard.constraints
         ]
         if multipliers:
@@ -109,6 +122,10 @@ class Theory:
             if all(constraint.is_equality for constraint in standard.constraints):
                 recipe = "Add the difference of the two sides of each constraint to the objective, with a weight. "
             weights = self._declared("Lagrange multiplier", "Lagrange multipliers", multipliers)
+            if cones := [sign for sign in self._derivation.kkt.dual if isinstance(sign, Within)]:
+                weights += (
+                    f"What lies in a cone is subtracted, and its weight lies in the dual cone: {self._inline(cones)}. "
+                )
             yield Paragraph(f"{recipe}{weights}The Lagrangian is")
         else:
             yield Paragraph("There is no constraint, so the Lagrangian is the objective itself:")
@@ -164,6 +181,8 @@ class Theory:
         finite = f"The infimum is finite where {self._inline(domain)}. There" if domain else "So"
         yield Paragraph(("" if links else f"{opening} ") + f"{finite} the dual function is")
         yield equation(self._function, printer.latex(derivation.function.objective))
+        if derivation.function.partial:
+            yield Paragraph("It may also be finite on the boundary of that set, which this formula leaves out.")
 
     def _dual(self) -> Iterator[Block]:
         derivation, printer = self._derivation, self._printer
@@ -186,8 +205,11 @@ class Theory:
             )
         yield Paragraph("The dual problem is")
         yield dual_display(printer, derivation.dual)
-        if derivation.assuming:
-            yield Paragraph(f"Here we assume that {self._inline(derivation.assuming)} at the optimum.")
+        if radii := [condition for condition in derivation.assuming if _is_about_the_optimum(condition)]:
+            yield Paragraph(
+                f"Here we assume that {self._inline(radii)} at the optimum. Stationarity then makes the weight of its "
+                "square vanish."
+            )
         if derivation.problem.sense == "max":
             yield Paragraph("Its value, negated, bounds that of the problem as first stated from above.")
 
@@ -197,7 +219,12 @@ class Theory:
         bounds = (Row("" if place else r"\text{subject to} \quad", sign.latex) for place, sign in enumerate(signs))
         yield Display((Row(rf"\max_{{{self._multipliers}}} \quad", self._function), *bounds))
         constraints = self._derivation.standard.constraints
-        over = ", ".join(self._printer.name(c.multiplier) + r" \ge 0" * (not c.is_equality) for c in constraints)
+        over = ", ".join(
+            self._printer.latex(admissible(c))
+            if isinstance(c.relation, Within)
+            else self._printer.name(c.multiplier) + r" \ge 0" * c.is_inequality
+            for c in constraints
+        )
         least, greatest = rf"\inf_{{{self._variables}}}", rf"\sup_{{{over}}}"
         yield Paragraph(
             "Both problems take the same two extrema of the Lagrangian, in opposite orders. "
@@ -244,6 +271,10 @@ class Theory:
             yield stacked([printer.statement(value)])
         else:
             yield stacked([Statement(printer.latex(Implies(rule.condition, value)))])
+
+
+def _is_about_the_optimum(assumption: Condition) -> bool:
+    return isinstance(assumption, Compare) and assumption.sign == "!="
 
 
 def _equality(equation: Equation) -> Compare:
