@@ -127,7 +127,7 @@ def load_problem(name_or_path: FilePath) -> Problem:
 
 def problem_from_latex(text: str) -> Problem:
     """The problem that the text states: one bare formula, or sentences with formulas between dollars."""
-    from derive.interpret.reading import read_problem
+    from derive.problems.reading import read_problem
 
     notes = text if DELIMITER.search(text) else f"$${text.strip()}$$"
     return Problem(read_problem(from_text(notes, ".txt", "the text")))

@@ -51,7 +51,7 @@ def locate(name_or_path: str | PathLike[str]) -> Path:
 def load_problem(name_or_path: str | PathLike[str]) -> "Problem":
     """The primal problem that a catalogue entry or a file of notes states."""
     # Imported here so that listing the catalogue does not wait for SymPy.
-    from derive.interpret.reading import read_problem
+    from derive.problems.reading import read_problem
     from derive.read.load import load
 
     path = locate(name_or_path)

@@ -41,5 +41,6 @@ CODES = {
     # unchecked
     "unreadable": "outside the notation that is read",
     "no-problem": "belongs to no primal problem that was found",
+    "doubtful": "false as a claim, but it may be a case, a variant or part of another problem",
     "undecided": "read, but neither proved nor refuted",
 }

@@ -35,7 +35,9 @@ class Finding:
     assuming: tuple[str, ...] = ()
     follows_from: Place | None = None
     counterexample: Counterexample | None = None
-    fix: str | None = None  # replaces `source`; always rechecked
+    fix: str | None = None  # replaces `source`; only what `--fix` writes
+    suggestion: str | None = None  # an edit that is not sure enough to be written
+    problem: str = ""  # the problem that it was held to, in words
     lines: str = ""  # the whole lines around `place`, for display
     # `source` and `fix` with the author's macros expanded, for typesetting.
     written_latex: str = ""

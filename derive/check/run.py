@@ -1,29 +1,32 @@
 """Checks one document: from its pieces to findings with places, counterexamples and fixes."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from derive.algebra.expr import names_in
 from derive.algebra.printing import plain
-from derive.check.finding import Counterexample, FileReport, Finding, Place
-from derive.check.judgement import Judgement
-from derive.check.proofreader import Proofreader
-from derive.check.repair import Fix, Repairer
-from derive.interpret import names
-from derive.interpret.notes import Notes
-from derive.interpret.statements import items_of
-from derive.interpret.sums import FIRST, LAST
-from derive.prove import Refuted, refute
+from derive.check.finding import FileReport, Finding, Place
+from derive.check.verdicts import Judgement, Theorem, Trials, Witness, safely, verdict_of, with_origins
+from derive.check.warnings import warnings_on
+from derive.check.witnesses import counterexample
+from derive.discourse.notes import Notes
+from derive.discourse.statements import items_of
+from derive.notation import names
 from derive.read import tree
 from derive.read.document import Document, Math, Part
 from derive.read.grammar import unparse
 from derive.read.load import from_text
+from derive.readings.search import Search
+from derive.roles.steps import NoClaim, Step
+from derive.roles.world import World
+
+_VERBS = ("declare", "assume", "primal", "ignore")
 
 
-def _source_span(judgement: Judgement) -> tuple[int, int]:
-    statement, until = judgement.statement, judgement.until
-    start, end = statement.math.source_span(*(judgement.span or judgement.node.span))
+def source_span(step: Step) -> tuple[int, int]:
+    statement, until = step.statement, step.until
+    start, end = statement.math.source_span(*step.region)
     if until is not None and until.math.part is statement.math.part:
         end = max(end, until.math.source_span(*until.node.span)[1])
     return start, end
@@ -38,78 +41,56 @@ def _lines(part: Part, place: Place, start: int, end: int) -> str:
     return part.text[start - place.column + 1 : min(breaks, default=len(part.text))]
 
 
-def _as_text(value: Any) -> Any:
-    return [_as_text(entry) for entry in value] if isinstance(value, list | tuple) else str(value)
-
-
-def _swapped(array: Any, along: list[bool], swap: dict[int, int]) -> Any:
-    if not along:
-        return array
-    return [_swapped(array[swap.get(k, k) if along[0] else k], along[1:], swap) for k in range(len(array))]
-
-
-def _step(judgement: Judgement) -> tree.Node:
+def _link(step: Step) -> tree.Node:
     """What was judged: for one side of a chain, the relation that leads to it."""
-    chain = judgement.statement.node
+    chain = step.statement.node
     if isinstance(chain, tree.Relation):
         for k, side in enumerate(chain.sides):
-            if k and side is judgement.node:
+            if k and side is step.node:
                 return replace(chain, sides=chain.sides[k - 1 : k + 1], signs=chain.signs[k - 1 : k])
-    return judgement.node
+    return step.node
 
 
-def _counterexample(judgement: Judgement) -> Counterexample | None:
-    if judgement.verdict != "wrong" or judgement.goal is None or judgement.setting is None:
-        return None
-    witness = refute(judgement.goal, judgement.setting)
-    if not isinstance(witness, Refuted):
-        return None
-    arrays, at = dict(witness.values), dict(witness.at)
-    for end in [index for index in at if index.name in (FIRST, LAST)]:
-        # The sample that a sum leaves out was found anywhere: move it to the end that the author means.
-        swap = {at[end]: (k := 0 if end.name == FIRST else witness.sizes[end.size.name] - 1), k: at.pop(end)}
-        at = {index: swap.get(k, k) if index.size == end.size else k for index, k in at.items()}
-        for quantity in judgement.setting.quantities:
-            if quantity.name in arrays:
-                arrays[quantity.name] = _swapped(arrays[quantity.name], [a == end.size for a in quantity.axes], swap)
-    places = {index.name if not index.name.startswith("#") else "component": k + 1 for index, k in at.items()}
-    values = {**witness.sizes, **{name: _as_text(value) for name, value in arrays.items()}}
-    return Counterexample({**places, **values}, witness.left, witness.right)
+def _assuming(judgement: Judgement, facts: list[Math]) -> tuple[str, ...]:
+    """Every premise and every liberty, and what comments and settings assume of the symbols."""
+    way = judgement.way
+    if way is None:
+        return ()
+    proofs = judgement.evidence.proofs if isinstance(judgement.evidence, Theorem) else ()
+    mentioned = {name for goal, _ in way.sequents for name in names_in(goal)}
+    used = (m for m in facts if any(names.keys(item) & mentioned for item in items_of(m)))
+    reasons = (choice.reason for choice in way.choices)
+    found = (*way.assuming, *reasons, *(words for proof in proofs for words in proof.assuming), *(plain(m.text) for m in used))
+    return tuple(dict.fromkeys(found))
 
 
-def _finding(judgement: Judgement, fix: Fix | None) -> Finding:
-    math = judgement.statement.math
-    start, end = _source_span(judgement)
+def _finding(judgement: Judgement, facts: list[Math]) -> Finding:
+    step, evidence, origin = judgement.step, judgement.evidence, judgement.follows
+    math = step.statement.math
+    start, end = source_span(step)
     place = _place(math.part, start, end)
-    counterexample = _counterexample(judgement)
-    if judgement.verdict == "wrong" and judgement.goal is not None and counterexample is None:
-        judgement = replace(judgement, verdict="unchecked", code="undecided", message="no counterexample was confirmed")
-    origin = judgement.follows
+    is_placed = judgement.world.posed is not None and isinstance(evidence, Theorem | Trials | Witness)
     return Finding(
         place,
-        judgement.verdict,
-        judgement.code,
-        judgement.message,
+        *verdict_of(judgement),
         math.part.text[start:end],
-        read_as="" if isinstance(judgement.node, tree.Unreadable) else unparse(_step(judgement)),
-        assuming=tuple(dict.fromkeys(judgement.assuming)),
-        follows_from=_place(origin.statement.math.part, *_source_span(origin)) if origin else None,
-        counterexample=counterexample,
-        fix=fix.source if fix else None,
+        read_as="" if isinstance(step.node, tree.Unreadable) else unparse(_link(step)),
+        assuming=_assuming(judgement, facts),
+        follows_from=_place(origin.step.statement.math.part, *source_span(origin.step)) if origin else None,
+        counterexample=counterexample(evidence, judgement.world) if isinstance(evidence, Witness) else None,
         lines=_lines(math.part, place, start, end),
-        written_latex=math.text[slice(*(judgement.span or judgement.node.span))],
-        fix_latex=fix.latex if fix else "",
+        written_latex=math.text[slice(*step.region)],
+        problem=judgement.world.where if is_placed else "",
     )
 
 
-def _wordless(math: Math) -> Finding:
-    place = _place(math.part, math.start, math.end)
-    source = math.part.text[math.start : math.end]
-    lines = _lines(math.part, place, math.start, math.end)
-    return Finding(place, "given", "mention", "claims nothing", source, lines=lines, written_latex=math.text)
+def _unjudged(math: Math, span: tuple[int, int], message: str, read_as: str = "") -> Finding:
+    place = _place(math.part, *span)
+    lines, source = _lines(math.part, place, *span), math.part.text[slice(*span)]
+    return Finding(place, "given", "mention", message, source, read_as, lines=lines, written_latex=read_as or math.text)
 
 
-def _ignoring(notes: Notes, judgements: list[Judgement]) -> list[Judgement]:
+def _ignoring(notes: Notes, findings: list[tuple[Math, Finding]]) -> list[Finding]:
     """`dualcheck: ignore [CODE...]` sets aside the findings on the next formula."""
     statements = notes.flow.statements
     ignored = {
@@ -118,37 +99,33 @@ def _ignoring(notes: Notes, judgements: list[Judgement]) -> list[Judgement]:
         if directive.verb == "ignore" and number < len(statements)
     }
 
-    def kept(judgement: Judgement) -> Judgement:
-        codes = ignored.get(id(judgement.statement.math))
-        if (
-            codes is None
-            or judgement.verdict not in ("wrong", "warning", "unchecked")
-            or (codes and judgement.code not in codes)
-        ):
-            return judgement
-        return replace(judgement, verdict="given", code="ignored", message="set aside by a comment", follows=None)
+    def kept(math: Math, finding: Finding) -> Finding:
+        codes = ignored.get(id(math))
+        if codes is None or finding.verdict not in ("wrong", "warning", "unchecked") or (codes and finding.code not in codes):
+            return finding
+        return Finding(finding.place, "given", "ignored", "set aside by a comment", finding.source, finding.read_as, lines=finding.lines, written_latex=finding.written_latex)
 
-    return list(map(kept, judgements))
+    return [kept(*pair) for pair in findings]
 
 
-def _with_facts(judgement: Judgement, facts: list[Math]) -> Judgement:
-    """A proof names what comments and settings assume of its symbols."""
-    if not judgement.passed or judgement.goal is None:
-        return judgement
-    mentioned = names_in(judgement.goal)
-    used = (m for m in facts if any(names.key(n) in mentioned for item in items_of(m) for n in names.symbols(item)))
-    return replace(judgement, assuming=(*judgement.assuming, *(plain(math.text) for math in used)))
-
-
-def check_document(document: Document, assume: Iterable[str] = ()) -> FileReport:
+def check_document(document: Document, assume: Iterable[str] = (), problem: World | None = None) -> FileReport:
     assumed = [piece for text in assume for piece in from_text(f"${text}$").pieces if isinstance(piece, Math)]
     notes = Notes(document, assumed)
     facts = [*assumed, *(math for _, d in notes.flow.directives if d.verb == "assume" for math in d.formulas)]
-    judgements = [_with_facts(judgement, facts) for judgement in _ignoring(notes, Proofreader(notes).run())]
-    repairer = Repairer(document, assumed)
-    findings = [_finding(j, repairer.find_fix(j, _source_span(j))) for j in judgements]
-    findings += map(_wordless, notes.flow.wordless)
+    search = Search(notes, problem)
+    judgements = with_origins([safely(explained, search.faults) for explained in search.run()])
+    if search.faults and sys.flags.dev_mode:
+        raise search.faults[0][1]
+    judgements = [j for j in judgements if not (isinstance(j.evidence, NoClaim) and not j.evidence.code)]
+    judgements = [j for j in judgements if not (j.way and j.way.message == "it has every constraint of the dual" and isinstance(j.evidence, Theorem))]
+    judgements += warnings_on(search, judgements)
+    findings = _ignoring(notes, [(j.step.statement.math, _finding(j, facts)) for j in judgements])
+    findings += (_unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless)
+    for statement in (statement for statement in notes.flow.statements if statement.is_mention):
+        span = statement.math.source_span(*statement.node.span)
+        findings.append(_unjudged(statement.math, span, "an expression, which claims nothing", unparse(statement.node)))
     findings.sort(key=lambda finding: (finding.place.cell or 0, finding.place.line, finding.place.column))
-    unknown = sorted({d.verb for _, d in notes.flow.directives} - {"declare", "assume", "primal", "ignore"})
-    notices = (f"unknown comment `dualcheck: {verb}`: use declare, assume, primal or ignore" for verb in unknown)
+    unknown = sorted({directive.verb for _, directive in notes.flow.directives} - set(_VERBS))
+    notices = [f"unknown comment `dualcheck: {verb}`: use declare, assume, primal or ignore" for verb in unknown]
+    notices += dict.fromkeys(f"line {s.line} met a fault in dualcheck: {type(e).__name__}: {e}" for s, e in search.faults)
     return FileReport(document.path, tuple(findings), notices=(*document.notices, *notices))

@@ -169,6 +169,7 @@ class Relation(Node):
 
     sides: tuple[Node | None, ...]
     signs: tuple[str, ...]  # "=", ":=", "=:", "!=", "<", "<=", ">", ">=", "in", "notin", "subset", "succ", ...
+    curly: bool = False  # its inequalities are written ⪯ or ⪰, which between matrices is the semidefinite order
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-from derive.interpret.reading import read_problem
+from derive.problems.reading import read_problem
 from derive.read.load import from_text
 
 

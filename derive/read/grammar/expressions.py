@@ -22,6 +22,7 @@ from derive.read.grammar.tokens import (
     span,
     visible,
 )
+from derive.read.grammar.vocabulary import CURLY
 from derive.read.grammar.words import is_cue
 from derive.read.tree import Node
 
@@ -96,8 +97,10 @@ class Reader:
     def _relation(self, statement: bool) -> Node:
         sides: list[Node | None] = [None if statement and self.peek().kind == "relation" else self._side()]
         signs: list[str] = []
+        curly = False
         while self.peek().kind == "relation" or (self.peek().kind == "mid" and not statement):
             token = self.take()
+            curly |= self.written(token) in CURLY
             if token.text in ("<", ">") and self.peek().is_a("relation", "="):  # `> =`
                 token = merged("relation", token.text + "=", token, self.take())
             if token.text in ("to", "=") and sides[0] and operators.is_postfix_extremum(self, token):
@@ -107,7 +110,7 @@ class Reader:
                 sides.append(self._side())
         if not signs and sides[0]:
             return sides[0]
-        return tree.Relation(tuple(sides), tuple(signs), span=self.since(0))
+        return tree.Relation(tuple(sides), tuple(signs), curly, span=self.since(0))
 
     def _side(self) -> Node:
         start = self.position

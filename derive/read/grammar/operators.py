@@ -18,6 +18,7 @@ from derive.read.grammar.tokens import (
     holds,
     is_argument_list,
     is_extremum,
+    merged,
     span,
     split,
     visible,
@@ -78,10 +79,12 @@ def _is_letter_as_sign(reader: "Reader") -> bool:
 def _take_scripts(reader: "Reader") -> tuple[list[Token], list[Token]]:
     found: dict[str, list[Token]] = {}
     while reader.peek().kind in SCRIPTS:
-        if reader.peek().kind in found:
+        if reader.peek().kind == "sup" and "sup" in found:
             raise reader.unexpected()
         script = reader.take()
-        found[script.kind] = nest(script.args[0])
+        # A second subscript is printed under the first.
+        above = [*found[script.kind], merged("comma", ",", script)] if script.kind in found else []
+        found[script.kind] = above + nest(script.args[0])
     return found.get("sub", []), visible(found.get("sup", []))
 
 
@@ -156,7 +159,7 @@ def _unbracketed(node: Node | None) -> Node | None:
 def _gradient(reader: "Reader") -> Node:
     start, token = reader.position, reader.take()
     below, above = _take_scripts(reader)
-    if above:
+    if above and (token.kind != "nabla" or [other.text for other in above] != ["2"]):
         raise Rejected("a derivative is of higher order", token)
     by = reader.read(below) if visible(below) else None
     call = after_scripts(reader.tokens, reader.position + 1)
@@ -165,17 +168,17 @@ def _gradient(reader: "Reader") -> Node:
         # In `\nabla f(x)^T d` the gradient ends with the arguments.
         body = reader.read(reader.tokens[reader.position : call + 1])
         reader.position = call + 1
-        return scripts.attach(reader, _derivative(body, by, reader.since(start)), start)
+        return scripts.attach(reader, _derivative(body, by, reader.since(start), bool(above)), start)
     body = reader.signed(_ENDS_DERIVATIVE)
     if token.kind == "partial" and by is None:
         if reader.peek().kind != "slash" or reader.peek(1).kind != "partial":
             return tree.Call("subdifferential", (body,), span=reader.since(start))
         reader.position += 2
         by = reader.factor()
-    return _derivative(body, by, reader.since(start))
+    return _derivative(body, by, reader.since(start), bool(above))
 
 
-def _derivative(body: Node, by: Node | None, where: tuple[int, int]) -> Node:
+def _derivative(body: Node, by: Node | None, where: tuple[int, int], twice: bool) -> Node:
     r"""In `\nabla L_w` the variable hangs on the function; in `\nabla f_i` and `\nabla L_P` it does not."""
     head = body.factors[0] if isinstance(body, tree.Product) else body
     if by is None and isinstance(head, Name) and head.letter in ("L", "J", "Lambda") and len(head.below) == 1:
@@ -184,7 +187,8 @@ def _derivative(body: Node, by: Node | None, where: tuple[int, int]) -> Node:
             head = replace(head, below=())
             body = replace(body, factors=(head, *body.factors[1:])) if isinstance(body, tree.Product) else head
             by = variable
-    return tree.Derivative(body, by, span=where)
+    first = tree.Derivative(body, by, span=where)
+    return tree.Derivative(first, by, span=where) if twice else first
 
 
 def _is_derivative(fraction: Token) -> bool:
@@ -194,20 +198,35 @@ def _is_derivative(fraction: Token) -> bool:
     sign = at(top, 0)
     if not (sign.is_a("letter", "d", "delta") or sign.kind == "nabla") or not at(bottom, 0).is_a(sign.kind, sign.text):
         return False
-    return at(top, 1).kind not in (*SCRIPTS, "sign") and at(bottom, 1).kind == "letter"
+    return (_is_squared(at(top, 1)) or at(top, 1).kind not in (*SCRIPTS, "sign")) and at(bottom, 1).kind == "letter"
+
+
+def _is_squared(script: Token) -> bool:
+    return script.kind == "sup" and [token.text for token in script.args[0]] == ["2"]
+
+
+def _differentiated_by(reader: "Reader", fraction: Token, twice: bool) -> list[Node]:
+    """The variables under the bar: x for ∂x, and two of them for ∂x² and ∂x ∂y."""
+    top, bottom = (visible(nest(part)) for part in fraction.args)
+    if not at(bottom, 0).is_a(top[0].kind, top[0].text):
+        raise Rejected(r"a derivative lacks its second \partial", fraction)
+    parts = split(bottom[1:], {"partial"})
+    if twice and len(parts) == 1 and _is_squared(bottom[-1]):
+        parts = [bottom[1:-1]] * 2
+    if len(parts) != 1 + twice or (not twice and at(top, 1).kind in SCRIPTS):
+        raise Rejected("a derivative is of higher order", fraction)
+    return [reader.read(part) for part in parts]
 
 
 def _derivative_fraction(reader: "Reader") -> Node:
     start, token = reader.position, reader.take()
-    top, bottom = (visible(nest(part)) for part in token.args)
-    if at(top, 1).kind in SCRIPTS or holds(bottom[1:], "partial"):
-        raise Rejected("a derivative is of higher order", token)
-    if not at(bottom, 0).is_a(top[0].kind, top[0].text):
-        raise Rejected(r"a derivative lacks its second \partial", token)
-    by = reader.read(bottom[1:])
-    if len(top) == 1:
-        return tree.Derivative(reader.signed(_ENDS_DERIVATIVE), by, span=reader.since(start))
-    return scripts.attach(reader, tree.Derivative(reader.read(top[1:]), by, span=reader.since(start)), start)
+    top = visible(nest(token.args[0]))
+    twice = _is_squared(at(top, 1))
+    variables, inside = _differentiated_by(reader, token, twice), top[1 + twice :]
+    node = reader.read(inside) if inside else reader.signed(_ENDS_DERIVATIVE)
+    for by in variables:
+        node = tree.Derivative(node, by, span=reader.since(start))
+    return scripts.attach(reader, node, start) if inside else node
 
 
 def _is_slashed_derivative(reader: "Reader") -> bool:

@@ -79,7 +79,8 @@ def _statement(node: Node) -> str:
             )
         case tree.Listing(items):
             return _listed(items)
-        case tree.Relation(sides, signs):
+        case tree.Relation(sides, signs, curly):
+            signs = tuple({"<=": "preceq", ">=": "succeq"}.get(sign, sign) for sign in signs) if curly else signs
             shown = [unparse(side) if side else "" for side in sides]
             return " ".join(
                 (shown[0], *(f"{_sign(s)} {side}" for s, side in zip(signs, shown[1:], strict=True)))

@@ -39,6 +39,7 @@ RELATIONS = _table(
     ("gets", r"\gets \leftarrow \longleftarrow \larr ←"),
     (":", r": \colon \vcentcolon ∶"),
 )
+CURLY = frozenset(r"\preceq \preccurlyeq ⪯ ≼ \succeq \succcurlyeq ⪰ ≽".split())
 INEQUALITIES = frozenset({"<", "<=", ">", ">=", "succ", "prec"})
 
 OPENERS = _table(("(", r"( \lparen \lgroup"), ("[", r"[ \lbrack \llbracket ⟦"), ("{", r"\{ \lbrace"))

@@ -8,7 +8,7 @@ from derive.algebra.expr import Absolute, Entry, Maximum, Total, fresh, size
 from derive.algebra.normal import vanishes
 from derive.algebra.printing import latex
 from derive.algebra.quantity import Quantity
-from derive.interpret.reading import read_problem
+from derive.problems.reading import read_problem
 from derive.read.load import from_text
 
 n, d = size("n"), size("d")

@@ -1,1 +1,0 @@
-"""Decides which problem each formula belongs to, and under which conventions it is to be read."""

@@ -1,0 +1,43 @@
+"""Warnings: the liberties with notation that the winning explanation took, and slips in the use of indices."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from derive.algebra.printing import plain
+from derive.check.verdicts import Judgement
+from derive.notation import names
+from derive.readings.search import Search
+from derive.roles.indices import index_slips
+from derive.roles.slips import notation_slips
+from derive.roles.steps import Claim, Loose
+
+_HABITUAL = 3  # an author who keeps doing it has a convention, and hears of it this often
+
+
+def _drift(search: Search, judgement: Judgement) -> Iterator[tuple[object, Loose]]:
+    statement, world = judgement.step.statement, judgement.world
+    drift = search.candidates.case(world, statement).drift if world.posed else {}
+    for name in names.symbols(statement.node) if drift else ():
+        written = next(names.unmarked(name), name)
+        if (key := names.key(written)) in drift:
+            message = f"{plain(names.spelling(written))} is read as {plain(world.spelt[drift[key]].latex)}"
+            yield frozenset((key, world.spelt[drift[key]].latex.strip("\\"))), Loose(statement, name, "name-drift", message)
+
+
+def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
+    found: dict[object, Judgement] = {}
+    counts: Counter[str] = Counter()
+    for judgement in judgements:
+        statement, world = judgement.step.statement, judgement.world
+        way = judgement.way or (next(iter(judgement.step.ways), None) if isinstance(judgement.step, Claim) else None)
+        if way is None or (not judgement.way and any(choice.kind == "guess" for choice in way.choices)):
+            continue
+        for warning in notation_slips(statement, way.slips):
+            if (key := (warning.message, statement)) not in found and counts[warning.message] < _HABITUAL:
+                counts[warning.message] += 1
+                found[key] = Judgement(warning, world, warning)
+        for pair, warning in _drift(search, judgement):
+            found.setdefault(pair, Judgement(warning, world, warning))
+    flow = search.notes.flow
+    slips = (warning for statement in flow.formulas for warning in index_slips(search.notes, statement))
+    return [*found.values(), *(Judgement(warning, search.candidates.nowhere, warning) for warning in slips)]

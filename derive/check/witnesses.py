@@ -1,0 +1,31 @@
+"""A counterexample in the author's own symbols."""
+
+from fractions import Fraction
+from typing import Any
+
+from derive.algebra.evaluate import evaluate
+from derive.algebra.expr import Index, names_in
+from derive.check.finding import Counterexample
+from derive.check.verdicts import Witness
+from derive.notation import names
+from derive.roles.world import OURS, World
+
+
+def _as_text(value: Any, factor: Any = 1) -> Any:
+    return [_as_text(entry, factor) for entry in value] if isinstance(value, list | tuple) else str(value * factor)
+
+
+def counterexample(witness: Witness, world: World) -> Counterexample:
+    point, values = witness.point, dict[str, Any]()
+    for key, value in point.values.items():
+        ours, _, place = key.partition(OURS)
+        naming = next((n for n in world.namings if n.ours == ours + OURS), None) if key != ours else None
+        is_known = naming and not naming.factor.has(Index) and names_in(naming.factor) <= point.values.keys()
+        if naming and is_known:
+            factor = evaluate(naming.factor, point.sizes, point.values) if naming.factor != 1 else Fraction(1)
+            values[names.key(naming.name) + place] = _as_text(value, factor)
+        else:
+            name = key.replace(OURS, "")
+            values[name + "'" * (key != ours and any(names.key(n.name) == name for n in world.namings))] = _as_text(value)
+    places = {index.name if index.name[0].isalpha() else "component": k + 1 for index, k in point.at.items()}
+    return Counterexample({**places, **point.sizes, **values}, point.left, point.right)

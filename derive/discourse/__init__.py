@@ -1,0 +1,1 @@
+"""Prose to features, once. No other package knows a cue word."""

@@ -1,1 +1,0 @@
-"""Trees to meaning: symbols, shapes, problems and claims."""

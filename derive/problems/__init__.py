@@ -1,0 +1,1 @@
+"""A problem as it is written to a Problem: its variables, shapes and facts."""

@@ -1,0 +1,295 @@
+"""Finds the cheapest explanation of the notes, and by how much each slip in it beats the best one without."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf
+
+from derive.algebra.normal import TooLarge
+from derive.discourse.notes import Notes
+from derive.discourse.statements import Statement
+from derive.notation import names
+from derive.readings.blame import blamed
+from derive.readings.candidates import Candidates, Reading, Unit, units_of
+from derive.readings.costs import COSTS
+from derive.readings.sift import Outcome, sifted
+from derive.readings.standins import standard_worlds
+from derive.roles import habits
+from derive.roles.steps import Unread
+from derive.roles.world import World
+
+_WIDTH = 3  # explanations that are carried on
+_REACH = 7.0  # by which one may trail the best
+_REMEMBERED = 5  # problems to which the notes may go back
+_SILENCE = 40  # statements after which a problem's letters may have been reused
+_NEVER = 50.0
+
+
+@dataclass(eq=False)
+class State:
+    world: World
+    is_away: bool = False  # the formulas just now belong to no problem that was read
+    cost: float = 0.0
+    confirmed: Statement | None = None  # the latest formula that stated the problem or vouched for it
+    recent: tuple[World, ...] = ()
+    mistakes: tuple[Outcome, ...] = ()
+    ahead: float = inf  # the cost of the best way on from here
+
+
+@dataclass(eq=False)
+class Move:
+    source: State
+    world: World  # in which the formulas are read
+    outcomes: list[Outcome]
+    cost: float
+    reason: str  # what it takes the formulas for, if that needs saying
+    target: State = field(init=False)
+
+    @property
+    def total(self) -> float:
+        return self.source.cost + self.cost + self.target.ahead
+
+
+@dataclass(frozen=True)
+class Explained:
+    """One step of the winning explanation."""
+
+    outcome: Outcome
+    world: World
+    rival: tuple[float, str]  # by how much the best explanation that finds no slip in this formula loses, and what it is
+
+
+class Search:
+    def __init__(self, notes: Notes, forced: World | None = None) -> None:
+        self.candidates, self.notes, self._forced = Candidates(notes), notes, forced
+        self.units = units_of(notes)
+        self.faults: list[tuple[Statement, Exception]] = []  # our own
+        self._unread: Statement | None = None  # the latest problem that could not be read
+
+    def run(self) -> list[Explained]:
+        states = [State(self._forced or self.candidates.nowhere)]
+        layers: list[list[Move]] = []
+        for unit in self.units:
+            moves, targets = [], dict[object, State]()
+            for state in states:
+                for move, target in self._guarded(state, unit):
+                    best = targets.setdefault((target.world, target.is_away), target)
+                    if target.cost < best.cost:
+                        best.__dict__.update(target.__dict__)
+                    move.target = best
+                    moves.append(move)
+            ranked = sorted(targets.values(), key=lambda state: state.cost)
+            states = [state for state in ranked[:_WIDTH] if state.cost <= ranked[0].cost + _REACH]
+            layers.append(moves)
+            if unit.sketch and unit.sketch.constraints and ranked[0].world.posed is None:
+                self._unread = unit.first
+        return self._explained(layers, states)
+
+    def _explained(self, layers: list[list[Move]], last: list[State]) -> list[Explained]:
+        for move in layers[-1] if layers else ():
+            move.target.ahead = 0.0
+        for moves in reversed(layers):
+            # An explanation that was dropped from the beam could have rejoined the best one.
+            rejoined = min(move.target.ahead for move in moves) + COSTS["switch after a break"]
+            dropped = {move.target for move in moves if move.target.ahead == inf}
+            for move in moves:
+                move.source.ahead = min(move.source.ahead, inf if move.target in dropped else move.cost + move.target.ahead)
+            for state in dropped:
+                state.ahead, state.recent = rejoined, (self.candidates.nowhere,) * 99
+        found: list[Explained] = []
+        state = layers[0][0].source if layers else None
+        for moves in layers:
+            best = min((m for m in moves if m.source is state and len(m.target.recent) < 99), key=lambda move: move.total)
+            found += self._steps(best, moves)
+            state = best.target
+        return found
+
+    def _steps(self, best: Move, moves: list[Move]) -> Iterator[Explained]:
+        def is_at_fault(move: Move, statement: Statement) -> bool:
+            return any(o.status == "fails" and o.step.statement is statement for o in move.outcomes)
+
+        for statement in dict.fromkeys(outcome.step.statement for outcome in best.outcomes):
+            own = [outcome for outcome in best.outcomes if outcome.step.statement is statement]
+            rivals = ((m.total - best.total, m.reason) for m in moves if m is not best and not is_at_fault(m, statement) and (m.world is not best.world or is_at_fault(best, statement)))
+            accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["displayed"]]
+            accuser = min(accusers, key=lambda move: move.total, default=None)
+            if accuser and not any(outcome.status in ("holds", "fails") for outcome in own):
+                doubted = (o for o in accuser.outcomes if o.step.statement is statement)
+                yield from (Explained(o, accuser.world, (best.total - accuser.total, best.reason)) for o in doubted)
+            else:
+                rival = min(rivals, default=(inf, ""))
+                yield from (Explained(outcome, best.world, rival) for outcome in own)
+
+    def _guarded(self, state: State, unit: Unit) -> list[tuple[Move, State]]:
+        """One formula never costs the file."""
+        try:
+            return list(self._moves(state, unit))
+        except (TooLarge, RecursionError):
+            words = "not checked: it grows past the limit on terms"
+        except Exception as error:
+            self.faults.append((unit.first, error))
+            words = f"not checked, through a fault in dualcheck: {type(error).__name__}: {error}"
+        steps = tuple(Unread(statement, statement.node, "undecided", words) for statement in unit.statements)
+        return [self._move(state, unit, Reading(state.world, steps), 0.0, "", state.is_away)]
+
+    def _move(
+        self, state: State, unit: Unit, reading: Reading, price: float, reason: str, is_away: bool = False
+    ) -> tuple[Move, State]:
+        world = state.world if is_away or (self._forced and reading.world.posed is not self._forced.posed) else reading.world
+        mistakes = state.mistakes if world.posed is state.world.posed else ()
+        outcomes = []
+        for outcome in sifted(reading.steps, frozenset(m.step.statement.number for m in mistakes)):
+            outcomes.append(blamed(reading.world, outcome, mistakes))
+            mistakes += (outcomes[-1],) * (outcome.status == "fails")
+        cost = price + sum(outcome.cost for outcome in outcomes)
+        is_confirmed = world is not state.world or any(outcome.confirms for outcome in outcomes)
+        recent = (world, *(other for other in state.recent if other.posed is not world.posed))
+        target = State(
+            world,
+            is_away,
+            state.cost + cost,
+            unit.first if is_confirmed else state.confirmed,
+            tuple(other for other in recent if other.posed)[:_REMEMBERED],
+            mistakes[-12:],
+        )
+        return Move(state, reading.world, outcomes, cost, reason), target
+
+    def _switch(self, state: State, unit: Unit, to: World | None = None) -> float:
+        """The price of leaving the problem in force, for another or for none."""
+        statement, world, last = unit.first, state.world, state.confirmed
+        if self._forced:
+            return _NEVER
+        if to is not None and (topic := _topic(to, statement)):
+            return COSTS["switch as announced"] if topic > 0 and _topic(world, statement) <= 0 else 2 * COSTS["switch"]
+        if world.posed is None or last is None:
+            return 0.0 if to is None or to.stated.origin != "stated" else COSTS["switch after a break"]
+        if "varied" in statement.features or _topic(world, statement) < 0:
+            return COSTS["switch as announced"]
+        is_shadowed = self._unread is not None and self._unread.number > world.stated.primal.sketch.statement.number and self._unread.section == statement.section
+        is_after_break = last.section != statement.section or statement.number - last.number > _SILENCE
+        is_unsure = world.stated.origin in ("catalogue", "implied") or (world.stated.is_doubtful and not world.is_confirmed)
+        if state.is_away or is_shadowed or is_unsure or (is_after_break and _topic(world, statement) <= 0):
+            return COSTS["switch after a break"]
+        return COSTS["switch"]
+
+    def _moves(self, state: State, unit: Unit) -> Iterator[tuple[Move, State]]:
+        candidates, world, statement = self.candidates, state.world, unit.first
+        back = COSTS["return"] * state.is_away
+        is_marked = unit.sketch is not None and unit.sketch in candidates.marked
+        is_own = unit.sketch is None or (candidates.speaks_of(world, unit) and not is_marked)
+        stay = self._move(state, unit, candidates.in_world(world, unit), back, "") if is_own else None
+        statuses = {outcome.status for outcome in stay[0].outcomes} if stay else {"open"}
+        is_confirmed = bool(stay) and any(outcome.confirms for outcome in stay[0].outcomes)  # type: ignore[index]
+        if stay and is_confirmed and statuses <= {"holds", "silent"}:
+            yield stay
+            return
+        adopting = list(self._adoptions(state, unit, statuses)) if not is_marked else []
+        yield from adopting
+        is_superseded = not world.named and any(m.world.posed is world.posed and m.reason == _LAGRANGIAN for m, _ in adopting)
+        if stay and not is_superseded:
+            if state.is_away and not is_confirmed and "fails" not in statuses:
+                stay = self._move(state, unit, candidates.in_world(world, unit), 0.0, "", is_away=True)
+            yield stay
+        if unit.sketch:
+            yield from self._as_problem(state, unit, is_own, bool(adopting))
+        elif world.posed and ("fails" in statuses or "open" in statuses or is_superseded):
+            price = 0.0 if state.is_away else self._switch(state, unit)
+            if "fails" in statuses or is_superseded or price < COSTS["switch"]:
+                yield self._move(state, unit, candidates.in_world(candidates.nowhere, unit), price + _unplaced(statement, statuses), _ELSEWHERE, True)
+        for other in state.recent if statuses & {"fails", "open"} or (world.posed is None and _could_speak(unit)) else ():
+            if other.posed is not world.posed and self._fits(other, unit):
+                reading = candidates.in_world(other, unit)
+                move = self._move(state, unit, reading, self._switch(state, unit, other), f"it may belong to {other.where}")
+                if any(outcome.confirms or outcome.status == "fails" for outcome in move[0].outcomes):
+                    yield move
+
+    def _fits(self, world: World, unit: Unit) -> bool:
+        case = self.candidates.case(world, unit.first)
+        if unit.sketch:
+            return self.candidates.speaks_of(world, unit)
+        node = unit.first.node
+        strangers = case.undefined_in(node)
+        return bool(case.known_in(node) & (world.named | world.variables)) and len(strangers) < 2
+
+    def _adoptions(self, state: State, unit: Unit, statuses: set[str]) -> Iterator[tuple[Move, State]]:
+        """Readings in which the formula gives the multipliers their names."""
+        candidates, world, statement = self.candidates, state.world, unit.first
+        bases = [world] * bool(world.posed) + [other for other in state.recent if other.posed is not world.posed][:3]
+        is_settled = False
+        for base in (*bases, *(() if self._forced else standard_worlds(self.notes, list(unit.statements)))):
+            is_stand_in = base.stated.origin == "catalogue" and base is not world
+            price = COSTS["return"] * state.is_away if base is world else self._switch(state, unit, base)
+            price = min(price, COSTS["return"]) if base is not world and world.posed and not world.stated.own and not is_stand_in else price
+            price += COSTS["stand-in"] * is_stand_in
+            reading, reason = candidates.as_lagrangian(base, unit), _LAGRANGIAN
+            if reading is not None and base.letter and reading.world is not base:
+                price += COSTS["excuse"] * bool(reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base))
+            elif reading is None and self._may_guess(base, unit, statuses):
+                reading, reason = candidates.as_guessed(base, unit), "its multipliers may be other than they seem"
+                price += COSTS["silence"]
+            if reading is not None and (reading.world is not world or not world.letter):
+                move = self._move(state, unit, reading, price, reason if base is world else f"it may belong to {base.where}")
+                yield move
+                is_settled = all(outcome.status in ("holds", "silent") for outcome in move[0].outcomes)
+            if is_settled:
+                return
+        if not self._forced and (reading := candidates.as_implied(unit)):
+            yield self._move(state, unit, reading, self._switch(state, unit), _ELSEWHERE)
+
+    def _may_guess(self, world: World, unit: Unit, statuses: set[str]) -> bool:
+        statement, sketch = unit.first, unit.sketch
+        if sketch is None:
+            is_stand_in = world.stated.origin == "catalogue" and not world.named
+            return not is_stand_in or "dual" in statement.features or statement.stands_out
+        case = self.candidates.case(world, statement)
+        is_opposite = sketch.sense != world.stated.primal.problem.sense
+        shares_data = any(self.candidates.case(world, s).known_in(s.node) for s in unit.statements)
+        is_numeric = all(quantity.role != "data" for quantity in world.problem.quantities)
+        over_variables = any(case.known_in(name) & world.variables for name in sketch.variables[:1] or names.symbols(sketch.objective))
+        over_variables = over_variables and not any(not case.known_in(name) for name in sketch.variables)
+        is_likely = "dual" in statement.features or is_opposite or any(n.letter in ("alpha", "lambda") for n in sketch.variables)
+        return (shares_data or is_numeric) and is_likely and not over_variables and "primal" not in statement.features
+
+    def _as_problem(self, state: State, unit: Unit, is_own: bool, may_be_dual: bool) -> Iterator[tuple[Move, State]]:
+        candidates, world, statement = self.candidates, state.world, unit.first
+        reading = candidates.as_primal(unit)
+        is_dual = is_own or (may_be_dual and "dual" in statement.features)
+        price = self._switch(state, unit) + COSTS["unexplained"] if is_dual else 0.0
+        if reading.world.posed is None and not (unit.sketch and unit.sketch.constraints):
+            yield self._move(state, unit, reading, price, _ELSEWHERE, world.posed is not None)
+            return
+        again = (w for w in state.recent if reading.world.posed and w.stated.signature == reading.world.stated.signature)
+        if (same := next(again, None)) and same.stated.origin == "stated" == reading.world.stated.origin:
+            move, target = self._move(state, unit, Reading(same, reading.steps), price, "")
+            target.confirmed = statement
+            yield move, target
+            return
+        if restated := candidates.as_restatement(world, unit):
+            move = self._move(state, unit, restated, 0.0, "")
+            if any(outcome.status == "fails" for outcome in move[0].outcomes):
+                price += COSTS["displayed"]
+                yield move
+        yield self._move(state, unit, reading, price, "it may be a problem of its own")
+
+
+_LAGRANGIAN = "it may give the multipliers anew"
+_ELSEWHERE = "it may belong to another problem, or to a variant of this one"
+
+
+def _same_letters(one: World, other: World) -> bool:
+    return {names.key(n.name) for n in one.namings} == {names.key(n.name) for n in other.namings}
+
+
+def _unplaced(statement: Statement, statuses: set[str]) -> float:
+    return 0.0
+
+
+def _could_speak(unit: Unit) -> bool:
+    return unit.first.stands_out
+
+
+def _topic(world: World, statement: Statement) -> int:
+    """1 if the words name this problem, -1 if they name its sibling, else 0."""
+    if world.posed is None or habits.labels_of(world) is None:
+        return 0
+    said = [topic for topic in ("hard margin", "soft margin") if topic in statement.features]
+    return 0 if not said else 1 if (said[0] == "soft margin") == habits.has_slack(world) else -1

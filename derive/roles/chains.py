@@ -1,0 +1,51 @@
+"""The sides of a relation, with those of the formulas above that it continues."""
+
+from dataclasses import dataclass
+
+from derive.notation import names
+from derive.notation.binding import is_equation, sides_of
+from derive.read import tree
+from derive.read.tree import Node
+from derive.roles.case import Case
+
+_LONGEST = 12  # formulas
+
+
+@dataclass(frozen=True)
+class Chain:
+    sides: tuple[Node, ...]
+    signs: tuple[str, ...]
+    first: int = 0  # the sides before this one belong to earlier formulas
+
+
+def chain_of(case: Case, node: Node) -> Chain | None:
+    """None where it starts with a sign and nothing above can be its first side."""
+    if not isinstance(node, tree.Relation):
+        return Chain((node,), ())
+    while node.signs[0] == ":" and len(node.signs) > 1:  # a label, as in ∂L/∂b: ...
+        node = tree.Relation(node.sides[1:], node.signs[1:], node.curly, span=node.span)
+    sides, signs, own = sides_of(node), list(node.signs), len(sides_of(node))
+    above = case.notes.flow.before(case.statement, _LONGEST)
+    current: Node = node
+    while isinstance(current, tree.Relation) and current.sides[0] is None:
+        if not above or isinstance(current := above.pop().node, tree.Unreadable):
+            return None
+        sides, signs = sides_of(current) + sides, list(getattr(current, "signs", ())) + signs
+    return Chain(tuple(sides), tuple(signs), len(sides) - own)
+
+
+def stacked(node: Node) -> list[tree.Relation]:
+    """The rows of an equation between stacks of blocks, such as (∂L/∂x; ∂L/∂β) = (...; ...) = 0."""
+    if not is_equation(node):
+        return []
+    sides = [names.bare(side) for side in sides_of(node)]
+    stacks = [side for side in sides if isinstance(side, tree.Matrix) and all(len(row) == 1 for row in side.rows)]
+    zeros = [side for side in sides if names.number(side) == 0]
+    others = [side for side in sides if side not in stacks + zeros and not isinstance(side, tree.Derivative) and not names.head(side)]
+    has_dots = any(names.is_dots(row[0]) for stack in stacks for row in stack.rows)
+    if len(stacks) + len(zeros) < 2 or others or has_dots or len({len(stack.rows) for stack in stacks}) != 1:
+        return []
+    if len(stacks) == 1 and any(isinstance(side, tree.Derivative) for side in sides):
+        return []
+    rows = [(*(stack.rows[k][0] for stack in stacks), *zeros) for k in range(len(stacks[0].rows))]
+    return [tree.Relation(row, ("=",) * (len(row) - 1), span=(row[0].span[0], row[len(stacks) - 1].span[1])) for row in rows]

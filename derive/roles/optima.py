@@ -1,0 +1,54 @@
+"""Claims about the solution of a problem that was not shown to be convex, where a KKT point need not be one."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sympy import Expr, Rational
+
+from derive.algebra.evaluate import evaluate
+from derive.algebra.expr import Compare, Condition, free_indices
+from derive.prove import Setting, example
+from derive.roles.grounds import Grounded
+from derive.roles.steps import Choice, Fault, Way
+from derive.roles.world import Level, World
+
+_ROUNDS = 6
+
+
+@lru_cache(maxsize=32)
+def _best_value(world: World) -> tuple[Expr | None, bool]:
+    """For a problem in plain numbers: the least value at a KKT point, and whether some feasible point beats it."""
+    quantities, objective = world.problem.quantities, world.problem.objective
+    if any(quantity.axes or quantity.role in ("data", "function") for quantity in quantities):
+        return None, False
+    best, better = None, ()
+    for _ in range(_ROUNDS):
+        point = example(Setting(quantities, (*world.hypotheses(Level.OPTIMUM), *better)))
+        value = evaluate(objective, point.sizes, point.values) if point else None
+        if not hasattr(value, "denominator"):
+            break
+        best = Rational(value)
+        better = (Compare(objective, "<", best),)
+    is_beaten = best is not None and example(Setting(quantities, (*world.derivation.kkt.primal, *better))) is not None
+    return best, is_beaten
+
+
+def at_known_optimum(found: Grounded[Condition], fault: Fault | None, of_optimum: bool) -> Iterator[Way]:
+    world, claim = found.case.world, found.built
+    best, is_beaten = _best_value(world)
+    hypotheses = (*world.hypotheses(Level.OPTIMUM), *world.interior)
+    if of_optimum and is_beaten and best is not None:
+        # No KKT point is optimal, so the claim must hold of the feasible points that do at least as well.
+        rivals = (*world.derivation.kkt.primal, Compare(world.problem.objective, "<", best))
+        beaten = Fault("false-claim", lambda: f"no optimum of {world.where}: another feasible point does better")
+        yield found.way(claim, Level.OPTIMUM, fault and beaten, hypotheses=rivals)
+        return
+    # Of arrays, such as eigenvectors, many KKT points are no optima, and a claim may be meant of one of them.
+    is_one_of_many = best is None and (any(q.axes for q in world.problem.variables) or bool(free_indices(claim)))
+    doubt = (Choice("doubt", "a KKT point need not be an optimum"),) * is_one_of_many
+    words = {"code": "stationarity", "message": "follows from the first-order conditions"}
+    yield found.way(claim, Level.EQUATIONS, None, hypotheses=hypotheses, **words)
+    if best is not None:
+        hypotheses += (Compare(world.problem.objective, "=", best),)
+        words = {"code": "optimum", "message": "holds at the best of the KKT points"}
+    yield found.way(claim, Level.EQUATIONS, fault, hypotheses=hypotheses, choices=doubt, **words)

@@ -1,0 +1,190 @@
+"""A relation between a problem's unknowns: a consequence of stationarity, a KKT condition, a formula for the optimum."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from sympy import Rational
+
+from derive.algebra.expr import Absolute, AllOf, Compare, Condition, Entry, Implies, Total, free_indices, names_in
+from derive.algebra.normal import vanishes
+from derive.algebra.printing import plain
+from derive.discourse.statements import Statement
+from derive.elaborate.scope import Scope, Slip
+from derive.elaborate.symbols import resolve
+from derive.elaborate.tensor import Unlowerable
+from derive.notation import names
+from derive.notation.binding import is_equation, sides_of
+from derive.read import tree
+from derive.read.tree import Node
+from derive.roles import habits
+from derive.roles.case import Case
+from derive.roles.grounds import Grounded, ground, premises_of, relation_job, stated_facts
+from derive.roles.identities import from_lines_above
+from derive.roles.optima import at_known_optimum
+from derive.roles.steps import Choice, Fault, Way
+from derive.roles.world import Level
+
+NO_FEATURE_MAP = "the problem passes its samples through a feature map, and this does not"
+
+
+def lacks_feature_map(found: Grounded[object]) -> bool:
+    return found.case.world.stated.primal.mapped and "raw" in found.ctx.traits and "mapped" not in found.ctx.traits
+
+
+def rounded(node: Node, claim: Condition) -> Condition | None:
+    """A decimal is right if it is the rounding."""
+    value = names.number(sides_of(node)[-1]) if isinstance(node, tree.Relation) else None
+    if value is None or not isinstance(claim, Compare) or claim.sign != "=":
+        return None
+    digits = next((k for k in range(12) if (value * 10**k).denominator == 1), 0)
+    return Compare(Absolute(claim.left - claim.right), "<=", Rational(1, 2 * 10**digits)) if digits else None
+
+
+def _two_points(case: Case, node: Node) -> frozenset[str]:
+    """The unknowns that stand both with and without a star."""
+    written = [(resolve(case.scope, name), names.is_marked(name), name) for name in names.symbols(node)]
+    starred = {key for key, marked, name in written if key and marked and resolve(case.scope, replace(name, marks=())) == key}
+    return frozenset(key for key, marked, _ in written if key in starred and not marked and key)
+
+
+def _weighs_own_sample(case: Case, claim: Condition) -> bool:
+    """Like complementary slackness, which is said of every sample, support vector or not."""
+    if isinstance(claim, Compare) and isinstance(claim.left, Entry) and not claim.left.indices:
+        return False
+    free = set(free_indices(claim))
+    outside = claim.xreplace(dict.fromkeys(claim.atoms(Total), Entry("#sum")))
+    return any(entry.name in case.world.multipliers and free & set(entry.indices) for entry in outside.atoms(Entry))
+
+
+def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
+    """An assumption may fill a silence, and never goes past what the passage says of the sample."""
+    case, claim = found.case, found.built
+    world, said = case.world, case.statement.features
+    unknowns = world.variables | world.multipliers
+    is_case = [p for p in found.premises if names_in(p) & unknowns and not (isinstance(p, Compare) and p.sign == ">=")]
+    of_support, on_margin = "support vector" in said, "on the margin" in said
+    of_all = "all samples" in said or any(span.within is None for span in case.statement.ranges[: case.statement.range_follows])
+    if (is_case and not on_margin) or (of_all and not (of_support or on_margin)) or _weighs_own_sample(case, claim):
+        return
+    if not isinstance(claim, Compare) or (claim.sign != "=" and not (of_support or on_margin)):
+        return
+    # Inside the bounds every slack is zero, which would excuse any sign in a formula for it.
+    of_slack = isinstance(claim.left, Entry) and bool(claim.left.indices)
+    inside_bounds = on_margin or not (of_slack or (of_support and "all" in said))
+    for more, is_plain in habits.unsaid(world, claim, inside_bounds):
+        choice = Choice("usual" if of_support or on_margin else "silence", "it is said of support vectors")
+        yield found.way(claim, Level.OPTIMUM, fault if is_plain else None, more, choices=(choice,))
+
+
+def _levels(found: Grounded[Condition], is_starred: bool) -> list[Level]:
+    case, claim = found.case, found.built
+    world, said = case.world, case.statement.features
+    has_multiplier = bool(names_in(claim) & world.multipliers)
+    compares = any(part.sign != "=" for part in claim.atoms(Compare)) and not free_indices(claim)
+    levels = [Level.STATIONARY] * has_multiplier
+    if compares and not is_starred and "optimal" not in said and ("feasible" in said or "weak" in said):
+        return [*levels, Level.FEASIBLE]
+    # A case that the notes go on to reject still has its consequences.
+    is_tentative = any(not free_indices(p) for p in found.premises) and not is_starred and "optimal" not in said
+    return [*levels, *[Level.EQUATIONS] * is_tentative, Level.OPTIMUM]
+
+
+def _in_world(found: Grounded[Condition], node: Node) -> Iterator[Way]:
+    case, claim = found.case, found.built
+    world = case.world
+    is_starred = "optimum" in found.ctx.traits
+
+    def message(level: Level) -> str:
+        premises = ", ".join(map(found.show, found.premises))
+        place = "a feasible point" if level is Level.FEASIBLE else "an optimum" if is_convex else "a KKT point"
+        return f"false at {place} of {world.where}{premises and ' where '}{premises}"
+
+    is_convex = world.derivation.strength.kind != "weak" or world.is_abstract
+    if found.ctx.extra.keys() - {"x_new"} or found.strangers or not _is_comparable(found):
+        fault_at = lambda level: None  # noqa: E731
+    else:
+        fault_at = lambda level: Fault("false-claim", lambda: message(level))  # noqa: E731
+    levels = _levels(found, is_starred)
+    if world.stated.origin == "implied" and not (names_in(AllOf(claim, *found.premises)) & world.multipliers or habits.labels_of(world)):
+        if is_starred or "optimal" in case.statement.features:
+            raise Unlowerable("it speaks of the optimum, and no primal problem was read")
+        levels = [Level.EQUATIONS]
+    for level in levels:
+        fault = fault_at(level) if level is not Level.STATIONARY else None
+        if level is Level.OPTIMUM and not is_convex:
+            yield from at_known_optimum(found, fault, is_starred or "optimal" in case.statement.features)
+            continue
+        yield found.way(claim, level, fault)
+        if world.omitted and level is not Level.FEASIBLE:
+            inactive = (Choice("silence", "the constraints left out of the Lagrangian are inactive"),)
+            yield found.way(claim, level, None, hypotheses=(*world.hypotheses(level), *world.interior), choices=inactive)
+    if levels[-1] is Level.OPTIMUM and is_convex:
+        yield from _unsaid(found, fault_at(Level.OPTIMUM))
+    if (near := rounded(node, claim)) is not None:
+        yield found.way(near, Level.OPTIMUM, message="the rounded value at the optimum")
+
+
+def _is_comparable(found: Grounded[Condition]) -> bool:
+    """Terms that have no rule refute nothing, unless both sides hold the same ones."""
+    claim, opaque = found.built, set(found.ctx.opaque)
+    if not opaque:
+        return True
+    return isinstance(claim, Compare) and names_in(claim.left) & opaque == names_in(claim.right) & opaque
+
+
+def relation_ways(case: Case, node: Node, scope: Scope | None = None) -> Iterator[Way]:
+    """From the widest ground to the narrowest."""
+    world, scope = case.world, scope or case.scope
+    premises, twice = premises_of(case), _two_points(case, node)
+    if twice and not is_equation(node):
+        raise Unlowerable("it compares the optimum with another point")
+
+    def read(facts: Sequence[Statement] = (), traits: Sequence[str] = ()) -> Grounded[Condition]:
+        return ground(case, [node], relation_job(node, traits), premises, facts, scope)
+
+    found = read()
+    claim = found.built
+    if names_in(claim) & world.multipliers and lacks_feature_map(found):
+        raise Unlowerable(NO_FEATURE_MAP)
+    if twice and isinstance(claim, Compare) and vanishes(claim.left - claim.right, found.quantities):
+        raise Unlowerable("it compares the optimum with another point")
+    if not found.premises:
+        yield found.way(claim)
+    facts = stated_facts(case)
+    if case.stance.converse and found.premises and names_in(AllOf(claim, *found.premises)) & world.multipliers:
+        yield from _both_ways(found)
+        return
+    for way in _in_world(found, node):
+        yield replace(way, fault=None) if facts else way
+    if "sets" in found.ctx.traits and habits.has_slack(world):
+        yield from _in_world(read(traits=[habits.FREE_SETS]), node)
+    if facts:
+        yield from _in_world(read(facts), node)
+    yield from from_lines_above(case, node, scope, is_decisive=False)
+    yield from _misnamed(case, node)
+
+
+def _misnamed(case: Case, node: Node) -> Iterator[Way]:
+    """A lone stranger may be a slip of the pen for one of the problem's symbols that the formula lacks."""
+    strangers, present = case.undefined_in(node), case.known_in(node)
+    if len(strangers) != 1 or not is_equation(node) or not case.world.named or len(present) < 3 or case.more_aliases:
+        return
+    (name,) = strangers
+    for key, quantity in case.scope.quantities.items():
+        if key not in present and quantity.shown == len(names.indices(name)) and quantity.role != "function":
+            renamed = replace(case, more_aliases={names.key(name): key})
+            with suppress(Unlowerable):
+                found = ground(renamed, [node], relation_job(node), premises_of(renamed))
+                slip = Slip(f"misnamed {plain(quantity.latex)}", name, 0)
+                yield from (replace(way, fault=None, slips=(*way.slips, slip)) for way in _in_world(found, node))
+
+
+def _both_ways(found: Grounded[Condition]) -> Iterator[Way]:
+    world = found.case.world
+    forward = found.way(found.built, Level.OPTIMUM)
+    backward = replace(found, premises=()).sequent(
+        Implies(found.built, AllOf(*found.premises)), world.hypotheses(Level.OPTIMUM)
+    )
+    fault = Fault("false-claim", lambda: f"no equivalence: one direction fails at an optimum of {world.where}")
+    yield replace(forward, sequents=(*forward.sequents, backward), fault=fault)

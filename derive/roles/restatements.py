@@ -1,0 +1,82 @@
+"""A primal problem, stated for the first time or said to be one that was stated before."""
+
+from collections.abc import Iterator
+
+from sympy import Add, Expr
+
+from derive.algebra.expr import Compare, Entry, Total, names_in
+from derive.algebra.normal import normal
+from derive.discourse.sketches import Sketch
+from derive.elaborate.tensor import Unlowerable
+from derive.notation.declarations import is_membership
+from derive.read import tree
+from derive.read.tree import Node
+from derive.roles.case import Case
+from derive.roles.declarations import declaration_steps
+from derive.roles.grounds import ground, relation_job
+from derive.roles.objectives import read_value
+from derive.roles.slips import notation_slips
+from derive.roles.steps import Claim, Fault, NoClaim, Step, Unread, Way, Ways
+from derive.roles.world import World
+
+
+def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) -> list[Step]:
+    """A primal is what the rest is held to, and claims nothing. One that the notes call a dual is not vouched for."""
+    steps: list[Step] = []
+    is_dual = "dual" in sketch.statement.features and case.world.posed is not None and case.world.stated.origin != "marked"
+    for statement in sketch.statements:
+        node = statement.node
+        if isinstance(node, tree.Unreadable):
+            steps.append(Unread(statement, node, "unreadable", f"could not be read: {node.reason}"))
+        elif statement is sketch.statement and (is_dual or (obstacle and "dual" in statement.features)):
+            steps.append(Unread(statement, node, "no-problem", "it was not matched to any primal problem"))
+        elif is_membership(node) and statement is not sketch.statement:
+            steps.append(NoClaim(statement, node, "declaration", "a declaration"))
+        else:
+            unread = f", to which nothing is held: {obstacle}" if obstacle else ""
+            steps.append(NoClaim(statement, node, "primal", f"part of a primal problem{unread}"))
+    declared = (step for s, node in sketch.domain for step in declaration_steps(case.at(s), node))
+    steps += [step for step in declared if not isinstance(step, NoClaim)]
+    slips = case.world.stated.primal.slips if case.world.posed else ()
+    return steps + [step for statement, slip in slips for step in notation_slips(statement, [slip])]
+
+
+def _multiple(world: World, mine: Expr, theirs: Expr) -> Expr:
+    """The factor on the first term, if it is a constant."""
+    first = Add.make_args(normal(theirs, world.quantities))[0]
+    ratios = (term / first for term in Add.make_args(normal(mine, world.quantities)))
+    return next((r for r in ratios if not r.has(Total) and not world.has_variables(r) and r.as_coeff_Mul()[0] > 0), first / first)
+
+
+def _objective_ways(case: Case, sketch: Sketch) -> Iterator[Way]:
+    world, found = case.world, read_value(case, sketch.objective)
+    if found.strangers:
+        raise Unlowerable("it has a weight of its own")
+    mine, theirs = found.built * (-1 if sketch.sense == "max" else 1), world.stated.objective
+    target = _multiple(world, mine, theirs) * theirs
+    fault = Fault("primal-mismatch", lambda: f"its objective is no multiple of that of {world.where}", if_near=not found.ctx.definitions)
+    yield found.way(Compare(mine, "=", target), fault=fault, message=f"a multiple of the objective of {world.where}")
+
+
+def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
+    world, found = case.world, ground(case, [node], relation_job(node))
+    twins = [c.relation for c in world.constraints if names_in(c.relation) == names_in(found.built)]
+    fault = Fault("primal-mismatch", lambda: f"not a constraint of {world.where}, which has {world.show(twins[0])}", True)
+    hypotheses = [constraint.relation for constraint in world.constraints]
+    yield found.way(found.built, fault=fault if twins else None, hypotheses=hypotheses, message=f"a constraint of {world.where}")
+
+
+def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]:
+    """Nothing, unless the words call it the same problem and it has the same variables and as many constraints."""
+    world, statement = case.world, case.statement
+    is_alike = restated.variables == world.variables and restated.stated.own == world.stated.own
+    if "equivalent" not in statement.features or not is_alike or restated.stated.origin == "marked":
+        return []
+    if restated.stated.objective.atoms(Entry) and restated.stated.sign != world.stated.sign:
+        return []
+    primal = NoClaim(statement, statement.node, "primal", "part of a primal problem")
+    steps: list[Step] = [Claim(statement, statement.node, "displayed", Ways(_objective_ways(case, sketch)), primal)]
+    for other in sketch.constraints:
+        primal = NoClaim(other, other.node, "primal", "part of a primal problem")
+        steps.append(Claim(other, other.node, "displayed", Ways(_constraint_ways(case.at(other), other.node)), primal))
+    return steps

@@ -1,0 +1,31 @@
+"""The liberties with notation that a reading took, as warnings."""
+
+from collections.abc import Iterable
+
+from derive.algebra.printing import plain
+from derive.notation import names
+from derive.discourse.statements import Statement
+from derive.elaborate.scope import Slip
+from derive.read import tree
+from derive.roles.steps import Loose
+
+_SLIPS = {
+    "index": ("loose-notation", "the index is missing: read with the index of its neighbours"),
+    "transpose": ("missing-transpose", "a transpose or a dot is missing: read as an inner product"),
+    "row": ("missing-transpose", "a row meets a column: read as if one of them were transposed"),
+    "range": ("loose-notation", "the limits differ from those used before: read as running over all entries"),
+    "open range": ("loose-notation", "the sum has no upper limit: read as running over all entries"),
+    "argument": ("loose-notation", "the argument of the feature map lacks its brackets"),
+}
+
+
+def notation_slips(statement: Statement, slips: Iterable[Slip]) -> list[Loose]:
+    """Those in the statement itself, and not in a definition that it uses."""
+    own = {id(part) for part in tree.walk(statement.node)}
+    sides = {id(side) for slip in slips for side in getattr(slip.node, "sides", ())}
+    found = [slip for slip in slips if id(slip.node) in own or (sides and sides <= own)]
+    warnings = [Loose(statement, slip.node, *_SLIPS[slip.kind]) for slip in found if slip.kind in _SLIPS]
+    for slip in (slip for slip in found if slip.kind.startswith("misnamed") and isinstance(slip.node, tree.Name)):
+        message = f"nothing introduces {plain(names.spelling(slip.node))}: it is read as {slip.kind.partition(' ')[2]}"
+        warnings.append(Loose(statement, slip.node, "unknown-symbol", message))
+    return warnings

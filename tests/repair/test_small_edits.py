@@ -1,0 +1,89 @@
+"""A slip is undone by the edit that made it, and by nothing more."""
+
+import pytest
+
+from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, faults, lecture, mended, slipped
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("- 1 +", "+ 1 +"),
+        (r"- \sum_{i=1}^n \mu_i", r"+ \sum_{i=1}^n \mu_i"),
+        (r"\frac{1}{2} \|w\|^2", r"\|w\|^2"),
+        (r"\|w\|^2", r"\|w\|"),
+        (r"C \sum", r"\sum"),
+        ("y_i (w^T x_i + b)", "y_i w^T x_i + b"),
+        ("(y_i (w", "((w"),
+        (r"\mu_i \xi_i", r"\mu_i \xi_j"),
+        (r"- 1 + \xi_i)", "- 1)"),
+        (r"+ b) - 1", r"- b) + 1"),
+    ],
+)
+def test_a_slip_in_the_lagrangian(right, wrong):
+    assert mended(lecture(lagrangian=slipped(LAGRANGIAN, right, wrong))) == lecture()
+
+
+@pytest.mark.parametrize(
+    ("formula", "right", "wrong"),
+    [
+        (r"\frac{\partial L}{\partial b} = -\sum_{i=1}^n \alpha_i y_i", "-", ""),
+        (r"\frac{\partial L}{\partial \xi_i} = C - \alpha_i - \mu_i", "C", "1"),
+        (r"w = \sum_{i=1}^n \alpha_i y_i x_i", " y_i", ""),
+        (r"w = \sum_{i=1}^n \alpha_i y_i x_i", r"\alpha", r"\mu"),
+        (r"w = \sum_{i=1}^n \alpha_i y_i x_i", "i=1", "i=2"),
+        (r"\sum_{i=1}^n \alpha_i y_i = 0", "0", "1"),
+        (rf"g(\alpha) = {OBJECTIVE}", r"\frac{1}{2} ", ""),
+        (rf"g(\alpha) = {OBJECTIVE}", r"\frac{1}{2}", r"\frac{1}{4}"),
+        (rf"g(\alpha) = {OBJECTIVE}", "y_j", "y_i"),
+        (rf"g(\alpha) = {OBJECTIVE}", " y_i y_j", ""),
+        (rf"g(\alpha) = {OBJECTIVE}", r"\sum_{j=1}^n ", ""),
+        (r"\alpha_i = 0 \implies y_i (w^T x_i + b) \ge 1", r"\ge", r"\le"),
+        (r"\alpha_i = 0 \implies y_i (w^T x_i + b) \ge 1", r"\ge 1", r"\ge 2"),
+        (r"\alpha_i = C \implies \mu_i = 0", r"\mu_i", r"\mu_j"),
+        (r"\alpha_i (y_i (w^T x_i + b) - 1 + \xi_i) = 0", r" + \xi_i", ""),
+        (r"\alpha \in \mathbb{R}^n", "n", "d"),
+    ],
+)
+def test_a_slip_in_what_follows(formula, right, wrong):
+    assert mended(lecture(GRADIENT, slipped(formula, right, wrong))) == lecture(GRADIENT, formula)
+
+
+def test_a_constant_outside_the_sum_goes_inside_it():
+    wrong = slipped(LAGRANGIAN, r"y_i (w^T x_i + b) - 1 + \xi_i)", r"\xi_i + y_i w^T x_i + b) + 1")
+    assert r"(\xi_i + y_i (w^T x_i + b) - 1)" in mended(lecture(lagrangian=wrong))
+
+
+def test_a_meaningless_lagrangian_is_given_a_meaning_and_then_put_right():
+    wrong = slipped(LAGRANGIAN, r"\mu_i \xi_i", r"y_i \xi_i)").replace(
+        r"- \sum_{i=1}^n \alpha", r"- \alpha (\sum_{i=1}^n \alpha"
+    )
+    assert mended(lecture(lagrangian=wrong)) == lecture()
+
+
+def test_a_repeated_slip_is_mended_each_time():
+    wrong = slipped(GRADIENT, "-", "+")
+    assert mended(lecture(wrong, wrong, f"  {wrong}")) == lecture(GRADIENT, GRADIENT, f"  {GRADIENT}")
+
+
+def test_a_sign_is_turned_rather_than_a_minus_put_in_front():
+    formula = r"w - \sum_{i=1}^n \alpha_i y_i x_i = 0"
+    assert mended(lecture(GRADIENT, slipped(formula, "-", "+"))) == lecture(GRADIENT, formula)
+
+
+def test_a_false_claim_is_not_emptied():
+    (fault,) = faults(lecture(GRADIENT, r"b = \sum_{i=1}^n \alpha_i"))
+    assert fault.fix is None or ("b" in fault.fix and "b - b" not in fault.fix and fault.fix != "b = b")
+
+
+def test_the_fix_is_also_given_without_macros():
+    text = "$\\newcommand{\\al}{\\alpha}$\n" + lecture(GRADIENT, r"w = \sum_{i=1}^n \al_i x_i")
+    (fault,) = faults(text)
+    assert (fault.fix, fault.fix_latex) == (r"w = \sum_{i=1}^n \al_i y_i x_i", r"w = \sum_{i=1}^n \alpha_i y_i x_i")
+
+
+def test_two_brackets_move_rather_than_a_term_being_dropped():
+    start = r"g(\alpha) = \min_{w, b, \xi} L(w, b, \xi, \alpha, \mu) = \frac{1}{2} \|w\|^2 - \sum_{j=1}^n \alpha_j"
+    start = start.replace(r"\|w\|", r"\|\sum_{i=1}^n \alpha_i y_i x_i\|")
+    fixed = mended(lecture(GRADIENT, start + r" (y_j (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b) + 1"))
+    assert fixed == lecture(GRADIENT, start + r" (y_j \left( (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b \right) - 1)")
