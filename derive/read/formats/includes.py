@@ -8,18 +8,20 @@ from pathlib import Path
 
 from derive.errors import InputError
 from derive.read.files import decode, read_bytes
+from derive.read.formats.pieces import holds_claims
 from derive.read.limits import INPUT_BYTES, INPUT_DEPTH, INPUT_FILES, TEXT_BYTES
-from derive.read.macros.conditionals import opens_conditional
+from derive.read.macros.conditionals import is_conditional
 from derive.read.macros.definitions import DEFINERS
 from derive.read.macros.expander import Expander, learn
+from derive.read.macros.names import commands
 from derive.read.macros.settings import learn_settings
-from derive.read.macros.standard import commands
 from derive.read.macros.table import Macros
-from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell
+from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, doubted, spell
 
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
 _IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 INCLUDING = commands("input include subfile SweaveInput InputIfFileExists") | _IMPORTS | set(_PACKAGES)
+INCLUDING |= commands("PassOptionsToPackage PassOptionsToClass")
 VERBATIM = frozenset(
     f"\\begin{{{name}}}"
     for name in (
@@ -28,6 +30,8 @@ VERBATIM = frozenset(
     )
 )
 
+_LOOPS = commands("ddefloop dualcheck@each")
+_OPTION_COMMANDS = commands("DeclareOption ExecuteOptions ProcessOptions")
 _TEX_SUFFIXES = (".tex", ".sty", ".cls", ".ltx", ".def", ".rnw")
 _MARKUP_SUFFIXES = (".md", ".qmd", ".rmd", ".rst", ".txt", ".inc", ".html", ".tex", ".sty")
 _SETTINGS = ("conf.py", "_config.yml", "myst.yml", "_quarto.yml")
@@ -63,6 +67,8 @@ class Includes:
         self._packages: set[Path] = set()
         self._files = self._bytes = 0
         self._in_master = False
+        self._options: dict[str, set[str]] = {}  # by package; those of the class, which all packages get, under ""
+        self._doubt = ""  # why the file being read may not be included, if so
 
     def preamble(self, path: Path) -> None:
         text = _plain(decode(read_bytes(path, TEXT_BYTES), self._encoding, str(path)))
@@ -73,18 +79,30 @@ class Includes:
 
     def follow(self, command: Token, stream: Stream) -> None:
         r"""Reads the arguments of `\input` or one of its kin, and learns the macros of the file."""
-        with suppress(Unexpandable):
-            stream.take("*")
-            option = spell(stream.optional() or ())
-            folder = self._spelled(stream.argument()) + "/" if command.text in _IMPORTS else ""
-            name = self._spelled(stream.argument() if stream.peek() == "{" else _bare_name(stream))
-            if command.text not in _PACKAGES:
-                self._input(folder + name)
-            elif name == "subfiles" and (master := self._find(option, ".tex")):
-                self._read_master(master)
-            else:
-                for each in name.split(","):
-                    self._package(each.strip(), _PACKAGES[command.text])
+        outer, self._doubt = self._doubt, self._doubt or command.doubt
+        try:
+            self._follow(command, stream)
+        except Unexpandable:
+            pass
+        finally:
+            self._doubt = outer
+
+    def _follow(self, command: Token, stream: Stream) -> None:
+        stream.take("*")
+        option = spell(stream.optional() or ())
+        folder = self._spelled(stream.argument()) + "/" if command.text in _IMPORTS else ""
+        name = self._spelled(stream.argument() if stream.peek() == "{" else _bare_name(stream))
+        if command.text.startswith("\\PassOptions"):
+            self._options.setdefault(spell(stream.argument()), set()).update(_listed(name))
+        elif command.text not in _PACKAGES:
+            self._input(folder + name)
+        elif name == "subfiles" and (master := self._find(option, ".tex")):
+            self._read_master(master)
+        else:
+            for each in _listed(name):
+                owner = "" if command.text == "\\documentclass" else each
+                self._options.setdefault(owner, set()).update(_listed(option))
+                self._package(each, _PACKAGES[command.text])
 
     def master(self, text: str) -> None:
         """Learns what the file that includes this chapter has defined by the time it does so."""
@@ -158,6 +176,10 @@ class Includes:
         elif path in self._open:
             self._notice(f"\\input{{{name}}} is skipped: the file includes itself, by way of {self._open[-1].name}")
         elif (text := self._read(path)) is not None:
+            if self._open == [self._path] and not _is_macro_file(text) and holds_claims(_COMMENT.sub("", text)):
+                self._notice(
+                    f"\\input{{{name}}} gives only its macros: its formulas are checked as a file of their own"
+                )
             self._scan(path, text)
 
     def _package(self, name: str, suffix: str) -> None:
@@ -214,25 +236,39 @@ class Includes:
         stream = Stream(text, self.macros.budget)
         expander = Expander(stream, self.macros)
         self._open.append(path)
+        declared: dict[str, list[Token]] = {}
         try:
-            while (token := _next_command(stream)) and token.text not in ("\\endinput", "\\end{document}"):
+            while token := _next_command(stream):
                 name, macro = token.text, self.macros.get(token.text)
-                if name in INCLUDING:
+                if name in ("\\endinput", "\\end{document}") and not token.doubt:
+                    break
+                if name in _OPTION_COMMANDS:
+                    self._option(token, stream, declared, path.stem)
+                elif name in INCLUDING:
                     self.follow(token, stream)
                 elif name in VERBATIM:
                     skip_environment(token, stream)
-                elif name in DEFINERS or name in _STEERING or opens_conditional(name) or (macro and macro.defines):
+                elif name in DEFINERS or name in _LOOPS or is_conditional(name) or (macro and macro.defines):
                     expander.begin(in_math=False)
-                    expander.expand(token)
+                    expander.expand(*doubted([token], self._doubt))
         finally:
             self._open.pop()
+
+    def _option(self, command: Token, stream: Stream, declared: dict[str, list[Token]], package: str) -> None:
+        """Keeps the code of a package's option, or runs that of the options which are asked for."""
+        with suppress(Unexpandable):
+            if command.text == "\\DeclareOption":
+                name = spell(stream.argument())
+                declared[name] = stream.argument()
+                return
+            given = self._options.get("", set()) | self._options.get(package, set())
+            wanted = _listed(spell(stream.argument())) if command.text == "\\ExecuteOptions" else given
+            self.macros.budget.spend(len(declared))
+            stream.push([token for name, code in declared.items() if name in wanted for token in code])
 
     def _notice(self, message: str) -> None:
         if message not in self.notices[-50:]:
             self.notices.append(message)
-
-
-_STEERING = commands("else fi ddefloop dualcheck@each")
 
 
 def skip_environment(opening: Token, stream: Stream) -> None:
@@ -257,6 +293,10 @@ def _bare_name(stream: Stream) -> list[Token]:
         tokens.append(token)
         token = stream.next()
     return tokens
+
+
+def _listed(text: str) -> list[str]:
+    return [each.strip() for each in text.split(",")]
 
 
 def _plain(text: str) -> str:

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.read.document import HeadingKind, Math, Part
 from derive.read.formats.includes import INCLUDING, VERBATIM, Includes, skip_environment
 from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, SLIDE_LEVEL, Piece, Pieces, make_math, with_replacement
 from derive.read.macros.expander import Expander
+from derive.read.macros.groups import Groups
+from derive.read.macros.names import commands
+from derive.read.macros.overlays import in_environment, in_prose, last_slide, specification
 from derive.read.macros.simplify import simplify
-from derive.read.macros.standard import DISPLAYS, commands
+from derive.read.macros.standard import DISPLAYS
 from derive.read.macros.table import Macros
 from derive.read.macros.tokens import PARAGRAPH, Stream, Token, Unexpandable, spell
 
@@ -39,6 +42,7 @@ _SILENT = {
 }
 _LAYOUT_ARGUMENTS = {"minipage": 1, "column": 1, "tabular": 1, "tabularx": 2, "multicols": 1, "wrapfigure": 2}
 _SLIDE = re.compile(r"(?!\w*framed)\w*frame\w?|slide")
+_NEXT_SLIDE = re.compile(r"\\(?:begin|end) *\{(?!\w*framed)(?:\w*frame\w?|slide)\}|\\frame\b|\Z")
 _BLOCKS = ("block", "alertblock", "exampleblock")
 _SYMBOLS = {"~": " ", "&": " ", "{": "", "}": "", "\\\\": "\n", "\\newline": "\n", "\\dots": "…", "\\ldots": "…"}
 _SYMBOLS |= {"\\ss": "ß"} | dict.fromkeys(commands("quad qquad , ; : hfill") | {"\\ "}, " ")
@@ -68,27 +72,32 @@ class _Place:
     number: int  # among the formulas that the same call made
     macros: Macros
     time: int
+    slide: int
 
     def edited(self, start: int, end: int, text: str) -> Math:
         part = with_replacement(self.part, start, end, text)
         first, last = min(start, self.start), max(end, self.end) + len(text) - (end - start)
-        pieces = _Reader(part, Includes(None, "utf-8", self.macros.as_at(self.time)), first, last).read()
+        pieces = _Reader(part, Includes(None, "utf-8", self.macros.as_at(self.time)), first, last, self.slide).read()
         formulas = [piece for piece in pieces if isinstance(piece, Math)]
         if len(formulas) > self.number:
             return formulas[self.number]
-        again = _Place(part, first, last, self.number, self.macros, self.time).edited
+        again = replace(self, part=part, start=first, end=last).edited
         return make_math(part, (first, last), [], False, again, "the edit leaves no formula")
 
 
 class _Reader:
-    def __init__(self, part: Part, includes: Includes, start: int, end: int) -> None:
+    def __init__(self, part: Part, includes: Includes, start: int, end: int, slide: int = 1) -> None:
         self.part = part
         self.includes = includes
         self.macros = includes.macros
         self.stream = Stream(part.plain, self.macros.budget, start, end)
-        self.expander = Expander(self.stream, self.macros)
+        self.groups = Groups(self.macros)
+        self.expander = Expander(self.stream, self.macros, self.groups)
         self.pieces = Pieces(part, self.macros, includes.notices)
-        self.scopes: list[int] = []  # for each open environment, how many macros had been replaced before it
+        self.slide, self.slide_end = slide, 0  # the last slide of the current frame, and where its source ends
+        self.braces: list[bool] = []  # for each that is open, whether it starts a group and not an argument
+        self.after_command = False  # whether a brace here would start an argument
+        self.in_document = False
         self.formulas_at: dict[int, int] = {}
 
     def read(self) -> list[Piece]:
@@ -100,13 +109,28 @@ class _Reader:
                 if self._words_or_chunk():
                     continue
             token = stream.next()
-            if token is None or token.text in ("\\end{document}", "\\endinput"):
+            if token is None or (token.text in ("\\end{document}", "\\endinput") and not token.doubt):
                 break
             self._comments()
             if token.text[0] != "\\" or not self._expand(token):
+                self._follow_braces(token.text)
                 self._token(token)
         self._comments()
         return self.pieces.finish()
+
+    def _follow_braces(self, text: str) -> None:
+        if text == "{":
+            self.braces.append(not self.after_command)
+            if self.braces[-1]:
+                self.groups.open("{")
+            self.after_command = False
+        elif text == "}":
+            is_group = bool(self.braces) and self.braces.pop()
+            if is_group:
+                self.groups.close("{")
+            self.after_command = not is_group
+        elif text.strip() or PARAGRAPH in text:
+            self.after_command = text.rstrip().endswith(("]", ">", "*")) or (text[0] == "\\" and text[-1].isalpha())
 
     def _comments(self) -> None:
         for start, end in self.stream.comments:
@@ -134,6 +158,7 @@ class _Reader:
         text, start = stream.text, stream.position
         if words := _WORDS.match(text, start, stream.end):
             self.pieces.words(start, words[0])
+            self._follow_braces(words[0])
             stream.position = words.end()
         elif (
             text.startswith("<<", start)
@@ -156,6 +181,8 @@ class _Reader:
             self.pieces.words(token.start, name)
         elif name in VERBATIM:
             skip_environment(token, self.stream)
+            if name.endswith("picture}"):
+                self.pieces.skipped(token.start, self.stream.position, "a picture")
         elif name in INCLUDING:
             self.includes.follow(token, self.stream)
         else:
@@ -173,10 +200,13 @@ class _Reader:
             for _ in range(1 + (name == "\\mintinline")):
                 if code := _VERBATIM_ARGUMENT.match(stream.text, stream.position, stream.end):
                     stream.position = code.end()
+        elif name in ("\\only", "\\alt", "\\temporal"):
+            stream.push(in_prose(name, stream, self.slide))
         else:
-            self._skip_overlay()
+            self.pieces.command(token.start, name)
+            specification(stream)
             if name in _DIVISIONS:
-                self.pieces.division(token.start, *_DIVISIONS[name])
+                self._division(token, *_DIVISIONS[name])
                 self.pieces.paragraph(token.start)
                 stream.optional()
             elif name in _BREAKS:
@@ -196,21 +226,21 @@ class _Reader:
 
     def _environment(self, token: Token) -> None:
         side, _, name = token.text[1:-1].partition("{")
-        stream, replaced = self.stream, self.expander.replaced
+        stream = self.stream
         # These only place a formula; the sentence around it goes on.
-        if side == "begin" and _SLIDE.fullmatch(name):
-            self.pieces.division(token.start, SLIDE_LEVEL, "slide")
         if name not in ("center", "subequations", "small", "footnotesize", "scriptsize", "large", "Large"):
             self.pieces.paragraph(token.start)
         if side == "end":
-            kept = self.scopes.pop() if self.scopes else len(replaced)
-            while len(replaced) > kept:
-                self.macros.define(*replaced.pop())
             return
-        if name == "document" and not self.scopes:
+        if name == "document" and not self.in_document:
+            self.in_document = True
             self.pieces.forget_text()
-        self.scopes.append(len(replaced))
-        self._skip_overlay()
+        elif _SLIDE.fullmatch(name):
+            self._division(token, SLIDE_LEVEL, "slide", "")
+            self.pieces.paragraph(token.start)
+        elif name in ("onlyenv", "overprint"):
+            stream.push(in_environment(token, stream, self.slide))
+        specification(stream)
         option = stream.optional()
         if name in _BLOCKS or _SLIDE.fullmatch(name):
             if stream.peek() == "{":
@@ -221,16 +251,10 @@ class _Reader:
         elif option and len(option) > 4 and not any(each.text in "=<" for each in option):  # a theorem's name
             stream.push([*option, token._replace(text=" ")])
 
-    def _skip_overlay(self) -> None:
-        stream, mark = self.stream, self.stream.mark()
-        if stream.take("<", adjacent=True):
-            for _ in range(40):
-                token = stream.next()
-                if token and token.text == ">":
-                    return
-                if token is None or token.text[0] in "\\$":
-                    break
-        stream.restore(mark)
+    def _division(self, token: Token, level: int, kind: HeadingKind, text: str) -> None:
+        self.pieces.division(token.start, level, kind, text)
+        if kind == "slide" and token.end > self.slide_end and (end := _NEXT_SLIDE.search(self.stream.text, token.end)):
+            self.slide, self.slide_end = last_slide(self.stream.text[token.end : end.start()]), end.start()
 
     def _heading(self, token: Token, name: str) -> None:
         title = self.stream.argument()
@@ -253,11 +277,13 @@ class _Reader:
         elif opening.text == "$" and stream.take("$", adjacent=True):
             closer = "$$"
         last_opening, mark = stream.last, stream.mark()
+        self.groups.open("$")
         found = self._collect(closer, nesting=True)
         if found is None and closer == "$":  # its braces do not match, which the grammar will say
             stream.restore(mark)
             found = self._collect(closer, nesting=False)
-        fault = self.expander.fault
+        self.groups.close("$")
+        fault = opening.doubt or self.expander.fault
         self.expander.begin(in_math=False)
         if found is None:
             stream.restore(mark)
@@ -270,9 +296,10 @@ class _Reader:
             tokens, span = [opening, *tokens, closing], (start, end)
         elif span[0] > span[1]:
             span = start, end
-        place = _Place(self.part, start, end, self.formulas_at.get(start, 0), self.macros, time)
+        place = _Place(self.part, start, end, self.formulas_at.get(start, 0), self.macros, time, self.slide)
         display = closer not in ("$", "\\)", "}")
-        math = make_math(self.part, span, simplify(tokens, self.macros.budget), display, place.edited, fault)
+        tokens = simplify(tokens, self.macros.budget, self.slide)
+        math = make_math(self.part, span, tokens, display, place.edited, fault)
         self.formulas_at[start] = place.number + bool(math.text)
         self.pieces.add(math)
 

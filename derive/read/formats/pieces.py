@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from derive.read.document import Directive, Heading, HeadingKind, Math, Part, Prose
 from derive.read.limits import FORMULA_LENGTH
 from derive.read.macros.expander import expand_formula
+from derive.read.macros.names import MATH_COMMANDS, commands
 from derive.read.macros.simplify import simplify
 from derive.read.macros.table import Macros
 from derive.read.macros.tokens import PARAGRAPH, SPACES, Token, tokenise
@@ -20,12 +21,23 @@ EXERCISE = re.compile(
     r"(?:\w*(?:exercise|problem|question|example|aufgabe|beispiel)|exer[cz]\w*|exemple|task|ex[aemor]?|prob)s?\*?", re.I
 )
 
+# Whether these are printed changes no meaning.
+_BLANK = SPACES | {"{", "}", "~", "\\ "} | commands(", ; : ! displaystyle textstyle limits nonumber notag")
+# A formula that could claim something, in any of its usual delimiters.
+_CLAIM = re.compile(
+    r"(?:\$(?=[^\s$])|\\\(|:math:`)[^$`\n]{0,300}?(?:[=<>≤≥]|\\[lg]eq?\b)[^$`\n]{0,300}?(?:(?<=\S)[$`]|\\\))"
+    r"|\$\$|(?<!\\)\\\[|\\begin\{(?:equation|align|gather|eqnarray|multline)|\.\. math::"
+)
 _DIRECTIVE = re.compile(r"\s*dualcheck\s*:\s*(\S*)\s*", re.I)
 _DIRECTIVE_FORMULA = re.compile(r"\$\$?([^$]+)\$\$?|\\\(((?:(?!\\[()]).)+)\\\)|:math:`([^`]+)`", re.S)
 
 
 def lex_tex(text: str, start: int, end: int) -> list[Token]:
     return [Token(token.text, token.start + start, token.end + start) for token in tokenise(text[start:end])]
+
+
+def holds_claims(text: str) -> bool:
+    return _CLAIM.search(text) is not None
 
 
 def with_replacement(part: Part, start: int, end: int, text: str) -> Part:
@@ -44,7 +56,8 @@ def make_math(
     texts: list[str] = []
     origins: list[tuple[int, int]] = []
     after_word = False
-    for text, start, end, trail, _ in tokens:
+    fault = fault or next((token.doubt for token in tokens if token.doubt and token.text not in _BLANK), "")
+    for text, start, end, trail, _, _ in tokens:
         if text in SPACES:
             if not texts or texts[-1] in SPACES:
                 continue
@@ -109,6 +122,7 @@ class Pieces:
         self._start = 0
         self._title: int | None = None  # where in the pieces the heading stands whose title is being read
         self._title_start = 0
+        self._stray: dict[int, int] = {}  # for each run of words, where mathematics first stands in it
         self._untitled_slide: int | None = None
 
     def words(self, start: int, text: str) -> None:
@@ -175,12 +189,24 @@ class Pieces:
         cell = "" if self.part.cell is None else f"cell {self.part.cell}, "
         self._notices.append(f"{cell}line {self.part.position(offset)[0]}: {message}")
 
+    def skipped(self, start: int, end: int, where: str) -> None:
+        """Says so if text that is printed and not read holds a formula."""
+        if _CLAIM.search(self.part.plain, start, end):
+            self.notice(start, f"formulas in {where} are skipped")
+
+    def command(self, start: int, name: str) -> None:
+        """A command among words. One that only works in a formula shows that a formula was not recognised."""
+        if name in MATH_COMMANDS:
+            self._stray.setdefault(len(self._pieces), start)
+
     def forget_text(self) -> None:
         """Keeps only the directives: what came before was a preamble."""
-        self._words, self._title, self._untitled_slide = [], None, None
+        self._words, self._stray, self._title, self._untitled_slide = [], {}, None, None
         self._pieces = [piece for piece in self._pieces if isinstance(piece, Directive)]
 
     def finish(self) -> list[Piece]:
+        for start in self._stray.values():
+            self.notice(start, "mathematics outside any known delimiters is skipped")
         self.end_heading(len(self.part.text))
         self._flush()
         return self._pieces

@@ -1,126 +1,129 @@
 r"""`\if ... \else ... \fi` and the tests that take their branches as arguments."""
 
-import operator
 import re
 from collections.abc import Callable
 
-from derive.read.macros.definitions import is_for_solutions
-from derive.read.macros.standard import commands
+from derive.read.macros.names import commands
+from derive.read.macros.predicates import CHOICES, PRIMITIVE_TESTS, switch
 from derive.read.macros.table import Macros
-from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell
+from derive.read.macros.tokens import Stream, Token, Unexpandable, doubted, spell
 
-NO_VALUE = "-NoValue-"
-TRUE, FALSE = "\\BooleanTrue", "\\BooleanFalse"
-
-# These start with "if" but have no \fi.
-_WITHOUT_FI = commands(
-    """iff ifthenelse iftoggle ifbool ifboolexpr ifdef ifundef ifcsdef ifcsundef ifdefempty ifdefstring ifstrempty
-    ifstrequal ifblank ifnumcomp ifnumequal ifnumgreater ifnumless iflanguage"""
+# Tests of etoolbox, xstring and LaTeX itself that take their branches as arguments.
+_WITHOUT_FI = re.compile(
+    r"\\(?:if(?:boolexpr?|language|inlist\w*|(?:def|cs)(?!ined|name)[a-z]+|(?:num|dim)[a-z]+)|If[A-Z]\w+|@if[a-z@]+)"
 )
-_COMPARISONS = {"=": operator.eq, "<": operator.lt, ">": operator.gt}
-_EMPTY_TEST = re.compile(r"\\isempty\{(.*)\}|\\equal\{(.*)\}\{(.*)\}", re.S)
+_STEERING = commands("else fi unless")
 
 
-def opens_conditional(name: str) -> bool:
-    return name.startswith("\\if") and name not in _WITHOUT_FI
+def is_conditional(name: str) -> bool:
+    """Whether the command is a test, or a part of a conditional."""
+    return _needs_fi(name) or name in _STEERING or name in CHOICES or bool(_WITHOUT_FI.fullmatch(name))
+
+
+def _needs_fi(name: str) -> bool:
+    return name.startswith("\\if") and name != "\\iff" and name not in CHOICES and not _WITHOUT_FI.fullmatch(name)
 
 
 class Conditionals:
-    """Skips the branches that TeX would skip. Where a test cannot be settled, the first branch is read."""
+    """Skips the branches that TeX would skip. Where a test cannot be settled, every branch is read, in doubt."""
 
     def __init__(self, stream: Stream, macros: Macros) -> None:
         self._stream = stream
         self._macros = macros
         self._open = 0
+        self._unclosed: set[str] = set()  # unknown tests whose `\fi` was sought in vain
 
     def handle(self, name: str, in_math: bool) -> bool:
         """Acts on the command if it is part of a conditional."""
-        if name in _CHOICES:
-            self._stream.push(_CHOICES[name](self._stream))
+        stream = self._stream
+        if name in _LOOKING_AHEAD:
+            stream.push(_LOOKING_AHEAD[name](stream))
+        elif not is_conditional(name):
+            return False
         elif name == "\\fi":
             self._open = max(self._open - 1, 0)
         elif name == "\\else":
             if self._open:
                 self._skip_branch()
-        elif opens_conditional(name):
-            self._open += 1
-            if not self._holds(name, in_math):
-                self._skip_branch()
+        elif name == "\\unless":
+            self._branch(spell(stream.argument()), in_math, wanted=False)
+        elif name in CHOICES:
+            self._choose(name)
+        elif _needs_fi(name) and name not in self._unclosed:
+            self._branch(name, in_math, wanted=True)
         else:
-            return False
+            self._doubt_arguments(name)
         return True
 
-    def _holds(self, name: str, in_math: bool) -> bool:
-        stream = self._stream
-        match name:
-            case "\\iffalse":
-                return False
-            case "\\ifmmode":
-                return in_math
-            case "\\if":
-                return self._value(stream.next_visible()) == self._value(stream.next())
-            case "\\ifx":
-                return self._meaning(stream.next_visible()) == self._meaning(stream.next_visible())
-            case "\\ifdefined":
-                token = stream.next_visible()
-                return token is not None and (self._macros.get(token.text) is not None or is_for_solutions(token.text))
-            case "\\ifnum":
-                left, sign, right = (self._value(stream.next_visible()) for _ in range(3))
-                if left.isdecimal() and right.isdecimal() and sign in _COMPARISONS and len(left + right) < 20:
-                    return bool(_COMPARISONS[sign](int(left), int(right)))
-        return True
+    def _choose(self, name: str) -> None:
+        test, ends = CHOICES[name]
+        holds = test(self._stream, self._macros)
+        branches = {end: self._stream.argument() for end in ends}
+        if holds is None:
+            self._stream.push(doubted([token for branch in branches.values() for token in branch], _cause(name)))
+        else:
+            self._stream.push(branches.get("T" if holds else "F", []))
 
-    def _value(self, token: Token | None) -> str:
-        if token is None:
-            return ""
-        if token.text == "\\detokenize":
-            return spell(self._stream.argument()) or self._value(self._stream.next())
-        macro = self._macros.get(token.text)
-        return spell(each for each in macro.body if isinstance(each, Token)) if macro else token.text
+    def _branch(self, name: str, in_math: bool, *, wanted: bool) -> None:
+        if name in PRIMITIVE_TESTS:
+            holds = PRIMITIVE_TESTS[name](self._stream, self._macros)
+        else:
+            holds = in_math if name == "\\ifmmode" else switch(name, self._macros)
+        if holds is None:
+            self._doubt_branches(name)
+            return
+        self._open += 1
+        if holds != wanted:
+            self._skip_branch()
 
-    def _meaning(self, token: Token | None) -> str | None:
-        if token is None or token.text in ("\\empty", "\\@empty"):
-            return ""
-        if token.text.startswith("\\") and token.text != "\\relax" and self._macros.get(token.text) is None:
-            return None
-        return self._value(token)
+    def _doubt_branches(self, name: str) -> None:
+        mark = self._stream.mark()
+        tokens: list[Token] = []
+        closing = ""
+        try:
+            while closing != "\\fi":
+                branch, closing = self._read_branch()
+                tokens += branch
+        except Unexpandable:
+            self._stream.restore(mark)
+            self._unclosed.add(name)
+            self._doubt_arguments(name)
+        else:
+            self._stream.push(doubted(tokens, _cause(name)))
+
+    def _doubt_arguments(self, name: str) -> None:
+        if self._stream.peek() != "{" and not self._stream.peek().startswith("\\"):
+            raise Unexpandable("it is an unknown test")
+        tokens = self._stream.argument()
+        while self._stream.peek() == "{":
+            tokens += self._stream.argument()
+        self._stream.push(doubted(tokens, _cause(name)))
 
     def _skip_branch(self) -> None:
-        stream, depth = self._stream, 0
-        start, comments = stream.position, len(stream.comments)
-        while token := stream.next():
-            if token.text == "\\newif":
-                stream.next_visible()
-            elif opens_conditional(self._value(token) if token.text.startswith("\\if") else ""):
-                depth += 1
-            elif token.text == "\\else" and depth == 0:
-                break
-            elif token.text == "\\fi":
-                if depth == 0:
-                    self._open -= 1
-                    break
+        comments = len(self._stream.comments)
+        self._open -= 1
+        self._open += self._read_branch()[1] == "\\else"
+        del self._stream.comments[comments:]
+
+    def _read_branch(self) -> tuple[list[Token], str]:
+        r"""The tokens before this conditional's next `\else` or `\fi`, and which of them it is."""
+        tokens: list[Token] = []
+        depth = 0
+        while token := self._stream.next():
+            if token.text in ("\\else", "\\fi") and depth == 0:
+                return tokens, token.text
+            if token.text == "\\fi":
                 depth -= 1
-        else:
-            self._open -= 1
-            stream.budget.spend(stream.position - start)
-            raise Unexpandable("a closing \\fi is missing")
-        del stream.comments[comments:]
+            elif token.text.startswith("\\if") and not (tokens and tokens[-1].text == "\\newif"):
+                macro = self._macros.get(token.text)
+                depth += _needs_fi(token.text) if macro is None else macro.is_switch
+            tokens.append(token)
+        self._stream.budget.spend(len(tokens))
+        raise Unexpandable("a closing \\fi is missing")
 
 
-_Choice = Callable[[Stream], list[Token]]
-
-
-def _choice(test: Callable[[Stream], bool], branches: str = "TF") -> _Choice:
-    def choose(stream: Stream) -> list[Token]:
-        wanted = "T" if test(stream) else "F"
-        return {branch: stream.argument() for branch in branches}.get(wanted, [])
-
-    return choose
-
-
-def _ifthen(stream: Stream) -> bool:
-    match = _EMPTY_TEST.fullmatch(spell(token for token in stream.argument() if token.text not in SPACES))
-    return match is None or (match[1] == "" if match[1] is not None else match[2] == match[3])
+def _cause(name: str) -> str:
+    return f"what is printed depends on {name}, which only TeX can settle"
 
 
 def _next_character(stream: Stream) -> list[Token]:
@@ -138,16 +141,7 @@ def _each(stream: Stream) -> list[Token]:
     return [each for item in items if item.text.isalpha() for each in (*command, item)]
 
 
-_XPARSE_TESTS: dict[str, Callable[[Stream], bool]] = {
-    "Value": lambda stream: spell(stream.argument()) != NO_VALUE,
-    "NoValue": lambda stream: spell(stream.argument()) == NO_VALUE,
-    "Boolean": lambda stream: spell(stream.argument()) == TRUE,
-}
-_CHOICES: dict[str, _Choice] = {
-    **{f"\\If{name}{ends}": _choice(test, ends) for name, test in _XPARSE_TESTS.items() for ends in ("T", "F", "TF")},
-    "\\ifstrempty": _choice(lambda stream: not stream.argument()),
-    "\\ifblank": _choice(lambda stream: not spell(stream.argument())),
-    "\\ifthenelse": _choice(_ifthen),
+_LOOKING_AHEAD: dict[str, Callable[[Stream], list[Token]]] = {
     "\\@ifstar": _star,
     "\\@ifnextchar": _next_character,
     "\\dualcheck@each": _each,

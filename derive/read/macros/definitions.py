@@ -2,8 +2,11 @@ r"""Reads `\newcommand` and its kin. Each reader starts after the defining comma
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
+from derive.read.limits import MACRO_DEPTH
+from derive.read.macros.names import MATH_COMMANDS, in_copy_with_solutions
 from derive.read.macros.table import Macro, Macros, Parameter
 from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell, tokenise
 
@@ -11,6 +14,7 @@ Definitions = Iterator[tuple[str, Macro]]
 PLAIN = Parameter("plain")
 STAR = Parameter("flag", ("*",))
 BRACKETS = ("[", "]")
+TOGGLE = "\\iftoggle@"  # before the name of one of etoolbox's toggles, to keep it as a switch
 _STYLED_SYMBOL = re.compile(r"\\(?:math(?:bb|cal|bf|ds|scr)|bm|boldsymbol)[ {]+(?:\w|\\[A-Za-z]+)\}?")
 
 
@@ -29,6 +33,21 @@ def make_macro(parameters: Sequence[Parameter], tokens: Sequence[Token], skipped
         else:
             body.extend([token] if following.text == "#" else [token, following])
     return Macro(tuple(parameters), tuple(body), any(token.text in DEFINERS for token in tokens))
+
+
+def settled(tokens: Sequence[Token], macros: Macros) -> list[Token]:
+    """The tokens with each macro that takes no arguments replaced by its meaning, unless that is in doubt."""
+    result = []
+    pending = [(token, 0) for token in reversed(tokens)]
+    while pending:
+        token, depth = pending.pop()
+        macro = None if token.frozen else macros.get(token.text)
+        if macro is None or macro.parameters or macro.doubt or depth > MACRO_DEPTH:
+            result.append(token)
+        else:
+            macros.budget.spend(len(macro.body))
+            pending += [(each, depth + 1) for each in reversed(macro.body) if isinstance(each, Token)]
+    return result
 
 
 def _name(stream: Stream) -> str:
@@ -76,20 +95,23 @@ def _command(stream: Stream, macros: Macros) -> Definitions:
 
 
 def _provided(stream: Stream, macros: Macros) -> Definitions:
-    return ((name, macro) for name, macro in _command(stream, macros) if macros.get(name) is None)
+    for name, macro in _command(stream, macros):
+        if macros.get(name) is None and name not in MATH_COMMANDS:
+            yield name, macro
 
 
 def _document_command(stream: Stream, macros: Macros) -> Definitions:
     yield _name(stream), make_macro(_xparse_parameters(stream), stream.argument())
 
 
-def _def(stream: Stream, macros: Macros) -> Definitions:
+def _def(stream: Stream, macros: Macros, *, expanded: bool = False) -> Definitions:
     name = _name(stream)
     pattern = [token.text for token in stream.until(("{",), short=True) if token.text not in SPACES]
     runs = [tuple(run) for is_hash, run in groupby(pattern, lambda text: text == "#") if not is_hash]
     parameters = [Parameter("literal", runs.pop(0))] if pattern and pattern[0] != "#" else []
     parameters += [Parameter("until", run[1:]) if run[1:] else PLAIN for run in runs]
-    yield name, make_macro(parameters, stream.until(("}",)))
+    body = stream.until(("}",))
+    yield name, make_macro(parameters, settled(body, macros) if expanded else body)
 
 
 def _let(stream: Stream, macros: Macros) -> Definitions:
@@ -159,41 +181,56 @@ def _environment_with_body(stream: Stream, macros: Macros) -> Definitions:
 
 def _hidden_environment(stream: Stream, macros: Macros) -> Definitions:
     name = spell(stream.argument())
-    if not is_for_solutions(name):
+    if not in_copy_with_solutions(name):
         yield f"\\begin{{{name}}}", Macro((Parameter("until", (f"\\end{{{name}}}",)),), ())
 
 
-def _switch(stream: Stream, macros: Macros) -> Definitions:
-    name = _name(stream)
-    for state in ("true", "false"):
-        shown = "true" if is_for_solutions(name) else state
-        yield f"\\{name[3:]}{state}", make_macro((), tokenise(f"\\let{name}\\if{shown}"))
-    yield name, Macro((), (Token("\\iftrue" if is_for_solutions(name) else "\\iffalse", 0, 0),))
+def _state(name: str, state: bool) -> Token:
+    with_solutions = in_copy_with_solutions(name)
+    return Token("\\iftrue" if (state if with_solutions is None else with_solutions) else "\\iffalse", 0, 0)
 
 
-def is_for_solutions(name: str) -> bool:
-    """Solutions are switched off for the students' copy, but they are not dead text."""
-    return any(word in name.lower() for word in ("sol", "answer", "teacher", "instructor", "proof"))
+def _switch(name: str) -> Definitions:
+    for suffix, state in (("true", True), ("false", False)):
+        yield f"\\{name[3:]}{suffix}", make_macro((), [Token("\\let", 0, 0), Token(name, 0, 0), _state(name, state)])
+    yield name, Macro((), (_state(name, False),))
 
 
-DEFINERS: dict[str, Callable[[Stream, Macros], Definitions]] = {
-    f"\\{name}": reader
-    for names, reader in (
-        ("newcommand renewcommand DeclareRobustCommand newrobustcmd renewrobustcmd", _command),
-        ("providecommand", _provided),
-        ("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand ProvideDocumentCommand", _document_command),
-        ("def gdef edef xdef", _def),
-        ("let", _let),
-        ("NewCommandCopy LetLtxMacro", _copy),
-        ("DeclareMathOperator", _operator),
-        ("DeclarePairedDelimiter", _paired),
-        ("DeclarePairedDelimiterX", _paired_with_body),
-        ("DeclarePairedDelimiterXPP", _paired_with_affixes),
-        ("newenvironment renewenvironment", _environment_with(_latex_parameters)),
-        ("NewDocumentEnvironment RenewDocumentEnvironment", _environment_with(_xparse_parameters)),
-        ("NewEnviron RenewEnviron", _environment_with_body),
-        ("excludecomment", _hidden_environment),
-        ("newif", _switch),
-    )
-    for name in names.split()
-}
+def _setting(prefix: str, state: bool | None) -> Callable[[Stream, Macros], Definitions]:
+    """Sets a switch that is named in braces. With no `state`, a second argument spells it."""
+
+    def read(stream: Stream, macros: Macros) -> Definitions:
+        name = prefix + spell(stream.argument())
+        value = spell(settled(stream.argument(), macros)).lower() if state is None else str(state).lower()
+        doubt = "" if value in ("true", "false") else f"it is set to {value}"
+        yield name, Macro((), (_state(name, value == "true"),), doubt=doubt)
+
+    return read
+
+
+_READERS: tuple[tuple[str, Callable[[Stream, Macros], Definitions]], ...] = (
+    ("newcommand renewcommand DeclareRobustCommand newrobustcmd renewrobustcmd", _command),
+    ("providecommand", _provided),
+    ("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand ProvideDocumentCommand", _document_command),
+    ("def gdef", _def),
+    ("edef xdef", partial(_def, expanded=True)),
+    ("let", _let),
+    ("NewCommandCopy LetLtxMacro", _copy),
+    ("DeclareMathOperator", _operator),
+    ("DeclarePairedDelimiter", _paired),
+    ("DeclarePairedDelimiterX", _paired_with_body),
+    ("DeclarePairedDelimiterXPP", _paired_with_affixes),
+    ("newenvironment renewenvironment", _environment_with(_latex_parameters)),
+    ("NewDocumentEnvironment RenewDocumentEnvironment", _environment_with(_xparse_parameters)),
+    ("NewEnviron RenewEnviron", _environment_with_body),
+    ("excludecomment", _hidden_environment),
+    ("newif", lambda stream, macros: _switch(_name(stream))),
+    ("newbool newboolean", lambda stream, macros: _switch("\\if" + spell(stream.argument()))),
+    ("booltrue", _setting("\\if", True)),
+    ("boolfalse", _setting("\\if", False)),
+    ("setbool setboolean", _setting("\\if", None)),
+    ("toggletrue", _setting(TOGGLE, True)),
+    ("newtoggle togglefalse", _setting(TOGGLE, False)),
+    ("settoggle", _setting(TOGGLE, None)),
+)
+DEFINERS = {f"\\{name}": reader for names, reader in _READERS for name in names.split()}

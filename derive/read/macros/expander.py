@@ -1,11 +1,16 @@
 """Expands macros in a stream of tokens, and records the definitions that it passes."""
 
+from dataclasses import replace
+
 from derive.read.limits import MACRO_DEPTH, MACRO_TOKENS
-from derive.read.macros.conditionals import FALSE, NO_VALUE, TRUE, Conditionals
+from derive.read.macros.conditionals import Conditionals
 from derive.read.macros.definitions import DEFINERS
-from derive.read.macros.standard import commands, defaults, may_define
+from derive.read.macros.groups import Groups
+from derive.read.macros.names import MATH_COMMANDS, commands
+from derive.read.macros.predicates import FALSE, NO_VALUE, TRUE
+from derive.read.macros.standard import defaults, may_define
 from derive.read.macros.table import Macro, Macros, Parameter
-from derive.read.macros.tokens import Stream, Token, Unexpandable, spell
+from derive.read.macros.tokens import Stream, Token, Unexpandable, doubted, spell
 
 # TeX gives these a macro as one argument before it expands it: `\frac\top\bottom`.
 _ARGUMENT_COUNTS = dict.fromkeys(commands("frac dfrac tfrac overset underset stackrel"), 2) | dict.fromkeys(
@@ -14,12 +19,15 @@ _ARGUMENT_COUNTS = dict.fromkeys(commands("frac dfrac tfrac overset underset sta
 
 
 class Expander:
-    def __init__(self, stream: Stream, macros: Macros) -> None:
+    """Without `groups` every definition is global, as in MathJax."""
+
+    def __init__(self, stream: Stream, macros: Macros, groups: Groups | None = None) -> None:
         self.stream = stream
         self.macros = macros
         self.in_math = False
         self.fault = ""  # why the latest call that failed did so
-        self.replaced: list[tuple[str, Macro]] = []  # for a reader to put back when an environment ends
+        self._groups = groups
+        self._global = False  # whether the next definition is
         self._conditionals = Conditionals(stream, macros)
         self._produced = 0
 
@@ -37,10 +45,15 @@ class Expander:
     def expand(self, token: Token) -> bool:
         """Acts on a command that was just taken from the stream. False if it stands for itself."""
         name, mark = token.text, self.stream.mark()
+        macro = (None if token.frozen else self.macros.get(name)) or defaults(self.in_math).get(name)
+        if self._groups:
+            self._groups.follow(name)
         try:
             if name in DEFINERS:
-                self._define(name)
-            elif macro := (None if token.frozen else self.macros.get(name)) or defaults(self.in_math).get(name):
+                self._define(token)
+            elif name == "\\global":
+                self._global = True
+            elif macro and not (macro.is_switch and macro.doubt):
                 self._call(token, macro)
             elif name == "\\csname":
                 spelled = "\\" + spell(self.stream.until(("\\endcsname",), short=True))
@@ -56,12 +69,14 @@ class Expander:
             return False
         return True
 
-    def _define(self, definer: str) -> None:
-        for name, macro in list(DEFINERS[definer](self.stream, self.macros)):
+    def _define(self, definer: Token) -> None:
+        is_global, self._global = self._global or definer.text in ("\\gdef", "\\xdef"), False
+        for name, macro in list(DEFINERS[definer.text](self.stream, self.macros)):
             if may_define(name, macro):
-                if (old := self.macros.get(name)) and definer not in ("\\gdef", "\\xdef", "\\let"):
-                    self.replaced.append((name, old))
-                self.macros.define(name, macro)
+                if self._groups:
+                    (self._groups.forget if is_global else self._groups.keep)(name)
+                old = self.macros.get(name)
+                self.macros.define(name, _either(name, old, macro, definer.doubt) if definer.doubt else macro)
 
     def _call(self, token: Token, macro: Macro) -> None:
         if token.text in token.trail and not token.frozen:
@@ -72,10 +87,14 @@ class Expander:
             raise Unexpandable(f"the expansion passes {MACRO_TOKENS:,} tokens")
         given = [self._argument(parameter) for parameter in macro.parameters]
         start, end = min(token.start, self.stream.last.start), max(token.end, self.stream.last.end)
-        trail = (*token.trail, token.text)
+        trail, doubt = (*token.trail, token.text), token.doubt or macro.doubt
+        if self.in_math and (macro.doubt or any(not each.doubt for tokens in given for each in tokens or ())):
+            self.fault = self.fault or doubt  # which would be lost if the call left nothing
+        if macro.doubt:
+            given = [tokens and doubted(tokens, doubt) for tokens in given]
 
         def made(each: Token) -> Token:
-            return Token(each.text, start, end, trail, each.frozen)
+            return Token(each.text, start, end, trail, each.frozen, doubt)
 
         arguments = [
             [made(each) for each in _absent(parameter)] if tokens is None else tokens
@@ -128,6 +147,16 @@ class Expander:
             stream.push(tokens)
         else:
             stream.restore(mark)
+
+
+def _either(name: str, old: Macro | None, new: Macro, cause: str) -> Macro:
+    """The meaning of a command after a definition that may not have been made."""
+    if old is None and name not in MATH_COMMANDS:  # any use of it shows that the definition was made
+        return new
+    if old and old.text == new.text:
+        return old
+    hides_arguments = old and not any(isinstance(item, int) for item in new.body) and new.parameters
+    return replace(old if old and hides_arguments else new, doubt=f"{name} has two meanings: {cause}")
 
 
 def _absent(parameter: Parameter) -> tuple[Token, ...]:

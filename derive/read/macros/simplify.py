@@ -3,30 +3,31 @@
 import re
 
 from derive.read.limits import Budget
-from derive.read.macros.standard import commands
+from derive.read.macros.names import commands
+from derive.read.macros.overlays import OVERLAYS, in_formula, last_slide, specification
 from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell, tokenise
 
 _KERNS = commands("kern mkern hskip mskip raise lower")
 _DIMENSION = re.compile(r"[-+ ]*[\d.]+ ?(?:pt|em|ex|mu|cm|mm|in|bp|sp)")
 _BOXES = {"\\raisebox": 1, "\\scalebox": 1, "\\resizebox": 2, "\\colorbox": 1, "\\fcolorbox": 2, "\\tikzmarknode": 1}
-OVERLAYS = commands("only uncover visible invisible onslide alt temporal action alert")
 _TAKES_OVERLAY = commands("color textcolor textbf emph structure")
 _FONTS = commands("mathrm rm text textrm mbox mathsf sf operatorname mathbf bf textnormal !") | {"{", "}"}
 _GAPS = commands(", ; :") | SPACES | {"~", "\\ "}
 _WATCHED = _KERNS | OVERLAYS | _TAKES_OVERLAY | {*_BOXES, "\\mathop", "\\mbox", "\\text"}
 
 
-def simplify(tokens: list[Token], budget: Budget) -> list[Token]:
+def simplify(tokens: list[Token], budget: Budget, last_of_frame: int = 1) -> list[Token]:
     if not any(token.text in _WATCHED for token in tokens):
         return tokens
     stream = Stream("", budget)
     stream.push(tokens)
-    slide = _last_slide(tokens)
+    own = last_slide(spell(tokens))
+    slides = own, max(own, last_of_frame)
     result = []
     while token := stream.next():
         mark = stream.mark()
         try:
-            replacement = _replacement(token, stream, slide) if token.text in _WATCHED else None
+            replacement = _replacement(token, stream, slides) if token.text in _WATCHED else None
         except Unexpandable:
             replacement = None
         if replacement is None:
@@ -37,14 +38,14 @@ def simplify(tokens: list[Token], budget: Budget) -> list[Token]:
     return result
 
 
-def _replacement(token: Token, stream: Stream, slide: int) -> list[Token] | None:
+def _replacement(token: Token, stream: Stream, slides: tuple[int, int]) -> list[Token] | None:
     name = token.text
     if name in _KERNS:
         return [] if _skip_dimension(stream) else None
     if name in OVERLAYS:
-        return _overlay(name, stream, slide)
+        return in_formula(name, stream, slides)
     if name in _TAKES_OVERLAY:
-        return [token] if stream.optional("<", ">") is not None else None
+        return [token] if specification(stream) is not None else None
     if name in _BOXES:
         stream.optional()
         for _ in range(_BOXES[name]):
@@ -78,33 +79,3 @@ def _skip_dimension(stream: Stream) -> bool:
         if _DIMENSION.fullmatch(text):
             return True
     return False
-
-
-def _overlay(name: str, stream: Stream, slide: int) -> list[Token]:
-    """What the last slide of the frame shows."""
-    specification = stream.optional("<", ">")
-    shown = specification is None or _shows(spell(specification), slide)
-    if name == "\\onslide" and stream.peek() != "{":
-        return []
-    first = stream.argument()
-    if name == "\\alt":
-        second = stream.argument()
-        return first if shown else second
-    if name == "\\temporal":
-        during, after = stream.argument(), stream.argument()
-        return during if shown else after
-    if name == "\\invisible":
-        return [] if shown else first
-    return first if shown or name != "\\only" else []
-
-
-def _last_slide(tokens: list[Token]) -> int:
-    specifications = re.findall(r"\\(?:only|alt|temporal|uncover|visible|onslide) ?<([^<>]*)>", spell(tokens))
-    return max((int(number) for each in specifications for number in re.findall(r"\d{1,4}", each)), default=0)
-
-
-def _shows(specification: str, slide: int) -> bool:
-    ranges = re.findall(r"(?=[\d-])(\d{0,4})(-?)(\d{0,4})", specification.split("|")[0])
-    return not ranges or any(
-        int(first or 0) <= slide <= int(last or (slide if dash else first)) for first, dash, last in ranges
-    )

@@ -4,17 +4,13 @@ from functools import cache
 
 from derive.read.limits import Budget
 from derive.read.macros.definitions import DEFINERS
+from derive.read.macros.names import commands
 from derive.read.macros.table import Macro, Macros
 from derive.read.macros.tokens import Stream, Token
 
-
-def commands(names: str) -> frozenset[str]:
-    return frozenset(f"\\{name}" for name in names.split())
-
-
 DISPLAYS = frozenset(
     name + star
-    for name in "equation align alignat flalign xalignat eqnarray gather multline".split()  # noqa: SIM905
+    for name in "equation align alignat flalign xalignat xxalignat eqnarray gather multline".split()  # noqa: SIM905
     for star in ("", "*")
 )
 INNER_ENVIRONMENTS = frozenset(
@@ -45,28 +41,41 @@ _PACKAGES = r"""
 \NewDocumentCommand\norm{s o m}{\left\|#3\right\|} \NewDocumentCommand\abs{s o m}{\left|#3\right|}
 \def\R{\mathbb{R}} \let\RR\R \let\reals\R \let\Reals\R
 \def\argmin{\operatorname{argmin}} \def\argmax{\operatorname{argmax}}
-\NewDocumentCommand\pdv{s m g}{\IfValueTF{#3}{\frac{\partial #2}{\partial #3}}{\frac{\partial}{\partial #2}}}
+\NewDocumentCommand\pdv{s o m g g}{\IfValueTF{#5}{\frac{\partial^2 #3}{\partial #4\partial #5}}{\IfValueTF{#4}%
+{\frac{\partial\IfValueT{#2}{^{#2}} #3}{\partial #4\IfValueT{#2}{^{#2}}}}%
+{\frac{\partial\IfValueT{#2}{^{#2}}}{\partial #3\IfValueT{#2}{^{#2}}}}}} \let\dv\pdv
+\NewDocumentCommand\qty{g}{\IfValueT{#1}{\left\{#1\right\}}} \def\vdot{\cdot}
+\def\pqty#1{\left(#1\right)} \def\bqty#1{\left[#1\right]} \def\Bqty#1{\left\{#1\right\}} \def\vqty#1{\left|#1\right|}
 \NewDocumentCommand\vb{s m}{\mathbf{#2}}
 \def\xspace{} \def\relax{} \def\protect{} \def\expandafter{} \def\noexpand{} \def\ignorespaces{} \def\unskip{}
-\def\global{} \def\long{} \def\begingroup{} \def\endgroup{} \def\detokenize#1{#1} \def\texorpdfstring#1#2{#1}
+\def\long{} \def\begingroup{} \def\endgroup{} \def\detokenize#1{#1} \def\texorpdfstring#1#2{#1}
 \def\ddefloop#1\ddefloop{\dualcheck@each\ddef{#1}}
-\NewDocumentCommand\dualcheck@optidef{m d|| o d<> m m m m}{\begin{align*}#1_{#5}\quad &#6}
-\NewDocumentCommand\addConstraint{m m g}{\\\text{s.t.}\quad &#1#2\IfValueT{#3}{\quad #3}}
+\NewDocumentCommand\dualcheck@optidef{m d|| o d<> m m m m}{\begin{align*}#8#1_{#5}\quad &#6}
+\NewDocumentCommand\addConstraint{m G{} g}{\\\text{s.t.}\quad &#1#2\IfValueT{#3}{\quad #3}}
 \def\breakObjective#1{#1}
 \NewDocumentEnvironment{empheq}{o m}{\begin{align*}}{\end{align*}}
 \NewDocumentEnvironment{numcases}{m}{\[#1\begin{cases}}{\end{cases}\]}
 \NewDocumentEnvironment{math}{}{\(}{\)} \NewDocumentEnvironment{displaymath}{}{\[}{\]}
-""" + "".join(
+"""
+_PACKAGES += "".join(
     rf"\NewDocumentEnvironment{{{name}{mark}}}{definition}"
     for name, definition in (
-        ("mini", r"{}{\dualcheck@optidef\min}{\end{align*}}"),
-        ("maxi", r"{}{\dualcheck@optidef\max}{\end{align*}}"),
-        ("argmini", r"{}{\dualcheck@optidef\argmin}{\end{align*}}"),
-        ("argmaxi", r"{}{\dualcheck@optidef\argmax}{\end{align*}}"),
+        *(
+            (sense + ending, rf"{{}}{{\dualcheck@optidef\{sense}}}{{\end{{align*}}}}")
+            for sense in ("min", "max", "argmin", "argmax")
+            for ending in ("i", "ie")
+        ),
+        ("xalignat", r"{m}{\begin{align}}{\end{align}}"),
+        ("xxalignat", r"{m}{\begin{align}}{\end{align}}"),
         ("IEEEeqnarray", r"{o m}{\begin{eqnarray}}{\end{eqnarray}}"),
         ("dmath", r"{o}{\[}{\]}"),
     )
     for mark in ("", "*", "!")
+)
+# An environment is a pair of commands, which the definition of another one may call.
+_PACKAGES += "".join(
+    rf"\def\csname {name}\endcsname{{\begin{{{name}}}}}\def\csname end{name}\endcsname{{\end{{{name}}}}}"
+    for name in (*sorted(DISPLAYS), "displaymath", "math")
 )
 
 _IN_FORMULAS = r"""
@@ -77,7 +86,10 @@ _IN_FORMULAS = r"""
 \def\part{\partial} \def\infin{\infty} \def\isin{\in} \def\exist{\exists} \def\sdot{\cdot} \def\plusmn{\pm}
 \def\lang{\langle} \def\rang{\rangle} \def\rarr{\rightarrow} \def\larr{\leftarrow} \def\Rarr{\Rightarrow}
 \def\rArr{\Rightarrow} \def\Lrarr{\Leftrightarrow} \def\lrArr{\Leftrightarrow} \def\bold{\mathbf} \def\Bbb{\mathbb}
-\def\mleft{\left} \def\mright{\right} \newcommand\pause[1][]{}
+\def\mleft{\left} \def\mright{\right} \newcommand\pause[1][]{} \def\raisetag#1{}
+\def\reversemarginpar{} \def\normalmarginpar{}
+\let\displaybreak\pause \let\pagebreak\pause \let\nopagebreak\pause \let\nolinebreak\pause \let\MoveEqLeft\pause
+\let\allowdisplaybreaks\pause \newcommand\linebreak[1][]{\newline}
 """
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from derive.read.limits import Budget
-from derive.read.macros.tokens import Token
+from derive.read.macros.tokens import Token, spell
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,16 @@ class Macro:
     parameters: tuple[Parameter, ...]
     body: tuple[Token | int, ...]  # a number stands for that argument, from 0
     defines: bool = False  # whether a call makes further definitions
+    doubt: str = ""  # why another definition may be the one in force, if so
+
+    @property
+    def text(self) -> str:
+        return spell(item if isinstance(item, Token) else Token(f"#{item + 1}", 0, 0) for item in self.body)
+
+    @property
+    def is_switch(self) -> bool:
+        r"""Whether it is another name for a test such as `\iftrue`."""
+        return len(self.body) == 1 and self.text.startswith("\\if") and self.text != "\\iff"
 
 
 class Macros:

@@ -22,6 +22,7 @@ class Token(NamedTuple):
     end: int
     trail: tuple[str, ...] = ()  # the macros whose bodies produced it
     frozen: bool = False  # keeps its standard meaning, whatever the document redefines
+    doubt: str = ""  # why it may not be printed, if so
 
 
 class Unexpandable(Exception):
@@ -43,6 +44,10 @@ def token_text(match: re.Match[str]) -> str:
 
 def tokenise(text: str) -> list[Token]:
     return [Token(token_text(m), m.start(), m.end()) for m in TOKEN.finditer(text) if m.lastgroup != "comment"]
+
+
+def doubted(tokens: Iterable[Token], cause: str) -> list[Token]:
+    return [token._replace(doubt=token.doubt or cause) for token in tokens]
 
 
 def spell(tokens: Iterable[Token]) -> str:

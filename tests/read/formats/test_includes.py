@@ -1,7 +1,7 @@
 import pytest
 
 from derive.read.load import load
-from tests.read.reading import formulas
+from tests.read.reading import formulas, maths
 
 W = r"\newcommand{\w}{\theta}"
 
@@ -49,6 +49,32 @@ def test_a_fragment_without_a_master_takes_the_macro_files_that_fit(project):
     assert formulas(document) == ["1+2+3+x"]
     assert "folder macros" in document.notices[0]
     assert formulas(load(project({"sheets/k.tex": r"$\xi$"}))) == [r"\xi"]
+
+
+@pytest.mark.parametrize(
+    ("loading", "expected"),
+    [
+        (r"\usepackage{p}", "plain"),
+        (r"\usepackage[a4, bold]{p}", "bold"),
+        (r"\documentclass[bold]{article}\usepackage{p}", "bold"),
+        (r"\PassOptionsToPackage{bold}{p}\usepackage{p}", "bold"),
+        (r"\usepackage[bold]{other}\usepackage{p}", "plain"),
+    ],
+)
+def test_only_the_options_given_to_a_package_take_effect(project, loading, expected):
+    package = r"""\DeclareOption{plain}{\def\w{plain}}\DeclareOption{bold}{\def\w{bold}}\DeclareOption{x}{\def\w{x}}
+\DeclareOption*{\def\w{other}}\ExecuteOptions{plain}\ProcessOptions\relax"""
+    assert formulas(load(project({"n.tex": loading + r"$\w$", "p.sty": package}))) == [expected]
+
+
+def test_a_file_that_may_not_be_included_leaves_its_redefinitions_in_doubt(project):
+    (math,) = maths(load(project({"n.tex": r"\def\w{w}\ifpdf\input{m}\fi $\w$", "m.tex": W})))
+    assert "two meanings" in math.fault
+
+
+def test_the_formulas_of_an_input_are_noticed(project):
+    (notice,) = load(project({"n.tex": r"\input{m}\input{ch}", "m.tex": W, "ch.tex": r"\[a = b\]"})).notices
+    assert notice.startswith(r"\input{ch} gives only its macros")
 
 
 def test_a_preamble_serves_any_format(project):

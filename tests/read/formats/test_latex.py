@@ -21,6 +21,17 @@ from tests.read.reading import formulas, maths, paragraphs
         (r"\def\w{\ifmmode w\else$w$\fi}\w and $\w$", ["w", "w"]),
         (r"\renewcommand{\(}{\left(}\renewcommand{\)}{\right)}$\(a\)$", [r"\left(a\right)"]),
         (r"$a \only<1>{+ b}\only<2->{- b} \uncover<3>{+ c} \alt<1>{d}{e}\pause$", ["a - b + c e"]),
+        (r"\newenvironment{e}{\gather}{\endgather}\begin{e}a\end{e}", [r"\begin{gather}a\end{gather}"]),
+        (r"\def\go{\csname gather*\endcsname}\go a\end{gather*}", [r"\begin{gather*} a\end{gather*}"]),
+        (r"\begin{xxalignat}{2}a\end{xxalignat}", [r"\begin{align}a\end{align}"]),
+        (r"\[a\pagebreak[3]\displaybreak\MoveEqLeft[2]\]", ["a"]),
+        (r"$\qty[a]\pqty{b}$", [r"[a]\left(b\right)"]),
+        (r"$\pdv[2]{f}{x}$", [r"\frac{\partial^{2} f}{\partial x^{2}}"]),
+        (r"$\pdv{f}{x}{y}$", [r"\frac{\partial^2 f}{\partial x\partial y}"]),
+        (
+            r"\begin{maxie}{x}{f}{}{v=}\addConstraint{x\le 1}\end{maxie}",
+            [r"\begin{align*}v=\max_{x}\quad &f\\\text{s.t.}\quad &x\le 1\end{align*}"],
+        ),
         (r"\def\a{x}\begin{frame}\def\a{y}$\a$\end{frame}$\a$", ["y", "x"]),
         (r"\setbeamertemplate{item}{$\bullet$}\begin{document}$a$\end{document}$b$", ["a"]),
         (
@@ -73,6 +84,19 @@ def test_an_unclosed_environment_is_noticed():
     document = from_text("\\begin{align} a\n\\section{Next} $b$", ".tex")
     assert formulas(document) == ["b"]
     assert document.notices == ("line 1: \\begin{align} is never closed",)
+
+
+@pytest.mark.parametrize(
+    ("text", "notices"),
+    [
+        (r"\begin{foreign} a \le \frac12 \end{foreign}", ["mathematics outside any known delimiters is skipped"]),
+        (r"\begin{tikzpicture}\node{$a = 1$};\end{tikzpicture}", ["formulas in a picture are skipped"]),
+        (r"\begin{tikzpicture}\node{$a$};\end{tikzpicture}", []),
+        (r"\newunicodechar{≤}{\le}\begin{document}", []),
+    ],
+)
+def test_skipped_mathematics_is_noticed(text, notices):
+    assert from_text(text, ".tex").notices == tuple(f"line 1: {notice}" for notice in notices)
 
 
 def test_an_edit_within_a_macro_call_reads_the_same_formula_again():

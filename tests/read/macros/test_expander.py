@@ -50,7 +50,8 @@ both_formats = pytest.mark.parametrize("suffix", [".tex", ".md"])
     ],
 )
 def test_expands(definitions, use, expected, suffix):
-    assert formulas(f"$${definitions}$$\n\n${use}$", suffix) == [expected]
+    header = definitions if suffix == ".tex" else f"$${definitions}$$"
+    assert formulas(f"{header}\n\n${use}$", suffix) == [expected]
 
 
 @both_formats
