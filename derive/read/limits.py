@@ -7,6 +7,7 @@ NOTEBOOK_BYTES = 100_000_000  # outputs and images included
 FORMULA_LENGTH = 20_000  # characters, before and after expansion
 MACRO_DEPTH = 100
 MACRO_TOKENS = 50_000  # produced within one formula, or by one call in prose
+FENCE_DEPTH = 20  # of Markdown within Markdown
 INPUT_DEPTH = 20
 INPUT_FILES = 1_000
 INPUT_BYTES = 20_000_000

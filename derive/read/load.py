@@ -78,7 +78,7 @@ def _pieces(text: str, suffix: str, includes: Includes) -> list[Piece]:
     whole_article = text.lstrip().startswith("\\documentclass")
     if suffix in _LATEX or whole_article:
         return read_latex(Part(text), includes)
-    includes.site()
+    includes.site(text)
     if suffix == ".ipynb":
         return read_notebook(text, includes)
     if suffix == ".rst":

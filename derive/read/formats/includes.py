@@ -1,19 +1,21 @@
 """Macros from other files: inputs, local packages, a chapter's master file, a site's settings."""
 
+import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from derive.errors import InputError
 from derive.read.files import decode, read_bytes
 from derive.read.formats.pieces import holds_claims
+from derive.read.formats.rst_roles import Roles
 from derive.read.limits import INPUT_BYTES, INPUT_DEPTH, INPUT_FILES, TEXT_BYTES
 from derive.read.macros.conditionals import is_conditional
 from derive.read.macros.definitions import DEFINERS
 from derive.read.macros.expander import Expander, learn
-from derive.read.macros.names import commands
+from derive.read.macros.names import MATH_COMMANDS, commands
 from derive.read.macros.settings import learn_settings
 from derive.read.macros.table import Macros
 from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, doubted, spell
@@ -34,7 +36,15 @@ _LOOPS = commands("ddefloop dualcheck@each")
 _OPTION_COMMANDS = commands("DeclareOption ExecuteOptions ProcessOptions")
 _TEX_SUFFIXES = (".tex", ".sty", ".cls", ".ltx", ".def", ".rnw")
 _MARKUP_SUFFIXES = (".md", ".qmd", ".rmd", ".rst", ".txt", ".inc", ".html", ".tex", ".sty")
-_SETTINGS = ("conf.py", "_config.yml", "myst.yml", "_quarto.yml")
+_SPHINX = ("conf.py", "myst.yml", "_toc.yml")
+_SETTINGS = (
+    *(*_SPHINX, "_config.yml", "_quarto.yml", "_output.yml", "index.Rmd"),
+    *(
+        f"{folder}/*{name}*"
+        for folder in ("_includes", "layouts/partials", "javascripts")
+        for name in ("math", "katex")
+    ),
+)
 _PARENTS = 4  # how far up a master file or a site's settings are looked for
 _CANDIDATES = 200  # TeX files examined in each of those folders
 _UP_TO_COMMAND = re.compile(r"[^\\%]*")
@@ -60,6 +70,8 @@ class Includes:
     def __init__(self, path: Path | None, encoding: str, macros: Macros) -> None:
         self.macros = macros
         self.notices: list[str] = []
+        self.roles = Roles()
+        self.is_sphinx = False  # whether the file belongs to a site whose Markdown is MyST
         self._path = path and Path(os.path.realpath(path))
         self._encoding = encoding
         self._open = [self._path] if self._path else []
@@ -120,32 +132,35 @@ class Includes:
                     if self._reaches(candidate, source, folder, seen):
                         self._read_master(candidate)
                         return
-        self._adopt_macro_files(text)
+        if "\\begin{document}" not in text:
+            self._adopt_macro_files(text, (each for root in self._roots for each in (root, *_subfolders(root))), 3)
 
-    def _adopt_macro_files(self, text: str) -> None:
-        """With no master, takes the nearest folder of macro files that defines what the fragment leaves undefined."""
-        if "\\begin{document}" in text:
-            return
+    def _adopt_macro_files(self, text: str, folders: Iterable[Path], least: int) -> None:
+        """Takes the first folder of macro files that defines at least so many of the commands left undefined."""
         wanted = set(_COMMAND.findall(text)) - set(_NEW_NAME.findall(text))
         wanted = {name for name in wanted if self.macros.get(name) is None}
-        for folder in (each for root in self._roots for each in (root, *_subfolders(root))):
+        for folder in folders:
             sources = {path: self._quietly(path) for path in _tex_files(folder) if path != self._path}
             supplied = {path: wanted & set(_NEW_NAME.findall(s)) for path, s in sources.items() if _is_macro_file(s)}
-            if len(set().union(*supplied.values())) >= 3:
+            if len(set().union(*supplied.values()) - (MATH_COMMANDS if least == 1 else set())) >= least:
                 for path in sorted(supplied, key=lambda path: len(supplied[path])):  # the most used has the last word
                     self._scan(path, sources[path])
                 self._notice(f"no file includes this one, so its macros are taken from the folder {folder.name}")
                 return
 
-    def site(self) -> None:
-        """Learns the macros that the nearest Sphinx, Jupyter Book, MyST or Quarto settings declare."""
+    def site(self, text: str) -> None:
+        """Learns the macros that the nearest settings of a site or a book declare, or else a file beside the notes."""
         for folder in self._roots:
-            if found := [folder / name for name in _SETTINGS if os.path.isfile(folder / name)]:
+            if found := [path for pattern in _SETTINGS for path in _matches(folder, pattern) if path != self._path]:
+                self.is_sphinx = any(path.name in _SPHINX for path in found)
                 for path in found:
-                    text = self._quietly(path)
-                    learn_settings(text, self.macros)
-                    self.named_in_front_matter(text)
+                    settings = self._quietly(path)
+                    if path.name != "index.Rmd" or "bookdown" in settings:  # whose chapters are one document
+                        learn_settings(settings, self.macros)
+                        self.roles.learn(settings)
+                        self.named_in_front_matter(settings)
                 return
+        self._adopt_macro_files(text, self._roots[:1], 1)
 
     def named_in_front_matter(self, text: str) -> None:
         for name in re.findall(r"(?<![\w./-])[\w./-]+\.(?:tex|sty|html)\b", text)[:20]:
@@ -156,6 +171,7 @@ class Includes:
         if path := self._find(name, "", _MARKUP_SUFFIXES):
             text = self._read(path) or ""
             (learn if path.suffix in _TEX_SUFFIXES else learn_settings)(text, self.macros)
+            self.roles.learn(text)
 
     def _spelled(self, tokens: list[Token]) -> str:
         """A file name, which may start with a macro that holds a folder."""
@@ -318,6 +334,11 @@ def _subfolders(folder: Path) -> Iterator[Path]:
     with suppress(OSError):
         names = sorted(name for name in os.listdir(folder) if _MACRO_FOLDER.search(name))
         yield from (folder / name for name in names[:20] if os.path.isdir(folder / name))
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    paths = sorted(glob.glob(pattern, root_dir=folder))[:20]
+    return [folder / path for path in paths if os.path.isfile(folder / path)]
 
 
 def _is_macro_file(text: str) -> bool:

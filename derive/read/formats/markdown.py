@@ -1,7 +1,7 @@
 """Markdown in its dialects (GitHub, Jekyll, Quarto, R Markdown, MyST, Jupyter), and plain text.
 
-No Markdown parser gives the position of inline text, and the dialects disagree on where a formula ends, so this
-reader scans the text itself.
+A CommonMark parser says which lines are code. It gives no positions within a line, and the dialects disagree on where
+a formula ends, so this reader scans the rest itself.
 """
 
 import re
@@ -9,9 +9,11 @@ from functools import partial
 
 from derive.read.document import Part
 from derive.read.formats.includes import Includes
+from derive.read.formats.markdown_blocks import Block, find_blocks, holds_markdown
 from derive.read.formats.markdown_math import lex_markdown
 from derive.read.formats.markdown_prose import has_signs, is_between_dollars_by_chance, tidy, word_count
 from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, Piece, Pieces
+from derive.read.formats.rst import read_embedded_rst
 from derive.read.formats.search import Search
 from derive.read.macros.definitions import DEFINERS
 from derive.read.macros.expander import Expander
@@ -22,6 +24,9 @@ from derive.read.macros.tokens import Stream
 _FRONT_MATTER = re.compile(
     r"\s*(---|\+\+\+)[ \t]*\n(?=[ \t]*[\w\"#-][^\n]*[:=])(.*?\n)(?:\1|\.\.\.)[ \t]*$", re.S | re.M
 )
+# A line that is no key, comment or part of a value: the dashes around it are rules.
+_NOT_YAML = re.compile(r"^(?![-#\]}\s]|[\w\"'][^\n:$]{0,80}:).", re.M)
+_MYST = re.compile(r"^(?:```+|:::+)\{[a-z:-]{3,}\}|\{[a-z:]+\}`|^\([\w:-]+\)=", re.M)
 _LINE = re.compile(r"(?P<quotes>(?:[ \t]*+>)*+)(?P<indent>[ \t]*+)(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]++)?")
 _FENCE = re.compile(r"(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+|:{3,}+)[ \t]*(?P<info>[^\n]*)")
 _HEADING = re.compile(r"#{1,6}(?:[ \t]+|(?=[^\x00-\x7f]))")
@@ -29,12 +34,6 @@ _UNDERLINE = re.compile(r"\n(?:={2,}|-{2,})[ \t]*$", re.M)
 _RULE = re.compile(r"(?:[-=*_|:+][ \t]*+){3,}+$|--[ \t]*$", re.M)
 _LINE_COMMENT = re.compile(r"%(?!%)(?P<myst>[^\n]*)|\[(?://|comment)\]: *(?:#|<>) *[(\"](?P<link>[^\n]*)[)\"]")
 _OPTIONS = re.compile(r"(?:\n[ \t>]*:[\w-]+:[^\n]*)+|\n[ \t]*---[ \t]*(?:\n[\w \t-]+:[^\n]*)+\n[ \t]*---")
-_CONTAINER = re.compile(
-    r"\{(?:prf:\w+|=(?:la)?tex|=html|note|tip|hint|important|warning|caution|attention|danger|error|admonition"
-    r"|seealso|margin|sidebar|dropdown|toggle|card|div|figure|table|list-table|tab-set|tab-item|grid|grid-item"
-    r"|topic|epigraph|exercise|solution|theorem|lemma|corollary|proposition|definition|example|remark|proof"
-    r"|block2?|asis)[} ,]|ad-\w+"
-)
 _CONTAINER_NAME = re.compile(r"\{?(?:prf:|ad-|[.#])?([A-Za-z]+)(?:\}(.*))?")
 _INLINE = re.compile(
     r"(?P<newline>\n)|(?P<dollar>\$)|(?P<role>\{math\}|:math:)?(?P<code>`++)|(?P<bracket>\\\\?[(\[])"
@@ -51,8 +50,6 @@ _INLINE_CONTENT = re.compile(
     r"(?:\\(?:text[a-z]*|mbox|hbox|tag) ?\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}"
     r"|\\[^\n]|[^$\n`]|\n(?![ \t>]*+(?:\n|#+ |```)))*+"
 )
-# Authors indent displays, and the sentences between them, without meaning code.
-_INDENTED_MATH = re.compile(r"\$\$|\\begin|\\\[|[^\n]*?\$[^$\n\\]*+\\[A-Za-z]{2}[^$\n]*+\$")
 _BLANK_LINE = r"\n[ \t>]*+\n"
 _BLOCK_TAGS = frozenset({"p", "li", "tr", "div", "hr", "section", "blockquote", "summary", "figcaption"})
 
@@ -73,16 +70,19 @@ class _Reader:
         # Some site generators need every formula inside backticks.
         spans = re.findall(r"`\$[^`\n]*+`", text)
         self.code_is_math = len(spans) >= 3 and 2 * sum(span.count("$") for span in spans) > text.count("$")
-        self.containers: list[str] = []  # the fences of open admonitions
-        self.line_start = self.content_start = self.quotes = 0
-        self.after_blank, self.in_list, self.in_heading = True, False, False
+        self.is_myst = includes.is_sphinx or _MYST.search(text) is not None
+        self.blocks: dict[int, Block] = {}
+        self.content_start = self.quotes = 0
+        self.after_blank, self.in_heading = True, False
 
     def read(self) -> list[Piece]:
         text, position = self.text, 0
-        if front := _FRONT_MATTER.match(text):
+        front = _FRONT_MATTER.match(text) if self.pieces.part.cell in (None, 1) else None
+        if front and (front[1] == "+++" or not _NOT_YAML.search(front[2])):
             learn_settings(front[2], self.includes.macros)
             self.includes.named_in_front_matter(front[2])
-            position = front.end()
+            position = min(front.end() + 1, len(text))
+        self.blocks = find_blocks(text, position, indented_code=self.indented_code, tildes=not self.tildes_pause)
         position = self._line(position)
         while match := _INLINE.search(text, position):
             if match.start() > position:
@@ -109,26 +109,24 @@ class _Reader:
         text, line = self.text, _LINE.match(self.text, start)
         assert line
         position, end = line.end(), self.search.start_of("\n", start)
-        self.line_start, self.content_start, self.quotes = start, position, line["quotes"].count(">")
+        self.content_start, self.quotes = position, line["quotes"].count(">")
         after_blank, self.after_blank = self.after_blank, position == end
+        block = self.blocks.get(start)
+        if block and block.kind in ("indented", "closing"):
+            self.pieces.skipped(start, block.end, "indented code")
+            self.pieces.paragraph(start)
+            return block.end
         if position == end:
             return end
         if _RULE.match(text, line.end("indent")):
             self.pieces.paragraph(start)
             return end
-        indented = len(line["indent"].expandtabs(4)) >= 4
-        if line["item"] or text.startswith(("!!!", "???", "<", "===", ": "), position):
-            self.in_list = True
-        elif after_blank and not line["indent"]:
-            self.in_list = False
-        if fence := _FENCE.match(text, position):
+        if fence := _FENCE.search(text, position, end) if block else _FENCE.match(text, position):
             self.pieces.words(start, "" if _is_math_fence(fence["info"]) else "\n\n")
-            return self._fence(fence)
-        if indented and after_blank and self._is_indented_code(position):
-            self.after_blank = True
-            return end
-        if (comment := _LINE_COMMENT.match(text, position)) and comment.lastgroup:
-            self.pieces.comment(*comment.span(comment.lastgroup))
+            return self._fence(fence, block)
+        comment = _LINE_COMMENT.match(text, position)
+        if comment and self._line_comment(comment, after_blank):
+            self.after_blank = after_blank
             return end
         if line["item"] or text.startswith("|", position):
             self.pieces.paragraph(start)
@@ -138,45 +136,58 @@ class _Reader:
             self.pieces.heading(start, heading[0].count("#") if heading else 1 + (text[end + 1] == "-"))
         return heading.end() if heading else position
 
-    def _is_indented_code(self, position: int) -> bool:
-        return (
-            self.indented_code
-            and not (self.in_list or self.containers or self.quotes)
-            and not _INDENTED_MATH.match(self.text, position)
-        )
+    def _line_comment(self, match: re.Match[str], after_blank: bool) -> bool:
+        """Only MyST hides a line that starts with `%`. Elsewhere one that goes on with a paragraph is part of it."""
+        span = match.span(match.lastgroup or 0)
+        if self.pieces.comment(*span) or match.lastgroup == "link" or self.is_myst:
+            return True
+        if after_blank:
+            self.pieces.skipped(*span, "a line that starts with %")
+        return after_blank
 
-    def _fence(self, match: re.Match[str]) -> int:
+    def _fence(self, match: re.Match[str], block: Block | None) -> int:
         fence, info = match["fence"], match["info"].strip()
-        if not info and self.containers and fence.startswith(self.containers[-1]):
-            self.containers.pop()
-            return match.end()
-        if fence == "~~~" and not info and self.tildes_pause:
-            return match.end()
         options = _OPTIONS.match(self.text, match.end())
         start = options.end() if options else match.end()
-        is_math = _is_math_fence(info)
-        if not is_math and (_CONTAINER.match(info) or (fence[0] == ":" and "{code" not in info)):
-            self.containers.append(fence)
+        is_div = fence[0] == ":" and (not info.startswith("{") or info[1:2] in ".#")
+        if is_div or holds_markdown(info):
             if (named := _CONTAINER_NAME.match(info)) and EXERCISE.fullmatch(named[1]):
                 self.pieces.division(match.start(), BOX_LEVEL, "exercise", f"{named[1].capitalize()} {named[2] or ''}")
-            return start
-        closing = self.search.next(rf"\n[ \t>]*+{fence[0]}{{{min(len(fence), 12)},}}+[ \t]*$", match.end())
-        if closing is None:
+            title = info.partition("}")[2]
+            return match.start("info") + info.index("}") + 1 if "$" in title else start
+        if fence == "~~~" and not info and self.tildes_pause:
+            return match.end()
+        block = block or self._unparsed_fence(match)
+        if block.content_end == block.end:
             self.pieces.notice(match.start(), f"{fence[:12]} is never closed")
-            return match.end() if is_math else len(self.text)
-        if is_math:
-            if info.startswith("{math}") and info != "{math}" and not options:
-                start = self.text.index("{math}", match.start()) + len("{math}")
-            self._formula(*_without_dollars(self.text, min(start, closing.start()), closing.start()), True)
+            if _is_math_fence(info):
+                return match.end()
+        start = min(start, block.content_end)
+        if info.startswith("{math}"):
+            if info != "{math}" and not options:
+                start = match.start("info") + len("{math}")
+            self._formula(*_without_dollars(self.text, start, block.content_end), True, rows=True)
+        elif _is_math_fence(info):
+            self._formula(*_without_dollars(self.text, start, block.content_end), True)
+        elif info in ("{eval-rst}", "eval_rst"):
+            read_embedded_rst(self.pieces, self.includes, match.end(), block.content_end)
         elif info.startswith("{include}"):
             self.includes.markdown(info.removeprefix("{include}").strip())
-        return closing.end()
+        elif info.startswith(("{raw}", "{tikz")):
+            self.pieces.skipped(match.start(), block.end, "raw text or a picture")
+        return block.end
 
-    def _formula(self, start: int, end: int, display: bool) -> None:
+    def _unparsed_fence(self, match: re.Match[str]) -> Block:
+        """A fence that CommonMark does not know: one of colons, or one that is indented too far."""
+        fence = match["fence"]
+        closing = self.search.next(rf"\n[ \t>]*+{fence[0]}{{{min(len(fence), 12)},}}+[ \t]*$", match.end())
+        return Block("fence", *closing.span()) if closing else Block("fence", len(self.text), len(self.text))
+
+    def _formula(self, start: int, end: int, display: bool, *, rows: bool = False) -> None:
         last_line = self.text.rfind("\n", start, end) + 1
         closing = self.text[last_line:end] if last_line else ""
         quotes = max(self.quotes, 0 if closing.strip("> \t") else closing.count(">"))
-        self.pieces.formula(start, end, display, partial(lex_markdown, quotes))
+        self.pieces.formula(start, end, display, partial(lex_markdown, quotes, rows))
 
     def _dollar(self, match: re.Match[str]) -> int | None:
         text, start = self.text, match.end()
@@ -266,6 +277,7 @@ class _Reader:
         if match[0] == "\\iffalse" and (closing := self.search.next(r"\\fi\b", match.end())):
             return closing.end()
         if match[0] not in DEFINERS and match[0] != "\\input":
+            self.pieces.command(match.start(), match[0])
             return None
         stream = Stream(self.text, self.includes.macros.budget, match.start())
         stream.within_paragraph = True
@@ -302,6 +314,8 @@ class _Reader:
                 self.pieces.end_heading(match.start())
         elif name.lstrip("/") in _BLOCK_TAGS:
             self.pieces.paragraph(match.start())
+        elif name == "img":
+            self.pieces.image(*match.span())
         elif name in ("br", "td", "th"):
             self.pieces.words(match.start(), " ")
         return match.end()
@@ -329,9 +343,11 @@ class _Reader:
             if name == "katex":
                 self._formula(*_without_dollars(self.text, match.end(), closing.start()), bool(arguments))
             return closing.end()
+        self.pieces.skipped(*match.span(), "a shortcode")
         return match.end()
 
     def _image(self, match: re.Match[str]) -> int:
+        self.pieces.image(*match.span())
         return match.end()
 
     _address = _image

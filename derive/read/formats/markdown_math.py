@@ -3,7 +3,8 @@
 import html
 import re
 
-from derive.read.macros.tokens import TOKEN, Token, token_text
+from derive.read.formats.pieces import in_rows
+from derive.read.macros.tokens import PARAGRAPH, TOKEN, Token, token_text
 
 _ESCAPE = re.compile(
     r"(?P<slashes>\\+)|(?P<entity>&(?:lt|gt|amp|nbsp|le|ge|ast|minus|vert|emsp|ensp|quot|#\d{1,6}|#x[\da-fA-F]{1,5});)"
@@ -20,15 +21,18 @@ _COMMON_COMMAND = re.compile(
 _TEXT_GROUP = re.compile(r"\\(?:text[a-z]*|mbox|label|operatorname|mathrm)\s*\{[^{}$]*\}")
 
 
-def lex_markdown(quotes: int, text: str, start: int, end: int) -> list[Token]:
-    """`quotes` is how many levels of blockquote the formula stands in."""
+def lex_markdown(quotes: int, rows: bool, text: str, start: int, end: int) -> list[Token]:
+    """`quotes` is how many levels of blockquote the formula stands in. With `rows`, a blank line ends a row."""
     source = text[start:end]
     cleaned, spans = _unescape(source, quotes)
-    return [
+    tokens = [
         Token(token_text(match), start + spans[match.start()][0], start + spans[match.end() - 1][1])
         for match in TOKEN.finditer(cleaned)
         if match.lastgroup != "comment"
     ]
+    return (
+        in_rows(tokens) if rows else [each._replace(text="\n") if each.text == PARAGRAPH else each for each in tokens]
+    )
 
 
 def _unescape(source: str, quotes: int) -> tuple[str, list[tuple[int, int]]]:
@@ -63,7 +67,7 @@ def _unescape(source: str, quotes: int) -> tuple[str, list[tuple[int, int]]]:
             end = match.end()
             for _ in range(quotes):
                 end = quote.end() if (quote := _QUOTE.match(source, end)) else end
-            put("\n", end)
+            put("\n" * min(match[0].count("\n"), 2), end)
         else:
             end, following = match.end(), source[match.end() : match.end() + 1]
             count = len(match[0])

@@ -1,13 +1,14 @@
 """Jupyter notebooks. Each cell is a part of its own, and offsets count in the cell's joined source."""
 
 import json
+import re
 from typing import Any
 
 from derive.errors import InputError
 from derive.read.document import Part
 from derive.read.formats.includes import Includes
 from derive.read.formats.markdown import read_markdown
-from derive.read.formats.pieces import Piece
+from derive.read.formats.pieces import Piece, holds_claims
 from derive.read.limits import TEXT_BYTES
 from derive.read.macros.expander import learn
 
@@ -22,6 +23,8 @@ def read_notebook(text: str, includes: Includes) -> list[Piece]:
             pieces += read_markdown(Part(source, number), includes)
         elif kind == "raw":
             learn(source, includes.macros)
+            if holds_claims(source) and not re.search(r"\\(?:(?:re)?newcommand|def)\b", source):
+                includes.notices.append(f"cell {number}: formulas in a raw cell are skipped")
     return pieces
 
 

@@ -28,12 +28,32 @@ _CLAIM = re.compile(
     r"(?:\$(?=[^\s$])|\\\(|:math:`)[^$`\n]{0,300}?(?:[=<>≤≥]|\\[lg]eq?\b)[^$`\n]{0,300}?(?:(?<=\S)[$`]|\\\))"
     r"|\$\$|(?<!\\)\\\[|\\begin\{(?:equation|align|gather|eqnarray|multline)|\.\. math::"
 )
+_RELATION = re.compile(r"[=≤≥]|\\(?:[lg]eq?|min|max)\b")
+_TYPESETTER = re.compile(r"latex\.codecogs|/render/math|cht=tx|equation\?tex=|mathtex|latex\.php|upmath\.me")
 _DIRECTIVE = re.compile(r"\s*dualcheck\s*:\s*(\S*)\s*", re.I)
 _DIRECTIVE_FORMULA = re.compile(r"\$\$?([^$]+)\$\$?|\\\(((?:(?!\\[()]).)+)\\\)|:math:`([^`]+)`", re.S)
 
 
 def lex_tex(text: str, start: int, end: int) -> list[Token]:
     return [Token(token.text, token.start + start, token.end + start) for token in tokenise(text[start:end])]
+
+
+def in_rows(tokens: list[Token]) -> list[Token]:
+    """Sphinx sets each paragraph of a math directive as a row."""
+    rows: list[Token] = []
+    depth, gap = 0, None
+    for token in tokens:
+        if token.text in SPACES:
+            gap = token if gap is None or token.text == PARAGRAPH else gap
+            continue
+        if gap and rows:
+            if gap.text == PARAGRAPH and rows[-1].text != "\\\\" and depth == 0:
+                rows += [gap._replace(text=each, end=gap.start) for each in (" ", "\\\\")]
+            rows.append(gap._replace(text=gap.text[0]))
+        depth += token.text.startswith(("{", "\\begin{")) - token.text.startswith(("}", "\\end{"))
+        rows.append(token)
+        gap = None
+    return rows
 
 
 def holds_claims(text: str) -> bool:
@@ -122,7 +142,8 @@ class Pieces:
         self._start = 0
         self._title: int | None = None  # where in the pieces the heading stands whose title is being read
         self._title_start = 0
-        self._stray: dict[int, int] = {}  # for each run of words, where mathematics first stands in it
+        self._commands: dict[str, int] = {}  # where each command for formulas first stands among the words
+        self._stray: list[int] = []  # where words seem to be a formula
         self._untitled_slide: int | None = None
 
     def words(self, start: int, text: str) -> None:
@@ -173,7 +194,7 @@ class Pieces:
             self._flush()
             self._pieces.append(math)
 
-    def comment(self, start: int, end: int) -> None:
+    def comment(self, start: int, end: int) -> bool:
         """Keeps the comment, given without its markers, if it is a directive."""
         text = self.part.plain
         if match := _DIRECTIVE.match(text, start, end):
@@ -184,6 +205,7 @@ class Pieces:
             self._flush()
             rest = " ".join(text[match.end() : end].split())
             self._pieces.append(Directive(self.part, start, match[1].lower(), rest, formulas))
+        return match is not None
 
     def notice(self, offset: int, message: str) -> None:
         cell = "" if self.part.cell is None else f"cell {self.part.cell}, "
@@ -194,26 +216,36 @@ class Pieces:
         if _CLAIM.search(self.part.plain, start, end):
             self.notice(start, f"formulas in {where} are skipped")
 
+    def image(self, start: int, end: int) -> None:
+        if _TYPESETTER.search(self.part.plain, start, end):
+            self._notices.append("formulas that are images are skipped")
+        else:
+            self.skipped(start, end, "the caption of an image")
+
     def command(self, start: int, name: str) -> None:
         """A command among words. One that only works in a formula shows that a formula was not recognised."""
         if name in MATH_COMMANDS:
-            self._stray.setdefault(len(self._pieces), start)
+            self._commands.setdefault(name, start)
 
     def forget_text(self) -> None:
         """Keeps only the directives: what came before was a preamble."""
-        self._words, self._stray, self._title, self._untitled_slide = [], {}, None, None
+        self._words, self._commands, self._stray = [], {}, []
+        self._title = self._untitled_slide = None
         self._pieces = [piece for piece in self._pieces if isinstance(piece, Directive)]
 
     def finish(self) -> list[Piece]:
-        for start in self._stray.values():
-            self.notice(start, "mathematics outside any known delimiters is skipped")
         self.end_heading(len(self.part.text))
         self._flush()
+        if self._stray:
+            more = f" (the first of {len(self._stray)} places)" if len(self._stray) > 1 else ""
+            self.notice(self._stray[0], f"mathematics outside any known delimiters is skipped{more}")
         return self._pieces
 
     def _flush(self) -> None:
         text = re.sub(r"\s+", _one_space, self._tidy("".join(self._words)))
-        self._words = []
+        if self._commands and _RELATION.search(" ".join([text, *self._commands])):
+            self._stray.append(min(self._commands.values()))
+        self._words, self._commands = [], {}
         if self._title is not None:
             text = re.sub(r"\s+", " ", text)
         if text:

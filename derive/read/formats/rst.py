@@ -5,18 +5,20 @@ import re
 from derive.read.document import Part
 from derive.read.formats.includes import Includes
 from derive.read.formats.markdown_prose import is_between_dollars_by_chance, tidy
-from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, Piece, Pieces, lex_tex
+from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, Piece, Pieces, in_rows, lex_tex
 from derive.read.formats.search import Search
 from derive.read.macros.expander import learn
-from derive.read.macros.tokens import PARAGRAPH, SPACES, Token
+from derive.read.macros.tokens import Token
 
-_LINE = re.compile(r"(?P<indent>[ \t]*+)(?P<item>(?:[-*+•]|\d{1,3}[.)]|#\.)[ \t]++)?")
+_LINE = re.compile(r"(?P<indent>[ \t]*+)(?P<item>(?:[-*+•]|\d{1,3}[.)]|#\.)[ \t]++)?(?P<field>:[^:`\n]{1,80}:[ \t]++)?")
 _EXPLICIT = re.compile(r"\.\.(?:[ \t]+(?:\|[^|\n]+\| +)?(?P<name>[\w:-]+?) ?::|(?P<note> +\[[^\]\n]+\])|(?=\s|\Z))")
 _ADORNMENT = re.compile(r"([=\-~^\"'`#*+_:.])\1{2,}+[ \t]*$", re.M)
 _OPTIONS = re.compile(r"(?:[ \t]*\n[ \t]+:[\w-]+:(?!`)[^\n]*)*")
 _INLINE = re.compile(
-    r"(?P<newline>\n)|(?P<literal>``)|(?P<role>(?<![\w:]):[\w:-]{1,40}:)?(?P<text>`)|\\(?P<escape>[^\n])|(?P<dollar>\$\$?)"
+    r"(?P<newline>\n)|(?P<literal>``)|(?P<role>(?<![\w:]):[\w:-]{1,40}:)?(?P<text>`)|\\(?P<escape>[A-Za-z]+|[^\n])|(?P<dollar>\$\$?)"
 )
+_ROLE = re.compile(r":[\w-]{1,40}:")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _NOT_TEXT = frozenset(
     {"code", "code-block", "sourcecode", "literalinclude", "doctest", "testcode", "testoutput", "ipython", "plot"}
     | {"jupyter-execute", "parsed-literal", "highlight", "toctree", "image", "graphviz", "tikz", "index", "raw"}
@@ -25,43 +27,38 @@ _BLANK_LINE = r"\n[ \t]*+\n"
 
 
 def read_rst(part: Part, includes: Includes) -> list[Piece]:
-    return _Reader(part, includes).read()
+    pieces = Pieces(part, includes.macros, includes.notices, tidy)
+    read_embedded_rst(pieces, includes, 0, len(part.text))
+    return pieces.finish()
+
+
+def read_embedded_rst(pieces: Pieces, includes: Includes, start: int, end: int) -> None:
+    _Reader(pieces, includes, end).read(start)
 
 
 def _lex_block(text: str, start: int, end: int) -> list[Token]:
-    """Sphinx sets each paragraph of the directive as a row."""
-    tokens = lex_tex(text, start, end)
-    while tokens and tokens[-1].text in SPACES:
-        tokens.pop()
-    rows: list[Token] = []
-    depth = 0
-    for token in tokens:
-        depth += token.text.startswith(("{", "\\begin{")) - token.text.startswith(("}", "\\end{"))
-        if token.text == PARAGRAPH and rows and rows[-1].text != "\\\\" and depth == 0:
-            rows += [token._replace(text=each, end=token.start) for each in (" ", "\\\\")]
-        rows.append(token)
-    return rows
+    return in_rows(lex_tex(text, start, end))
 
 
 class _Reader:
-    def __init__(self, part: Part, includes: Includes) -> None:
-        self.text = part.plain
+    def __init__(self, pieces: Pieces, includes: Includes, end: int) -> None:
+        self.text, self.end = pieces.part.plain, end
         self.includes = includes
-        self.pieces = Pieces(part, includes.macros, includes.notices, tidy)
-        self.search = Search(self.text)
-        self.default_role = ""
+        self.roles = includes.roles
+        self.pieces = pieces
+        self.search = Search(self.text, end)
         self.indent = 0
+        self.options_end = 0  # of the latest directive
         self.levels: dict[tuple[str, bool], int] = {}  # by a title's underline, and whether it has an overline too
         self.adornment_end = -2  # of the latest line that may be an overline
 
-    def read(self) -> list[Piece]:
-        text, position = self.text, self._line(0)
-        while match := _INLINE.search(text, position):
+    def read(self, start: int) -> None:
+        text, position = self.text, self._line(start)
+        while match := _INLINE.search(text, position, self.end):
             if match.start() > position:
                 self.pieces.words(position, text[position : match.start()])
             position = self._inline(match)
-        self.pieces.words(position, text[position:])
-        return self.pieces.finish()
+        self.pieces.words(position, text[position : self.end])
 
     def _inline(self, match: re.Match[str]) -> int:
         text, start = self.text, match.end()
@@ -70,6 +67,7 @@ class _Reader:
             self.pieces.words(match.start(), "\n")
             return self._line(start)
         if match.lastgroup == "escape":
+            self.pieces.command(match.start(), match[0])
             self.pieces.words(match.start(), match[0] if match["escape"].isalpha() else match["escape"].strip())
             return start
         closing = self.search.next(re.escape(match[match.lastgroup or 0]), start)
@@ -82,18 +80,22 @@ class _Reader:
                 return start
             self.pieces.formula(start, closing.start(), match[0] == "$$")
         elif match.lastgroup == "text":
-            if text.startswith(":math:", end) and not match["role"]:
-                self.pieces.formula(start, closing.start(), False)
-                return end + len(":math:")
-            if (match["role"] or self.default_role) == ":math:" and not text.startswith("_", end):
+            suffix = None if match["role"] else _ROLE.match(text, end)
+            role = suffix[0] if suffix else match["role"] or ""
+            if self.roles.is_math(role.strip(":")) and not text.startswith("_", end):
                 self.pieces.formula(start, closing.start(), False)
             else:
+                for command in _COMMAND.finditer(content):
+                    self.pieces.command(start, command[0])
                 self.pieces.words(start, content.partition("<")[0].rstrip())
+            return suffix.end() if suffix else end
         return end
 
     def _line(self, start: int) -> int:
         """Reads what stands at the start of a line, and gives where its inline text begins."""
-        text, line = self.text, _LINE.match(self.text, start)
+        if start < self.options_end:
+            return self.options_end
+        text, line = self.text, _LINE.match(self.text, start, self.end)
         assert line
         position, end = line.end(), self.search.start_of("\n", start)
         if position == end:
@@ -103,8 +105,9 @@ class _Reader:
                 max(self._block_end(start - 1, self.indent), end) if introduced and self._follows_text(start) else end
             )
         self.indent = len(text[start:position].expandtabs())
-        if line["item"]:
+        if line["item"] or line["field"]:
             self.pieces.paragraph(start)
+            self.pieces.words(start, (line["field"] or "")[1:])
         if explicit := _EXPLICIT.match(text, position):
             return self._explicit(explicit, end)
         if _ADORNMENT.match(text, position):
@@ -124,7 +127,7 @@ class _Reader:
         """The end of the last line after `start` that is indented by more than `indent`."""
         end = self.search.start_of("\n", start)
         lines = re.compile(r"(?:\n[ \t]*+(?=\n))*+\n([ \t]*+)[^\n]+")
-        while (line := lines.match(self.text, end)) and len(line[1].expandtabs()) > indent:
+        while (line := lines.match(self.text, end, self.end)) and len(line[1].expandtabs()) > indent:
             end = line.end()
         return end
 
@@ -134,8 +137,10 @@ class _Reader:
         argument = self.text[start:line_end].strip()
         options = _OPTIONS.match(self.text, line_end)
         assert options
-        if name == "default-role":
-            self.default_role = f":{argument}:"
+        if not name and not argument and not match["note"] and re.compile(_BLANK_LINE).match(self.text, line_end):
+            return line_end  # an empty comment, which hides nothing
+        if name in ("role", "default-role"):
+            self.roles.declare(name, argument)
         elif name == "include":
             self.includes.markdown(argument)
         elif match["note"] or (name and name != "math" and name not in _NOT_TEXT):
@@ -144,6 +149,7 @@ class _Reader:
             self.pieces.paragraph(match.start())
             if name in ("rubric", "topic", "dropdown", "admonition", "tab", "group-tab", "tab-item"):
                 self.pieces.heading(match.start(), BOX_LEVEL, "box")
+            self.options_end = options.end()
             return options.end() if name == "figure" or not argument else start
         end = self._block_end(line_end, self.indent)
         if name == "math":
@@ -152,6 +158,9 @@ class _Reader:
             self.pieces.formula(min(options.end(), end) if options[0] else start, end, True, _lex_block)
         elif name == "raw":
             learn(self.text[start:end], self.includes.macros)
+            self.pieces.skipped(start, end, "raw text")
+        elif name in ("tikz", "parsed-literal"):
+            self.pieces.skipped(start, end, f"a {name} directive")
         elif not name:
             self.pieces.comment(start, end)
         return end

@@ -36,6 +36,13 @@ def project(tmp_path):
         {"ch/n.tex": "% !TeX root = ../main.tex\n$\\w$", "main.tex": W},
         {"n.qmd": "{{< include _m.qmd >}}\n$\\w$", "_m.qmd": f"$${W}$$"},
         {"doc/n.rst": r":math:`\w`", "conf.py": 'mathjax3_config = {"tex": {"macros": {"w": r"\\theta"}}}'},
+        {"02.Rmd": r"$\w$", "index.Rmd": f"---\nsite: bookdown::bookdown_site\n---\n{W}"},
+        {"_posts/n.md": r"$\w$", "_includes/mathjax.html": r'<script>macros: {w: "\\theta"}</script>'},
+        {"n.md": r"$\w$", "notation.tex": W},
+        {"n.md": r"$\theta$", "unrelated.tex": r"\newcommand{\theta}{x}"},
+        {"n.rst": r"`\theta`", "conf.py": 'default_role = "math"'},
+        {"n.rst": r":m:`\theta`", "conf.py": 'rst_prolog = """\n.. role:: m(math)\n"""'},
+        {"n.md": "$\\theta$\n% $no$", "myst.yml": ""},
         {"n.md": r"$\w$", "_config.yml": 'sphinx:\n  macros:\n    "w": "\\\\theta"\n'},
     ],
 )

@@ -34,6 +34,22 @@ from tests.read.reading import formulas, maths, paragraphs, source_of
         ("- item\n\n    $a$ here\n\ntext\n\n    $$b$$", ["a", "b"]),
         ("text\n\n    $$a$$\n\n    where $\\xi$", ["a", r"\xi"]),
         ("$$\nax + by = cz\n\nb = 2\n$$", ["ax + by = cz b = 2"]),
+        ("- ```\n  $no$\n\n$a$\n\n```\n$no$\n```", ["a"]),
+        ("> ~~~text\n> $no$\n\n$a$", ["a"]),
+        ("````\n```\n$no$\n     ````\n$no$\n````\n$a$", ["a"]),
+        ("```\n> ```\n$no$\n```\n$a$", ["a"]),
+        ("<!--\n```\n-->\n$a$\n\n```\n$no$\n```", ["a"]),
+        ("<div>\n```\n$no$\n\n$no$\n```\n</div>\n\n<center>\n\n    $a$", ["a"]),
+        ("!!! note\n    ```math\n    a\n    ```\n\n    so $b$\n\ntext\n\n    $no$", ["a", "b"]),
+        ("- item\n\n      $no$\n\n  $a$", ["a"]),
+        ("```{novel-box} On $a$\n:class: x\n$b$\n```\n$c$", ["a", "b", "c"]),
+        ("```{python}\n$no$\n```\n:::{code-cell}\n$no$\n:::\n$a$", ["a"]),
+        ("```{eval-rst}\nSo :math:`a`.\n\n.. math:: b\n```\n   :math:`c` `$no$`", ["a", "b", "c"]),
+        ("```{math}\na = 1\n\nb = 2\n```", [r"a = 1 \\ b = 2"]),
+        ("> ```{math}\n> a\n>\n> b\n> ```", [r"a \\ b"]),
+        ("A rise of 3\n% gives $a$", ["a"]),
+        ("(label)=\nWords\n% $no$\n$a$", ["a"]),
+        ("---\nNote: this\n\n$$a$$\n\n---\n$b$", ["a", "b"]),
         ("변수 $x$는 $ y $와 $2 x$", ["x", "y", "2 x"]),
     ],
 )
@@ -71,6 +87,25 @@ def test_a_stray_dollar_leaves_its_own_sentence_readable(stray):
 
 def test_an_unclosed_display_is_noticed():
     assert from_text("text\n\n$$ a").notices == ("line 3: $$ is never closed",)
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        (r"so w = \sum_i a_i x_i", "line 1: mathematics outside any known delimiters is skipped"),
+        ("![the line $y = 1$](a.png)", "line 1: formulas in the caption of an image are skipped"),
+        ('<img src="https://latex.codecogs.com/svg?a=b">', "formulas that are images are skipped"),
+        ("    so $a = b$", "line 1: formulas in indented code are skipped"),
+        ("% so $a = b$", "line 1: formulas in a line that starts with % are skipped"),
+        ("```\n$a$", "line 1: ``` is never closed"),
+    ],
+)
+def test_skipped_mathematics_is_noticed(text, notice):
+    assert from_text(text).notices == (notice,)
+
+
+def test_a_lone_symbol_among_words_is_not_worth_a_notice():
+    assert from_text(r"Take \alpha so that $a = b$. ![$x$](a.png)").notices == ()
 
 
 def test_double_dollars_within_a_sentence_are_inline():

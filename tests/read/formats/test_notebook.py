@@ -22,6 +22,15 @@ def test_cells_share_macros_and_keep_their_own_lines():
     assert found == [(r"\theta", 3, (2, 5)), ("b", 4, (2, 3))]
 
 
+def test_only_the_first_cell_has_front_matter():
+    cell = ("markdown", "---\ntitle: $a$\n---")
+    assert [math.part.cell for math in maths(notebook(cell, cell), ".ipynb")] == [2]
+
+
+def test_formulas_in_a_raw_cell_are_noticed():
+    assert from_text(notebook(("raw", "$$a$$")), ".ipynb").notices == ("cell 1: formulas in a raw cell are skipped",)
+
+
 def test_a_cell_ends_a_paragraph():
     assert paragraphs(notebook(("markdown", "one"), ("markdown", "two")), ".ipynb") == ["one", "two"]
 
