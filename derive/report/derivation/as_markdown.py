@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from derive.report.derivation.display import Display
 from derive.report.derivation.outline import Block, Items, Outline, Paragraph, Table, typeset
-from derive.report.markdown import markdown_math, markdown_text
+from derive.report.markdown import markdown_display, markdown_math, markdown_text
 
 
 def as_markdown(outline: Outline, pictures: Mapping[str, str], *, github: bool = True) -> str:
@@ -25,7 +25,7 @@ def block_markdown(block: Block, pictures: Mapping[str, str], *, github: bool = 
         case Paragraph(text):
             return prose(text)
         case Display():
-            return f"```math\n{block.latex()}\n```" if github else f"$$\n{block.latex()}\n$$"
+            return markdown_display(block.latex(), github=github)
         case Items(items, numbered):
             return "\n".join(f"{f'{n}.' if numbered else '-'} {prose(text)}" for n, text in enumerate(items, 1))
         case Table(header, rows):

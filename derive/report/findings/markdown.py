@@ -1,6 +1,5 @@
 """The proofreading report in Markdown, as GitHub renders it."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from derive.check.finding import FileReport, Finding
@@ -17,8 +16,15 @@ from derive.report.findings.digest import (
     summary,
 )
 from derive.report.findings.excerpt import excerpt
-from derive.report.markdown import markdown_math, markdown_text
-from derive.report.plain import one_line, printable
+from derive.report.markdown import (
+    markdown_code,
+    markdown_display,
+    markdown_fence,
+    markdown_math,
+    markdown_text,
+    only_typesets,
+)
+from derive.report.plain import one_line
 
 EXCERPT_WIDTH = 100
 
@@ -42,7 +48,7 @@ def findings_markdown(reports: Sequence[FileReport]) -> str:
 def _errata(report: FileReport) -> Iterator[str]:
     groups = grouped(report.findings, FAULTS)
     if groups or report.error:
-        yield f"### {_code(report.path)}"
+        yield f"### {markdown_code(report.path)}"
     if report.error:
         yield f"**Not checked:** {_text(report.error)}"
     for number, group in enumerate(groups, 1):
@@ -61,18 +67,18 @@ def _erratum(group: Group) -> str:
 
 
 def _amendment(finding: Finding) -> str:
-    return _code(finding.source) + ("" if finding.fix is None else f", should be {_code(finding.fix)}")
+    return markdown_code(finding.source) + ("" if finding.fix is None else f", should be {markdown_code(finding.fix)}")
 
 
 def _formulas(report: FileReport) -> Iterator[str]:
     if report.error and not report.findings:
         return
-    yield f"### {_code(report.path)}, {plural(len(report.findings), 'finding')}"
+    yield f"### {markdown_code(report.path)}, {plural(len(report.findings), 'finding')}"
     yield from (f"Note: {_text(notice)}" for notice in report.notices)
     for finding in report.findings:
         verdict = f"{SIGNS[finding.verdict]} {finding.verdict}"
         place = place_in_words(finding.place).capitalize()
-        yield f"**{place}: {verdict}** ({_code(finding.code)}) {_text(finding.message)}".rstrip()
+        yield f"**{place}: {verdict}** ({markdown_code(finding.code)}) {_text(finding.message)}".rstrip()
         yield from _forms(finding)
         if lines := details(finding):
             yield "\n".join(f"- {label.capitalize()}: {_text('; '.join(text.splitlines()))}" for label, text in lines)
@@ -81,37 +87,21 @@ def _formulas(report: FileReport) -> Iterator[str]:
 def _forms(finding: Finding) -> Iterator[str]:
     """The formula as it was read; for a fault, as written and as corrected."""
     if finding.fix is not None:
-        if finding.written_latex and finding.fix_latex:
+        if all(latex and only_typesets(latex) for latex in (finding.written_latex, finding.fix_latex)):
             yield f"| Written | Corrected |\n|---|---|\n| {_cell(finding.written_latex)} | {_cell(finding.fix_latex)} |"
         written, fixed = excerpt(finding, EXCERPT_WIDTH)
         rows = [("-", row) for row in written if row.line] + [("+", row) for row in fixed]
         lines = [f"{sign} {row.text}" + (f"\n  {row.underline}" if row.underline else "") for sign, row in rows]
-        yield _fenced("\n".join(lines), "diff")
+        yield markdown_fence("\n".join(lines), "diff")
     elif finding.verdict in FAULTS or not finding.read_as:
-        yield _fenced(finding.source, "latex")
+        yield markdown_fence(finding.source, "latex")
     if finding.read_as:
         yield "Read as:"
-        yield _fenced(finding.read_as, "math")
+        yield markdown_display(finding.read_as)
 
 
 def _text(text: str) -> str:
     return markdown_text(one_line(text))
-
-
-def _backticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _code(text: str) -> str:
-    line = one_line(text)
-    ticks, pad = _backticks(line, 1), " " if "`" in line or not line else ""
-    return f"{ticks}{pad}{line}{pad}{ticks}"
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = _backticks(text, 3)
-    body = printable(text.replace("\r\n", "\n").strip("\n"))
-    return f"{fence}{language}\n{body}\n{fence}"
 
 
 def _cell(latex: str) -> str:
