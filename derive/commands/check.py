@@ -25,15 +25,26 @@ from derive.report.findings.terminal import Terminal, findings_text
 from derive.workspace.discovery import STANDARD_INPUT
 from derive.workspace.job import Job, Outcome, plan_jobs
 from derive.workspace.parallel import run_jobs
-from derive.workspace.saving import save
+from derive.workspace.saving import holds, save
 
 
 def run(options: Namespace) -> int:
     jobs = _jobs(options)
     with progress() as show:
         outcomes = run_jobs(jobs, show)
-    if options.fix:
-        outcomes = [_saved(outcome) for outcome in outcomes]
+    if not options.fix:
+        return _report(jobs, outcomes, options)
+    try:
+        return _report(jobs, [_saved(outcome) for outcome in outcomes], options)
+    except BaseException:
+        # The files themselves are asked, since an interruption can come between a write and any record of it.
+        for outcome in outcomes:
+            if outcome.mend and holds(Path(outcome.report.path), outcome.mend.after):
+                remark(f"fixed {plural(outcome.mend.count, 'formula')} in {outcome.report.path}")
+        raise
+
+
+def _report(jobs: Sequence[Job], outcomes: Sequence[Outcome], options: Namespace) -> int:
     reports = [outcome.report for outcome in outcomes]
     errors = [report.error for report in reports if report.error is not None]
     for error in errors:
@@ -115,18 +126,28 @@ def _emit_findings(reports: Sequence[FileReport], verdicts: Sequence[Verdict], f
 
 
 def _emit_patch(outcomes: Sequence[Outcome], options: Namespace) -> None:
-    encoding = options.encoding.removesuffix("-sig")  # a byte order mark is part of the first line
-    text = "".join(
-        patch(outcome.report.path, outcome.mend.before.decode(encoding), outcome.mend.after.decode(encoding))
-        for outcome in outcomes
-        if outcome.mend
-    )
+    mends = {outcome.report.path: outcome.mend for outcome in outcomes if outcome.mend}
     if options.output is None and sys.stdout.isatty():
-        emit(for_terminal(text, _terminal(options)), None)
-    elif text or options.output:
-        emit_bytes(text.encode(encoding, errors="backslashreplace"), options.output)
+        for path, mend in mends.items():
+            before, after = (data.decode(options.encoding) for data in (mend.before, mend.after))
+            emit(for_terminal(path, before, after, _terminal(options)), None)
+    elif mends or options.output:
+        names = _names_in_patch(list(mends))
+        emit_bytes(
+            b"".join(patch(names[path], mend.before, mend.after) for path, mend in mends.items()), options.output
+        )
     reports = [outcome.report for outcome in outcomes]
     remark(f"{summary(reports)}; --fix would mend {plural(_fix_count(outcomes), 'formula')}")
+
+
+def _names_in_patch(paths: list[str]) -> dict[str, str]:
+    """`patch` and `git apply` take only a plain path down from their folder, with no symbolic link in it."""
+    real = {path: Path(path).resolve() for path in paths if path != STANDARD_INPUT}
+    folder = Path.cwd().resolve()
+    if not all(file.is_relative_to(folder) for file in real.values()):
+        folder = Path(os.path.commonpath([file.parent for file in real.values()]))
+        remark(f"a patch cannot reach outside the folder that it is applied in, so apply this one in {folder}")
+    return {path: real[path].relative_to(folder).as_posix() if path in real else path for path in paths}
 
 
 def _terminal(options: Namespace) -> Terminal:

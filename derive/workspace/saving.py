@@ -31,3 +31,10 @@ def save(path: Path, before: bytes, after: bytes) -> None:
             draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot fix {path}: {error.strerror}") from error
+
+
+def holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.read_bytes() == content
+    except OSError:
+        return False

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from derive.cli import main
+from derive.workspace.saving import save
 from tests.workspace.toy import use_toy, write_files
 
 
@@ -192,6 +193,58 @@ def test_the_diff_applies_and_equals_the_fix(check):
     assert (status, Path("my notes.md").read_bytes(), "2 formulas" in errors) == (1, notes, True)
     subprocess.run(["git", "apply", "-p0"], input=out.encode(), check=True, capture_output=True)
     assert Path("my notes.md").read_bytes() == notes.replace(b"bad", b"good")
+
+
+either_patcher = pytest.mark.parametrize("patcher", [["git", "apply", "-p0"], ["patch", "-p0", "--batch"]])
+
+
+@either_patcher
+@pytest.mark.parametrize(
+    ("name", "called", "encoding"),
+    [
+        ("n.md", "./n.md", "utf-8"),
+        ("a/n.md", "{here}/a/n.md", "utf-8"),
+        ("a/n.md", "a/../a//n.md", "utf-8"),
+        ("a/n.md", "link.md", "utf-8"),
+        ("n.md", "n.md", "utf-16"),
+        ("n.md", "n.md", "utf-16-be"),
+        ("Übung 二.md", "Übung 二.md", "latin1"),
+        ('a\t"b".md', ".", "utf-8"),
+    ],
+)
+def test_the_diff_applies_for_any_path_and_encoding(check, tmp_path, patcher, name, called, encoding):
+    notes = "é\r\n\r\n$bad$\r\n\r\nend\r\n"
+    Path("link.md").symlink_to("a/n.md")
+    call = called.format(here=tmp_path), "--diff", "--encoding", encoding, "-o", "fixes.patch"
+    assert check(*call, files={name: notes.encode(encoding)})[0] == 1
+    subprocess.run(patcher, input=Path("fixes.patch").read_bytes(), check=True, capture_output=True)
+    assert Path(name).read_bytes() == notes.replace("bad", "good").encode(encoding)
+
+
+@either_patcher
+def test_a_diff_of_notes_elsewhere_says_where_it_applies(check, tmp_path, monkeypatch, patcher):
+    write_files(tmp_path, {"here/other.md": "", "there/n.md": "$bad$\n"})
+    monkeypatch.chdir("here")
+    _, out, errors = check("../there/n.md", "--diff")
+    assert f"apply this one in {tmp_path / 'there'}\n" in errors
+    subprocess.run(patcher, input=out.encode(), cwd="../there", check=True, capture_output=True)
+    assert Path("../there/n.md").read_text() == "$good$\n"
+
+
+@pytest.mark.parametrize("after_writing", [False, True])
+def test_an_interrupted_fix_names_the_files_that_it_changed(check, monkeypatch, after_writing):
+    def interrupted(path, before, after):
+        if path.name == "a.md" or after_writing:
+            save(path, before, after)
+        if path.name == "b.md":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("derive.commands.check.save", interrupted)
+    status, _, errors = check(".", "--fix", files=dict.fromkeys(["a.md", "b.md", "c.md"], "$bad$"))
+    changed = ["a.md", "b.md"][: 1 + after_writing]
+    assert [name for name in ("a.md", "b.md", "c.md") if Path(name).read_text() == "$good$"] == changed
+    named = [f"dualcheck: fixed 1 formula in {name}" for name in changed]
+    assert (status, errors.splitlines()) == (130, [*named, "dualcheck: interrupted"])
 
 
 @pytest.mark.parametrize("call", [["-", "--fix"], ["n.md", "--diff", "--format", "json"], ["n.md", "--diff", "--fix"]])

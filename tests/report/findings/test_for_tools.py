@@ -81,7 +81,8 @@ def test_users_text_cannot_add_a_workflow_command():
 
 
 def test_a_patch_keeps_line_ends_but_shows_safely_on_a_terminal():
-    text = patch("n.md", "a\x1b\x0c\r\nb", "a\x1b\x0c\r\nc")
+    before, after = "a\x1b\x0c\r\nb", "a\x1b\x0c\r\nc"
+    text = patch("n.md", before.encode(), after.encode()).decode()
     ending = "\n\\ No newline at end of file\n"
     assert text == f"--- n.md\n+++ n.md\n@@ -1,2 +1,2 @@\n a\x1b\x0c\r\n-b{ending}+c{ending}"
-    assert " a␛␌\n-b\n" in for_terminal(text, Terminal())
+    assert " a␛␌\n-b\n" in for_terminal("n.md", before, after, Terminal())
