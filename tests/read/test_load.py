@@ -76,6 +76,8 @@ FRAGMENTS = [
     \endcsname \DeclarePairedDelimiter \if \ifx \ifnum \iffalse \else \fi \begin{align} \end{align} \begin{frame}
     \begin{document} \begin{verbatim} \section \item \input \verb \ensuremath \frac \text{ \mathop \only \alt \kern
     \norm \' <!-- --> <script> </script> <h1> macros: dualcheck: {math} {note} math :math: .. math:: :: --- &lt;
+    \unless \ifpdf \iftoggle \ifthenelse \equal \edef \global \begingroup \frametitle \begin{overprint} \end{overprint}
+    \onslide \temporal \question {eval-rst} {only} !!! - :f: role:: ![ ](a)
     &#0; <<a>>= @""".split(),  # noqa: SIM905
     *(" ", "    ", "\n", "\n\n", "\r\n", "\r", "\t"),
 ]

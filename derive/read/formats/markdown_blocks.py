@@ -54,11 +54,13 @@ def find_blocks(text: str, start: int, *, indented_code: bool, tildes: bool) -> 
 
 def _blocks(source: str, line: int, depth: int, indented_code: bool) -> Iterator[tuple[str, int, int, int]]:
     """Each block's kind and first line, and the lines that follow its content and itself."""
-    opened = False
+    opened, after_quote = False, -1
     for token in _parser().parse(source if source.endswith("\n") else source + "\n") if depth < FENCE_DEPTH else ():
         first, last = (line + each for each in token.map or (0, 0))
-        if token.type == "code_block":
-            if indented_code and not opened and not _MATH.search(token.content):
+        if token.type == "blockquote_open":
+            after_quote = last
+        elif token.type == "code_block":
+            if indented_code and not opened and first != after_quote and not _MATH.search(token.content):
                 yield "indented", first, last, last
             else:
                 yield from _blocks(token.content, first, depth + 1, indented_code)
@@ -91,4 +93,6 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "reference", "lheading"])
     parser.block.ruler.at("html_block", opening, {"alt": ["paragraph"]})
+    # To look for a quote's lazy lines, the parser would read on to the next blank line: once for each quote before it.
+    parser.block.ruler.push("end_of_quote", lambda state, line, end, silent: silent, {"alt": ["blockquote"]})
     return parser

@@ -41,6 +41,7 @@ from tests.read.reading import formulas, maths, paragraphs, source_of
         ("<!--\n```\n-->\n$a$\n\n```\n$no$\n```", ["a"]),
         ("<div>\n```\n$no$\n\n$no$\n```\n</div>\n\n<center>\n\n    $a$", ["a"]),
         ("!!! note\n    ```math\n    a\n    ```\n\n    so $b$\n\ntext\n\n    $no$", ["a", "b"]),
+        ("> quoted\n    and $a$\n\n> again\n\n    $no$", ["a"]),
         ("- item\n\n      $no$\n\n  $a$", ["a"]),
         ("```{novel-box} On $a$\n:class: x\n$b$\n```\n$c$", ["a", "b", "c"]),
         ("```{python}\n$no$\n```\n:::{code-cell}\n$no$\n:::\n$a$", ["a"]),
