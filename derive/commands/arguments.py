@@ -193,7 +193,7 @@ def _add_data(parser: Parser) -> None:
     add = parser.add_argument
     kinds = "a table with one sample a row (CSV, TSV, LIBSVM), or arrays by name (JSON, NPZ)"
     add("data", type=Path, nargs="?", metavar="DATA", help=kinds)
-    add("--label", metavar="COLUMN", help="the table's column of labels (default: the last)")
+    add("--label", metavar="COLUMN", help="the table's column of labels (default: the one headed y, label, class or target, or else the last)")
     _add_settings(parser)
 
 

@@ -12,8 +12,10 @@ from derive.algebra.expr import Index, names_in
 from derive.algebra.quantity import Quantity
 from derive.duality.problem import Problem
 from derive.errors import InputError
-from derive.numeric.columns import from_table
+from derive.numeric.columns import LabelColumn, from_table
 from derive.numeric.data import Arrays, Numbers, Table, parse_number
+from derive.numeric.data.numbers import is_worth_filling
+from derive.numeric.data.sparse import as_floats
 from derive.numeric.declared import check_facts
 
 Data = Table | Arrays | Mapping[str, Any]
@@ -27,6 +29,7 @@ class Instance:
     numbers: Mapping[str, Numbers]
     sizes: Mapping[Symbol, int]
     labels: tuple[str, str] | None = None  # the user's names for -1 and +1
+    label_column: LabelColumn | None = None
 
     @property
     def values(self) -> dict[str, np.ndarray]:
@@ -50,11 +53,17 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
     used = names_in(problem.objective).union(*(names_in(constraint.relation) for constraint in problem.constraints))
     needed = [quantity for quantity in problem.quantities if quantity.role == "data" and quantity.name in used]
 
-    labels = None
+    labels = column = None
+    given: dict[str, Any]
     if isinstance(data, Table):
-        given, labels = from_table([quantity for quantity in needed if quantity.name not in settings], data)
+        bound = from_table([quantity for quantity in needed if quantity.name not in settings], data)
+        given, labels, column = bound.arrays, bound.labels, bound.column
+    elif isinstance(data, Arrays):
+        given = {
+            name: read() if name in known and name not in settings else None for name, read in data.readers.items()
+        }
     else:
-        given = dict(data.values if isinstance(data, Arrays) else data)
+        given = dict(data)
     offered = list(given)
     given = {name: _numbers(name, value) for name, value in {**given, **settings}.items() if name in known}
     for quantity in needed:
@@ -71,7 +80,7 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
             own, labels = Numbers.of(np.where(own.floats == classes[0], -1, 1)), (f"{classes[0]:g}", f"{classes[1]:g}")
         check_facts(quantity, own.floats)
         numbers[quantity.name] = own
-    return Instance(numbers, sizes, labels)
+    return Instance(numbers, sizes, labels, column)
 
 
 def _missing(quantity: Quantity, strangers: list[str]) -> str:
@@ -85,6 +94,10 @@ def _numbers(name: str, value: Any) -> Numbers:
     if isinstance(value, Numbers):
         return value
     try:
+        if hasattr(value, "tocsr"):
+            if value.ndim == 2 and not is_worth_filling(value.shape, value.nnz):
+                return Numbers.of(as_floats(value))
+            value = value.toarray()
         array = np.asarray(value)
         if array.dtype.kind in "OU":
             exact = [t if isinstance(t, Fraction) else parse_number(str(t)) for t in array.ravel().tolist()]
@@ -112,7 +125,7 @@ def _with_rank(quantity: Quantity, numbers: Numbers, spread: bool) -> Numbers:
     else:
         declared = " by ".join(axis.name for axis in quantity.axes) if rank > 1 else ("one number", "a vector")[rank]
         raise InputError(f"{quantity.name} must be {declared}, but {_described(shape)}")
-    return Numbers(numbers.floats.reshape(shape), numbers.written.reshape(shape))
+    return Numbers(np.asarray(numbers.floats).reshape(shape), np.asarray(numbers.written).reshape(shape))
 
 
 def _described(shape: tuple[int, ...]) -> str:

@@ -12,6 +12,7 @@ from derive.algebra.normal import TooLarge, vanishes
 from derive.algebra.quantity import Quantity
 from derive.algebra.substitute import substitute
 from derive.duality.problem import Problem
+from derive.numeric.data.sparse import Sparse
 from derive.numeric.model import Model
 from derive.numeric.recovery import Recovered
 
@@ -47,7 +48,7 @@ class Centred:
 
 def centred(model: Model) -> Centred:
     symmetry = find_symmetry(model.derivation.standard)
-    if symmetry is None:
+    if symmetry is None or isinstance(model.data[symmetry.samples], Sparse):  # a shift would fill its zeros
         return Centred(model)
     samples = model.data[symmetry.samples]
     # A median that is one of the values keeps the subtraction exact for nearby samples.

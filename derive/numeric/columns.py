@@ -1,15 +1,28 @@
 """Which columns of a table go to which symbol. Shapes decide, and a heading only where shapes cannot."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from derive.algebra.quantity import Quantity
 from derive.errors import InputError
-from derive.numeric.data import Arrays, Numbers, Table
+from derive.numeric.data import Arrays, Numbers, SparseTable, Table
 
-Bound = tuple[dict[str, Numbers], tuple[str, str] | None]  # the arrays, and the user's names for -1 and +1
+
+@dataclass(frozen=True)
+class LabelColumn:
+    """Where a table had the labels or targets."""
+
+    number: int  # in the file, from 1
+    name: str | None
+
+
+@dataclass(frozen=True)
+class Bound:
+    arrays: dict[str, Numbers]
+    labels: tuple[str, str] | None  # the user's names for -1 and +1
+    column: LabelColumn | None
 
 
 def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
@@ -23,12 +36,14 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
     if not (matrices or vectors):
         raise InputError(f"{table.path}: the problem takes no array; give its numbers with --set or in a JSON file")
 
+    if not matrices and isinstance(table, SparseTable):
+        raise InputError(f"{table.path}: a LIBSVM file holds samples with features, and the problem takes none")
     if not matrices and table.width > len(vectors) and not {vector.name for vector in vectors} <= set(table.names):
         names = " and ".join(vector.name for vector in vectors)
         raise InputError(f"{table.path}: it has {table.width} columns; head those that hold {names} with these names")
 
     # The label or target is the vector of signs, or else the one that no column is named after.
-    others = [table.names[k] for k in range(table.width) if k != table.label]
+    others = [name for k, name in enumerate(table.names) if k != table.label]
     label = min(vectors, key=lambda v: (not v.signs, v.name != table.label_name, v.name in others), default=None)
     if label and label.name in others and not matrices:
         table = replace(table, label=table.names.index(label.name))
@@ -40,7 +55,7 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
         elif not matrices and len(rest) == 1:
             column = rest[0]
         elif vector.name == table.label_name:
-            raise InputError(f"{table.path}: {vector.name} is the last column; name the labels' column with --label")
+            raise InputError(f"{table.path}: {vector.name} was taken for the labels; name their column with --label")
         else:
             raise InputError(f"{table.path}: no column is headed {vector.name}; add one, or use a JSON or NPZ file")
         arrays[vector.name], table = replace(table, label=column).targets(), without_column(table, column)
@@ -55,7 +70,8 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
         samples = table.features() if label else table.unlabelled()
         by_column = label is not None and label.axes[0] == matrices[0].axes[1]
         arrays[matrices[0].name] = Numbers(samples.floats.T, samples.written.T) if by_column else samples
-    return arrays, labels
+    heading = table.header[table.label] if table.header else None
+    return Bound(arrays, labels, LabelColumn(table.columns[table.label], heading) if label and matrices else None)
 
 
 def without_column(table: Table, column: int) -> Table:
@@ -73,11 +89,11 @@ def without_column(table: Table, column: int) -> Table:
 def new_samples(new: Table | Arrays, training: object, name: str, features: int) -> np.ndarray:
     """The samples to predict for, with their features in the order of the training data."""
     if isinstance(new, Table):
-        like = training if isinstance(training, Table) and training.width == features + 1 else features
+        like = training if isinstance(training, Table) and training.feature_count == features else features
         return new.samples(like).floats
-    if name not in new.values:
+    if name not in new.readers:
         raise InputError(f"{new.path}: it has no {name}, the samples to predict for")
-    samples = new.values[name].floats
+    samples = new.readers[name]().floats
     samples = samples.reshape(-1, features) if samples.ndim == 1 and features in (1, samples.size) else samples
     if samples.shape[1:] != (features,):
         raise InputError(f"{new.path}: each sample in {name} must be a row of {features} features")

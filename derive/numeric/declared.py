@@ -1,14 +1,21 @@
 """Whether an array is what the problem declares it to be."""
 
+from typing import Any
+
 import numpy as np
 
 from derive.algebra.quantity import Quantity
 from derive.errors import InputError
+from derive.numeric.data.sparse import Sparse
 
 LARGEST_ENTRY = 1e100  # products of three stay within floating point
 
 
-def check_facts(quantity: Quantity, values: np.ndarray) -> None:
+def check_facts(quantity: Quantity, values: Any) -> None:
+    if isinstance(values, Sparse):
+        says_more = quantity.signs or quantity.low or quantity.high or quantity.symmetric or quantity.definite
+        values = np.asarray(values) if says_more else values.stored.data
+
     def require(holds: np.ndarray, fact: str) -> None:
         if not np.all(holds):
             place = np.unravel_index(np.argmin(holds), values.shape)

@@ -16,6 +16,7 @@ from sympy import Expr
 
 from derive.algebra.expr import Absolute, Entry, Index, Total, names_in
 from derive.errors import InputError
+from derive.numeric.data.sparse import as_floats
 from derive.numeric.kernel_values import Multiplied, ball, enclosed, first, is_squared_distance, on_blocks, second
 from derive.numeric.kernels import Kernel
 
@@ -47,7 +48,7 @@ def mercer(kernel: Kernel, samples: ArrayLike | None = None) -> Mercer:
     if _is_kernel(kernel.formula):
         return Mercer("proved", "it is built from known kernels by rules that keep Gram matrices semidefinite")
     tried = 0
-    for points in _small_sets() if samples is None else _subsets(np.asarray(samples, dtype=float)):
+    for points in _small_sets() if samples is None else _subsets(as_floats(samples)):
         gram = on_blocks(kernel.formula, points, points)
         if not np.isfinite(gram).all():
             continue
@@ -140,7 +141,7 @@ def _refutation(formula: Expr, points: np.ndarray, gram: np.ndarray) -> GramWitn
     with ctx.workprec(_BITS):
         if skew.max() > noise:
             pair = list(np.unravel_index(skew.argmax(), skew.shape))
-            a, b = _rational(points[pair])
+            a, b = _rational(points[np.array(pair)])
             if abs(enclosed(formula, a, b) - enclosed(formula, b, a)) > 0:
                 return GramWitness((a, b), _rows(gram[np.ix_(pair, pair)]))
         values, vectors = np.linalg.eigh(gram / 2 + gram.T / 2)
@@ -160,7 +161,7 @@ def _refutation(formula: Expr, points: np.ndarray, gram: np.ndarray) -> GramWitn
 
 
 def _rational(points: np.ndarray) -> tuple[tuple[Fraction, ...], ...]:
-    return tuple(tuple(Fraction(repr(t)) for t in point) for point in points.tolist())
+    return tuple(tuple(Fraction(repr(t)) for t in point) for point in np.asarray(points).tolist())
 
 
 def _rows(matrix: np.ndarray) -> tuple[tuple[float, ...], ...]:

@@ -16,6 +16,7 @@ import sympy
 from sympy import Expr
 
 from derive.algebra.expr import Absolute, Entry, Index, Maximum, Real, Total, size
+from derive.numeric.data.sparse import Sparse
 
 FEATURES = size("d")
 
@@ -92,20 +93,37 @@ def on_blocks(formula: Expr, left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
     def shortcut(node: Expr) -> np.ndarray | None:
         if is_inner_product(node):
-            return left @ right.T
+            return np.asarray(left @ right.T)
+        if is_squared_distance(node) and (isinstance(left, Sparse) or isinstance(right, Sparse)):
+            return np.maximum(_lengths(left)[:, None] + _lengths(right) - 2 * np.asarray(left @ right.T), 0)
         if is_squared_distance(node):
             from scipy.spatial.distance import cdist
 
             return cdist(left, right, "sqeuclidean")
         return None
 
-    points: dict[str, Any] = {"u": left.T[:, :, None], "v": right.T[:, None, :]}
+    points: dict[str, Any] = {}
+    if _needs_entries(formula):
+        points = {"u": np.asarray(left).T[:, :, None], "v": np.asarray(right).T[:, None, :]}
     return _on_floats(formula, points, _Numbers(np.float64, _FLOAT_FUNCTIONS, shortcut), (len(left), len(right)))
 
 
 def on_diagonal(formula: Expr, samples: np.ndarray) -> np.ndarray:
-    points: dict[str, Any] = {"u": samples.T, "v": samples.T}
-    return _on_floats(formula, points, _Numbers(np.float64, _FLOAT_FUNCTIONS), (len(samples),))
+    def shortcut(node: Expr) -> Any:
+        return _lengths(samples) if is_inner_product(node) else np.float64(0) if is_squared_distance(node) else None
+
+    points: dict[str, Any] = dict.fromkeys("uv", np.asarray(samples).T) if _needs_entries(formula) else {}
+    return _on_floats(formula, points, _Numbers(np.float64, _FLOAT_FUNCTIONS, shortcut), (len(samples),))
+
+
+def _needs_entries(formula: Expr) -> bool:
+    """Whether it is more than a function of the inner product and the distance, which sparse samples give cheaply."""
+    return not all(is_inner_product(node) or is_squared_distance(node) for node in formula.atoms(Total, Multiplied))
+
+
+def _lengths(points: np.ndarray) -> np.ndarray:
+    """Squared, one for each row."""
+    return (points**2).sum((1,))
 
 
 def _on_floats(formula: Expr, points: Mapping[str, Any], numbers: _Numbers, shape: tuple[int, ...]) -> np.ndarray:

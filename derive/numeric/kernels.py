@@ -12,6 +12,7 @@ from derive.algebra.expr import Index, Total
 from derive.errors import InputError
 from derive.numeric import kernel_values
 from derive.numeric.data import parse_number
+from derive.numeric.data.sparse import Sparse, as_floats, as_rows
 from derive.numeric.kernel_values import FEATURES, first, second
 
 Settings = Mapping[str, str | float | Fraction]
@@ -34,20 +35,21 @@ class Kernel:
 
     def block(self, left: ArrayLike, right: ArrayLike) -> np.ndarray:
         """K at every row of `left` against every row of `right`."""
-        return self.against(right)(np.atleast_2d(left))
+        return self.against(right)(as_rows(left))
 
     def diagonal(self, points: ArrayLike) -> np.ndarray:
-        return _finite(kernel_values.on_diagonal(self.formula, np.asarray(points, dtype=float)))
+        return _finite(kernel_values.on_diagonal(self.formula, as_floats(points)))
 
     def against(self, samples: ArrayLike) -> Callable[[ArrayLike], np.ndarray]:
         """A function from one point to its row of K, or from several to their rows."""
-        right = np.ascontiguousarray(samples, dtype=float)
-        if self.name == "rbf" and len(right) and (quick := _gaussian_rows(float(self.parameters["gamma"]), right)):
+        right = as_floats(samples)
+        is_filled = len(right) and not isinstance(right, Sparse)
+        if self.name == "rbf" and is_filled and (quick := _gaussian_rows(float(self.parameters["gamma"]), right)):
             return quick
 
         def rows(points: ArrayLike) -> np.ndarray:
-            left = np.asarray(points, dtype=float)
-            values = _finite(kernel_values.on_blocks(self.formula, np.atleast_2d(left), right))
+            left = as_floats(points)
+            values = _finite(kernel_values.on_blocks(self.formula, as_rows(left), right))
             return values[0] if left.ndim == 1 else values
 
         return rows
@@ -106,7 +108,7 @@ def make_kernel(spec: str, settings: Settings | None = None, samples: ArrayLike 
 def _default_gamma(rule: str, samples: ArrayLike | None) -> Fraction:
     if samples is None:
         return Fraction(1)
-    points = np.asarray(samples, dtype=float)
+    points = as_floats(samples)
     spread = float(points.var()) if rule == "scale" else 1.0
     return Fraction(repr(1 / (points.shape[1] * spread))) if spread else Fraction(1)
 

@@ -12,7 +12,8 @@ import numpy as np
 from derive.algebra.expr import Inverse
 from derive.algebra.lambdify import Output, Values, inverse_key, vectorise_all
 from derive.duality.derivation import Derivation
-from derive.numeric.structure import Symbols, differentiated, magnitude
+from derive.numeric.data.sparse import Sparse
+from derive.numeric.structure import Symbols, differentiated, magnitude, multiplied_out
 from solve.arithmetic import inverse, zeros
 from solve.solution import Sums
 
@@ -84,6 +85,11 @@ class Model:
         return np.repeat(np.array(kinds, dtype=bool), np.array([self.count(c) for c in self.constraints], dtype=int))
 
     @cached_property
+    def sparse(self) -> tuple[str, ...]:
+        """The names of the data that are held sparse."""
+        return tuple(name for name, array in self.data.items() if isinstance(array, Sparse))
+
+    @cached_property
     def _values(self) -> dict[Any, Any]:
         formulas = (minimiser.expression for minimiser in self.derivation.minimisers)
         definite = any(quantity.definite == "positive" for quantity in self.symbols)
@@ -105,11 +111,15 @@ class Model:
 
     def compile(self, outputs: Sequence[Output], picked: Sequence[Any] = ()) -> Callable[..., list[np.ndarray]]:
         """The lambdified formulas, as a function of a point and of the places of any picked indices."""
-        vectorised = vectorise_all(outputs, self.derivation.standard.symbols, picked)
-        values, dtype = self._values, self.like.dtype
-        return lambda point, *picks: [
-            np.asarray(array, dtype) for array in vectorised({**values, **point}, *picks, exact=self.exact)
-        ]
+        function, dtype = self.compile_sparse(outputs, picked), self.like.dtype
+        return lambda point, *picks: [np.asarray(array, dtype) for array in function(point, *picks)]
+
+    def compile_sparse(self, outputs: Sequence[Output], picked: Sequence[Any] = ()) -> Callable[..., list[Any]]:
+        """The same, but a value that sparse data leave sparse is not filled in."""
+        if self.sparse:
+            outputs = [(multiplied_out(expression, self.sparse), axes) for expression, axes in outputs]
+        vectorised, values = vectorise_all(outputs, self.derivation.standard.symbols, picked), self._values
+        return lambda point, *picks: vectorised({**values, **point}, *picks, exact=self.exact)
 
     def evaluate(self, outputs: Sequence[Output], point: Point) -> list[np.ndarray]:
         return self.compile(outputs)(point) if outputs else []

@@ -11,6 +11,7 @@ from derive.algebra.expr import Entry, free_indices, fresh, names_in, size
 from derive.algebra.normal import normal
 from derive.duality.kernels import Decision
 from derive.errors import InputError
+from derive.numeric.data.sparse import as_rows
 from derive.numeric.kernel_model import Kernelised
 from derive.numeric.model import Model, Point
 from derive.numeric.result import Result
@@ -37,13 +38,15 @@ def predict(result: Result, samples: ArrayLike) -> Prediction:
     if result.decision is None:
         raise InputError("the problem fits no function of a sample, so there is nothing to predict")
     try:
-        points = np.atleast_2d(np.asarray(samples, dtype=float))
+        points = as_rows(samples)
     except (TypeError, ValueError):
         raise InputError("the new samples are not a rectangular array of real numbers") from None
     if points.ndim != 2 or points.shape[1] != result.decision.features:
         raise InputError(f"each new sample must be a row of {result.decision.features} features")
-    if not np.isfinite(points).all():
-        raise InputError(f"new sample {np.argmin(np.isfinite(points).all(axis=1)) + 1} is not finite")
+    with np.errstate(invalid="ignore"):
+        finite = (0 * points).sum((1,)) == 0
+    if not finite.all():
+        raise InputError(f"new sample {np.argmin(finite) + 1} is not finite")
     values = result.decision.values(points)
     if not result.decision.classifies:
         return Prediction(values)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from derive.duality.derivation import Derivation
+from derive.numeric.columns import LabelColumn
 from derive.numeric.kernels import Kernel
 from solve.solution import Residuals, Status
 
@@ -66,6 +67,8 @@ class Result:
     support: np.ndarray | None = None  # the samples that the decision function needs, counted from 0
     margin: float | None = None
     labels: tuple[str, str] | None = None  # the user's names for -1 and +1
+    label_column: LabelColumn | None = None
+    notices: tuple[str, ...] = ()  # how a table was read, where that was not plain
     kernel: Kernel | None = None
     trace: Callable[[], History] = field(default=tuple, repr=False)
     decision: DecisionFunction | None = field(default=None, repr=False)

@@ -12,6 +12,8 @@ from derive.errors import InputError
 from derive.numeric import predict
 from derive.numeric.bind import Data, Instance, Settings, bind, settable
 from derive.numeric.centring import Centred, centred
+from derive.numeric.data import Table
+from derive.numeric.data.numbers import MOST_EXACT_ENTRIES
 from derive.numeric.history import history
 from derive.numeric.kernel_model import Kernelised
 from derive.numeric.kernels import make_kernel
@@ -32,7 +34,6 @@ _SMALL_DUAL, _SMALL_PROBLEM = 64, 400
 
 _METHODS = ("auto", "slsqp", "smo")
 _FOR_KERNEL = "kernel."
-_MOST_EXACT_ENTRIES = 2_000_000
 
 _decision_function = lru_cache(maxsize=64)(decision_function)
 _kernelise = lru_cache(maxsize=64)(kernelise)
@@ -62,7 +63,8 @@ def solve_dual(
     try:
         with np.errstate(all="ignore"):
             job = _Job(derivation, instance, _kernelised(derivation, instance, kernel, for_kernel))
-            return job.solve(method, exact, progress or (lambda status: None))
+            result = job.solve(method, exact, progress or (lambda status: None))
+            return replace(result, notices=data.notices) if isinstance(data, Table) else result
     except TooLarge as error:
         size, length = max(instance.sizes.items(), key=lambda pair: pair[1])
         raise InputError(f"{error}; about {size.name} = {length * error.limit // error.size:,} would fit") from None
@@ -127,7 +129,7 @@ class _Job:
         search.run()
         kernel = self.kernelised.kernel if self.kernelised else None
         blank = Result(self.derivation, self.instance.values, "inaccurate", search.method, kernel=kernel)
-        blank = replace(blank, labels=self.instance.labels)
+        blank = replace(blank, labels=self.instance.labels, label_column=self.instance.label_column)
 
         if not obstacle and (exact or not search.settled or _is_small(search)):
             if proved := self._witnessed(search, blank) if search.suspects() is not None else None:
@@ -159,8 +161,8 @@ class _Job:
             return "the solution involves a root, a logarithm or an exponential"
         if self.kernelised and not self.kernelised.is_rational:
             return "the kernel's values are irrational"
-        if sum(array.size for array in self.instance.values.values()) > _MOST_EXACT_ENTRIES:
-            return f"the data have more than {_MOST_EXACT_ENTRIES:,} entries"
+        if sum(array.size for array in self.instance.values.values()) > MOST_EXACT_ENTRIES:
+            return f"the data have more than {MOST_EXACT_ENTRIES:,} entries"
         return ""
 
     def _result(self, blank: Result, search: Search, verdict: Judged, found: Recovered) -> Result:
@@ -203,7 +205,7 @@ class _Job:
         )
 
     def _witnessed(self, search: Search, blank: Result) -> Result | None:
-        if sum(array.size for array in self.instance.values.values()) > _MOST_EXACT_ENTRIES:
+        if sum(array.size for array in self.instance.values.values()) > MOST_EXACT_ENTRIES:
             return None
         suspects = search.suspects()
         if witness := self._infeasibility(suspects):

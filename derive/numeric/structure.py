@@ -80,3 +80,19 @@ def magnitude(expression: Expr) -> Expr:
         return magnitude(expression.base) ** expression.exp
     # A logarithm near zero still carries the rounding of its argument.
     return Absolute(expression) + int(isinstance(expression, sympy.log))
+
+
+@lru_cache(maxsize=4096)
+def multiplied_out(expression: Expr, sparse: tuple[str, ...]) -> Expr:
+    """With the brackets opened in which a sparse matrix is added to something, as in ‖x_i - a‖²."""
+
+    def fills(bracket: Expr) -> bool:
+        factors = (factor for term in bracket.args for factor in sympy.Mul.make_args(term))
+        bare = (factor.args[0] if isinstance(factor, Absolute) else factor for factor in factors)
+        return any(isinstance(factor, Entry) and factor.name in sparse for factor in bare)
+
+    def opened(total: Total) -> Expr:
+        terms = sympy.Add.make_args(sympy.expand(total.body))
+        return sympy.Add(*(Total(term, *total.indices) for term in terms))
+
+    return expression.replace(lambda node: isinstance(node, Total) and any(map(fills, node.atoms(sympy.Add))), opened)

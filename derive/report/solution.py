@@ -34,6 +34,8 @@ def solution_text(result: Result, prediction: Prediction | None = None) -> str:
 
 
 def _setting(result: Result) -> Iterator[str]:
+    if column := result.label_column:
+        yield one_line(f"Label column: {column.number}" + (f" ({column.name})" if column.name else ""))
     if result.labels and not (result.labels[0] in ("-1", "-1.0") and result.labels[1] in ("1", "+1", "1.0")):
         yield one_line(f"Labels: {result.labels[0]} is -1, {result.labels[1]} is +1")
     if kernel := result.kernel:

@@ -1,6 +1,7 @@
 import json
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from derive.cli import main
@@ -38,6 +39,22 @@ def test_json_with_fractions_and_predictions(solve):
     assert answer["prediction"]["decision"] == pytest.approx([3, -0.2])
     assert answer["prediction"]["soft"] == pytest.approx([1, -0.2])
     assert (answer["prediction"]["hard"], answer["prediction"]["labels"]) == ([1, -1], ["yes", "no"])
+
+
+def test_the_output_says_which_column_held_the_labels(solve, tmp_path):
+    (tmp_path / "noted.csv").write_text("a,b,y,Note\n0,0,-1,seen\n0,2,1,seen\n")
+    assert "Label column: 3 (y)" in solve("hard-margin noted.csv")[1]
+    _, answer = solve("hard-margin noted.csv --format json")
+    assert (answer["variables"]["w"], answer["label_column"]) == ([0, 1], {"number": 3, "name": "y"})
+    assert answer["notices"] == ["column 4 is skipped, since it holds text"]
+
+
+def test_entries_that_the_problem_does_not_use_may_hold_anything(solve, tmp_path):
+    data = {"x": [[0], [2]], "y": [-1, 1], "title": "toy", "made": {"by": None}}
+    (tmp_path / "named.json").write_text(json.dumps(data))
+    np.savez(tmp_path / "named.npz", **data)
+    for name in ("named.json", "named.npz"):
+        assert solve(f"hard-margin {name} --format json")[1]["variables"] == {"w": [1], "b": -1}
 
 
 def test_no_optimum_exits_1_with_a_witness(solve):

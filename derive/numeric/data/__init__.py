@@ -5,16 +5,16 @@ from pathlib import Path
 from derive.errors import InputError
 from derive.numeric.data.arrays import Arrays, read_json, read_npz
 from derive.numeric.data.delimited import read_delimited
-from derive.numeric.data.libsvm import is_libsvm, read_libsvm
+from derive.numeric.data.libsvm import SparseTable, is_libsvm, read_libsvm
 from derive.numeric.data.numbers import FILE_BYTES, Numbers, parse_number
 from derive.numeric.data.table import Classes, Table
 from derive.read.files import read_bytes
 
-__all__ = ["Arrays", "Classes", "Numbers", "Table", "load_data", "parse_number"]
+__all__ = ["Arrays", "Classes", "Numbers", "SparseTable", "Table", "load_data", "parse_number"]
 
 
 def load_data(path: Path, label: str | None = None) -> Table | Arrays:
-    """`label` names the label column of a table, or gives its number from 1. By default it is the last."""
+    """`label` gives a table's label column by name or number. By default the header says, or it is the last."""
     name, suffix = str(path), path.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".npy", ".mat", ".parquet", ".pkl", ".gz", ".bz2", ".zip"):
         raise InputError(f"{name}: {suffix} files are not read; save the data as CSV, JSON or NPZ")

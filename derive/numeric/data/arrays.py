@@ -4,7 +4,9 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,8 +17,10 @@ from derive.numeric.data.numbers import ENTRIES, BadEntry, Numbers, from_strings
 
 @dataclass(frozen=True)
 class Arrays:
+    """An entry is read when it is asked for, so one that the problem does not use may hold anything."""
+
     path: str
-    values: dict[str, Numbers]
+    readers: dict[str, Callable[[], Numbers]]
 
 
 def read_json(text: str, path: str) -> Arrays:
@@ -38,7 +42,7 @@ def read_json(text: str, path: str) -> Arrays:
         raise InputError(f"{path}: its lists are nested too deeply") from None
     if not isinstance(content, dict):
         raise InputError(f'{path}: it must map symbols to numbers or arrays, as in {{"x": [[1, 2]], "y": [1]}}')
-    return Arrays(path, {name: _json_array(value, f"{path}: {shown(name)}") for name, value in content.items()})
+    return Arrays(path, {key: partial(_json_array, value, f"{path}: {shown(key)}") for key, value in content.items()})
 
 
 def _json_array(value: Any, where: str) -> Numbers:
@@ -68,17 +72,17 @@ def _kind(value: Any) -> str:
 
 
 def read_npz(data: bytes, path: str) -> Arrays:
-    values = {}
+    readers: dict[str, Callable[[], Numbers]] = {}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > 8 * ENTRIES + 1_000_000:
                 raise InputError(f"{path}: it holds more than the limit of {ENTRIES:,} numbers")
             for member in archive.namelist():
                 name = member.removesuffix(".npy")
-                values[name] = _npz_array(archive.read(member), f"{path}: {shown(name)}")
+                readers[name] = partial(_npz_array, archive.read(member), f"{path}: {shown(name)}")
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
         raise InputError(f"{path}: not an NPZ file, or a damaged one") from None
-    return Arrays(path, values)
+    return Arrays(path, readers)
 
 
 def _npz_array(data: bytes, where: str) -> Numbers:

@@ -10,7 +10,8 @@ import numpy as np
 
 from derive.errors import InputError
 from derive.numeric.data.decimal_marks import with_decimal_points
-from derive.numeric.data.numbers import ENTRIES, shown
+from derive.numeric.data.label_column import LABEL_NAMES, headed_as_label, requested, without_remarks
+from derive.numeric.data.numbers import ENTRIES
 from derive.numeric.data.table import MISSING, Table
 
 _DELIMITERS = "\t;|,"  # a file that has an earlier one in most rows may have commas in its numbers
@@ -43,15 +44,20 @@ def read_delimited(text: str, path: str, label: str | None) -> Table:
     kept = [k for k, name in enumerate(names) if name or any(cell.strip() for cell in cells[:, k])]
     if header and len(kept) > 1 and _names_rows(names[kept[0]], cells[:, kept[0]]) and label != names[kept[0]]:
         notices.append(f"column {kept.pop(0) + 1} is skipped, since it names the rows")
-    cells = cells[:, kept]
-    plain = with_decimal_points(
-        cells, delimiter, lambda row, column: f"{path}: row {rows[row].line}, column {kept[column] + 1}"
-    )
+    cells, columns = cells[:, kept], tuple(k + 1 for k in kept)
     titles = tuple(names[k] for k in kept) if header else None
-    columns = tuple(k + 1 for k in kept)
-    chosen = len(kept) - 1 if label is None else _label_column(label, titles, columns, path)
-    lines = tuple(row.line for row in rows)
-    return Table(path, cells, plain, lines, columns, titles, chosen, label is not None, None, tuple(notices))
+    if label is not None:
+        named: int | None = requested(label, titles, columns, path)
+    else:
+        named = headed_as_label(titles, cells, path) if titles else None
+    width = len(kept) if named is None else without_remarks(cells, named)
+    notices += [f"column {column} is skipped, since it holds text" for column in columns[width:]]
+    cells, columns, titles = cells[:, :width], columns[:width], titles and titles[:width]
+    plain = with_decimal_points(
+        cells, delimiter, lambda row, column: f"{path}: row {rows[row].line}, column {columns[column]}"
+    )
+    lines, chosen = tuple(row.line for row in rows), width - 1 if named is None else named
+    return Table(path, cells, plain, lines, columns, titles, chosen, named is not None, tuple(notices))
 
 
 def _delimiter(text: str) -> str:
@@ -92,12 +98,12 @@ def _layout(rows: list[_Row]) -> tuple[_Row | None, list[_Row], list[str]]:
     if not sample:
         return None, [], []
     width = max(Counter(sample).items(), key=lambda item: (item[1], item[0]))[0]
-    first = next(k for k, row in enumerate(rows) if row.filled >= width and row.has_number)
+    first = next(k for k, row in enumerate(rows) if row.has_number and (row.filled >= width or _counts_columns(row)))
     headers = [k for k in range(first) if not rows[k].has_number and _may_head(rows[k], width)]
     header: _Row | None
     if headers:
         header, start = rows[headers[-1]], headers[-1] + 1
-    elif _is_numbered_header(rows[first : first + 3]):
+    elif _is_numbered_header(rows[first], rows[first + 1 : first + _SAMPLE]):
         header, start = rows[first], first + 1
     else:
         start = next(k for k, row in enumerate(rows) if row.has_number)
@@ -108,8 +114,10 @@ def _layout(rows: list[_Row]) -> tuple[_Row | None, list[_Row], list[str]]:
     skipped = [row for row in (*rows[:start], *rows[end:]) if row is not header]
     notices = [f"row {row.line} is skipped as a title or note" for row in skipped[:10]]
     if header and header.has_number:
-        notices.append(f"row {header.line} is taken as the header")
-    data = [row for row in rows[start:end] if header is None or row.cells != header.cells]
+        notices.append(f"row {header.line} is taken as the header; if it is a sample, put a row of names above it")
+    elif not header and _counts_columns(rows[start]) and _NUMERIC.fullmatch(rows[start].cells[-1]):
+        notices.append(f"row {rows[start].line} is taken as a sample; if it only numbers the columns, delete it")
+    data = [row for row in rows[start:end] if header is None or header.has_number or row.cells != header.cells]
     if header and data and header.filled == len(header.cells) == len(data[0].cells) - 1 == width - 1:
         header = _Row(header.line, ["", *header.cells])  # R leaves the column of row names without a title
     return header, data, notices
@@ -133,15 +141,31 @@ def _commented_header(comments: list[_Row], width: int) -> _Row | None:
     return header if len(header.cells) == width and not header.has_number else None
 
 
-def _is_numbered_header(rows: list[_Row]) -> bool:
-    """pandas numbers the columns that have no name: `0,1,2,3`, `,0,1` or `0,1,target`."""
-    cells = [cell.strip() for cell in rows[0].cells]
-    numbers = [cell for cell in cells if _NUMERIC.fullmatch(cell)]
-    if len(rows) < 2 or len(numbers) < 2 or numbers != [str(k) for k in range(len(numbers))]:
+def _counts_columns(row: _Row) -> bool:
+    """Whether its numbers are 0, 1, 2, … as pandas heads columns that have no name, or 1, 2, 3, …"""
+    cells = [cell.strip() for cell in row.cells]
+    if "" in cells[1 : row.filled]:
         return False
-    named_last = bool(cells[-1]) and cells[-1] not in numbers and all(_NUMERIC.fullmatch(r.cells[-1]) for r in rows[1:])
-    decimals_follow = any("." in cell for row in rows[1:] for cell in row.cells)
-    return named_last or (len(numbers) >= 3 and decimals_follow)
+    numbers = [cell for cell in cells if _NUMERIC.fullmatch(cell)]
+    from_zero, from_one = ([str(k + first) for k in range(len(numbers))] for first in (0, 1))
+    return (numbers == from_zero and len(numbers) >= 2) or (numbers == from_one and len(numbers) >= 3)
+
+
+def _is_numbered_header(first: _Row, rest: list[_Row]) -> bool:
+    """Whether a first row with numbers in it is unlike a sample: `,0,1`, `0,1,2,3` or `2019,2020,target`."""
+    cells, below = [cell.strip() for cell in first.cells], {row.cells[-1].strip() for row in rest}
+    new_last = bool(rest) and cells[-1] not in below
+    is_word = bool(cells[-1]) and not _NUMERIC.fullmatch(cells[-1])
+    named_last = new_last and is_word and (len(below) > 1 or all(map(_NUMERIC.fullmatch, below)))
+    if not (rest and _counts_columns(first)):
+        return named_last and cells[-1].casefold() in LABEL_NAMES
+    if named_last or not cells[0]:
+        return True
+    decimals_follow = any("." in cell for row in rest for cell in row.cells)
+    third_class = new_last and len(below) == 2 < len(rest)
+    return (
+        cells[0] == "0" and not is_word and (len(cells) > 3 or (len(cells) == 3 and (decimals_follow or third_class)))
+    )
 
 
 def _rectangle(rows: list[_Row], header: _Row | None, path: str) -> np.ndarray:
@@ -160,16 +184,3 @@ def _rectangle(rows: list[_Row], header: _Row | None, path: str) -> np.ndarray:
 def _names_rows(title: str, cells: np.ndarray) -> bool:
     distinct = len(set(cells)) == len(cells)
     return title.casefold() in _ROW_NAMES and distinct and not any("." in cell or "," in cell for cell in cells)
-
-
-def _label_column(label: str, header: tuple[str, ...] | None, columns: tuple[int, ...], path: str) -> int:
-    names = header or ()
-    found = [k for k, name in enumerate(names) if name == label.strip()]
-    found = found or [k for k, name in enumerate(names) if name.casefold() == label.strip().casefold()]
-    found = found or [k for k, column in enumerate(columns) if str(column) == label.strip()]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise InputError(f"{path}: {len(found)} columns are named {shown(label)}; give --label the column's number")
-    choices = ", ".join(map(shown, names[:12])) + ", …" * (len(names) > 12) or f"{columns[0]} to {columns[-1]}"
-    raise InputError(f"{path}: --label {shown(label)} is none of its columns: {choices}")

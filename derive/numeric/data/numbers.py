@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from derive.errors import InputError
+from derive.numeric.data.sparse import MOST_CELLS, Sparse
 
 FILE_BYTES = 200_000_000
-ENTRIES = 20_000_000
+ENTRIES = MOST_CELLS
+MOST_EXACT_ENTRIES = 2_000_000
 _DIGITS = 400
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?|\d++/0*+[1-9]\d*+)")
@@ -21,11 +23,14 @@ _NUMBER = re.compile(r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d{1,3})?|\d++/
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    floats: np.ndarray
+    floats: Any  # an array, or a Sparse
     written: np.ndarray  # the same shape: decimal strings, or numbers that stand for their shortest decimal
 
     @classmethod
     def of(cls, values: Any) -> "Numbers":
+        if isinstance(values, Sparse):
+            sparse: Any = values
+            return cls(sparse, sparse)
         written = np.asarray(values)
         if written.dtype.kind == "f" and written.dtype != np.float64:
             written = written.astype(str)  # 0.1 in single precision is still 1/10
@@ -41,6 +46,11 @@ class Numbers:
         flat = self.written.ravel().tolist()
         known = {each: each if isinstance(each, Fraction) else parse_number(str(each)) for each in set(flat)}
         return np.array([known[each] for each in flat], dtype=object).reshape(self.shape)
+
+
+def is_worth_filling(shape: tuple[int, ...], stored: int) -> bool:
+    """Whether a sparse matrix is small enough for exact arithmetic, or so full that an ordinary array is faster."""
+    return math.prod(shape) <= max(MOST_EXACT_ENTRIES, min(4 * stored, ENTRIES))
 
 
 def parse_number(text: str) -> Fraction:

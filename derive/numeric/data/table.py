@@ -10,9 +10,8 @@ from derive.errors import InputError
 from derive.numeric.data.numbers import BadEntry, Numbers, from_strings, shown, to_float
 
 MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "?"})
-_LABEL_NAMES = frozenset({"y", "label", "labels", "class", "target"})
-_POSITIVE = frozenset({"yes", "y", "true", "t", "pos", "positive", "+", "plus", "ja", "oui", "wahr", "vrai"})
-_NEGATIVE = frozenset({"no", "n", "false", "f", "neg", "negative", "-", "minus", "nein", "non", "falsch", "faux"})
+POSITIVE = frozenset({"yes", "y", "true", "t", "pos", "positive", "+", "plus", "ja", "oui", "wahr", "vrai"})
+NEGATIVE = frozenset({"no", "n", "false", "f", "neg", "negative", "-", "minus", "nein", "non", "falsch", "faux"})
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,6 @@ class Table:
     header: tuple[str, ...] | None
     label: int
     label_is_certain: bool = False
-    first_index: int | None = None  # of a LIBSVM file, whose rows leave out zeros
     notices: tuple[str, ...] = ()
 
     @property
@@ -59,6 +57,10 @@ class Table:
     @property
     def label_name(self) -> str:
         return self.names[self.label]
+
+    @property
+    def feature_count(self) -> int:
+        return self.width - 1
 
     def features(self) -> Numbers:
         if self.width < 2:
@@ -89,15 +91,13 @@ class Table:
     def unlabelled(self) -> Numbers:
         """The samples of a problem that has no labels: every column, but one that is plainly a label."""
         words = all(math.isnan(to_float(cell)) for cell in self.plain[:, self.label])
-        if self.width > 1 and (self.label_is_certain or words or self._is_headed_as_label()):
+        if self.width > 1 and (self.label_is_certain or words):
             return self.features()
         return self._numbers(list(range(self.width)))
 
     def samples(self, like: "Table | int") -> Numbers:
         """New samples for a model with that many features, or for one trained on that table's features."""
-        count = like if isinstance(like, int) else like.width - 1
-        if self.first_index is not None:
-            return self._sparse_samples(count, None if isinstance(like, int) else like.first_index)
+        count = like if isinstance(like, int) else like.feature_count
         if isinstance(like, Table) and like.header and self.header:
             wanted = [like.header[k] for k in like._feature_columns()]
             if len(set(wanted)) == count and all(self.header.count(name) == 1 for name in wanted):
@@ -108,20 +108,6 @@ class Table:
             label = self.label if isinstance(like, int) or self.label_is_certain else like.label
             return self._numbers([k for k in range(self.width) if k != label])
         raise InputError(f"{self.path}: it has {self.width} columns, but the model takes {count} features")
-
-    def _is_headed_as_label(self) -> bool:
-        names = [name.casefold() for name in self.names]
-        # Beside x, y is a coordinate.
-        return names[self.label] in _LABEL_NAMES and not (names[self.label] == "y" and "x" in names)
-
-    def _sparse_samples(self, count: int, first_index: int | None) -> Numbers:
-        features = self.features()
-        before = 0 if first_index is None else (self.first_index or 0) - first_index
-        after = count - before - features.shape[1]
-        if before < 0 or after < 0:
-            raise InputError(f"{self.path}: it has features beyond the {count} that the model takes")
-        padding = ((0, 0), (before, after))
-        return Numbers(np.pad(features.floats, padding), np.pad(features.written, padding))
 
     def _feature_columns(self) -> list[int]:
         return [k for k in range(self.width) if k != self.label]
@@ -158,7 +144,7 @@ def _signs(keys: list[float | str]) -> dict[float | str, int]:
     def rank(key: float | str) -> tuple[float, str]:
         if isinstance(key, float):
             return key, ""
-        return (key.casefold() in _POSITIVE) - (key.casefold() in _NEGATIVE) + 0.5, key
+        return (key.casefold() in POSITIVE) - (key.casefold() in NEGATIVE) + 0.5, key
 
     if len(keys) == 1:
         return {keys[0]: 1 if rank(keys[0])[0] > 0 else -1}

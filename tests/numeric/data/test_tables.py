@@ -32,6 +32,14 @@ def table(tmp_path):
         "# a b y\n 0.1  1200 1.0 \n-2.5     0 -1.0\n",
         ",a,b,y\n0,0.1,1200,1\n1,-2.5,0,0\n",
         '"a" "b" "y"\n"1" 0.1 1200 1\n"2" -2.5 0 0\n',
+        ",0,1,2\n0,0.1,1200,1\n1,-2.5,0,-1\n",
+        "2019,2020,Class\n0.1,1200,1\n-2.5,0,0\n",
+        "LABEL,a,b\n1,0.1,1200\n0,-2.5,0\n",
+        "a,Target,b\n0.1,1,1200\n-2.5,0,0\n",
+        "a,b,Y,Remarks,By\n0.1,1200,1,checked,Al\n-2.5,0,0,,Bo\n",
+        "a,b,y,Remarks\n0.1,1200,1,\n-2.5,0,0,\n",
+        "x,y,kind\n0.1,1200,on\n-2.5,0,off\n",
+        "label,x,y\n1,0.1,1200\n0,-2.5,0\n",
         "0,1,target\n0.1,1200,1\n-2.5,0,0\n",
         "+1 qid:3 1:0.1 2:1200 # note\n\n-1 1:-2.5\n",
         "1 0:0.1 1:1200\n0 0:-2.5\n",
@@ -59,10 +67,13 @@ def test_every_way_of_saving_gives_the_same_samples(table, text):
         ("1,yes\n2,yse\n3,no\n4,no\n5,yes", "row 2, column 2: 'yse' is a third class"),
         ("1,5;2;1\n2.5;3;0", "row 2, column 1: '2.5' has a decimal point"),
         ("1,234\t1\n2\t0", "row 1, column 1: '1,234' may have a decimal comma"),
-        ("y,a\nyes,1\nno,2\nno,1", "name it with --label"),
+        ("kept,a\nyes,1\nno,2\nno,1", "name it with --label"),
+        ("class,target,a\n1,0,2\n0,1,3", "both 'class' and 'target' could head the labels"),
+        ("y,a,price\n1,2,$5\n0,3,$6", r"column 3 \('price'\): '\$5' is not"),
+        ("y,a,new\n1,2,True\n0,3,False", "column 3 .*'True' is not"),
         ("1 1:2\n-1 1:x", "row 2, column 2: '1:x' is not"),
         ("1 1:2 1:3", "feature 1 is given twice"),
-        ("1 99999999999:2", "pass the limit"),
+        ("1 99999999999:2", "past the limit"),
         ("a,b\n", "no row of numbers"),
         ("1\n2\n", "one column"),
         ("1,2".encode("utf-16"), "not UTF-8"),
@@ -73,6 +84,26 @@ def test_a_fault_is_named_with_its_place(table, text, message):
         read = table(text)
         read.features()
         read.classes()
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "notice"),
+    [
+        ("0,1,2\n1,3,10\n3,3,14\n4,4,19", 4, "row 1 is taken as a sample"),
+        ("1,2,3\n1,3,10", 2, "row 1 is taken as a sample"),
+        ("0,1,2\n1,3,1\n3,3,1\n4,4,-1", 3, "row 1 is taken as the header"),
+        ("0,1,2,3\n1,3,10,4\n0,1,2,3", 2, "row 1 is taken as the header"),
+        ("x,y,Remarks\n1,1,fine\n2,0,fine", 2, "column 3 is skipped"),
+    ],
+)
+def test_a_doubtful_layout_says_how_it_was_taken(table, text, rows, notice):
+    read = table(text)
+    assert read.rows == rows and read.notices[0].startswith(notice)
+
+
+@pytest.mark.parametrize("text", ["1,2,y\n3,4,n\n5,6,n", "0,1,a\n3,4,b\n5,6,b"])
+def test_a_class_that_occurs_only_in_the_first_row_is_no_heading(table, text):
+    assert (table(text).rows, table(text).notices) == (3, ())
 
 
 def test_labels_map_both_ways(table):
