@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 
 _CUES = {
-    "minimise": r"\bminimi[sz](e|es|ing|ation|er)\b|\b(minimum|smallest|least)( value)? of|\bmin\b|minimier|minimizar"
+    "minimise": r"\bminimi[sz](e|es|ing|ation|ers? of)\b|\b(minimum|smallest|least)( value)? of|\bmin\b|minimier|minimizar"
     r"|минимиз|最小化|极小化|최소화",
-    "maximise": r"\bmaximi[sz](e|es|ing|ation|er)\b|\b(maximum|largest|greatest)( value)? of|\bmax\b|maximier|maximizar"
+    "maximise": r"\bmaximi[sz](e|es|ing|ation|ers? of)\b|\b(maximum|largest|greatest)( value)? of|\bmax\b|maximier|maximizar"
     r"|максимиз|最大化|极大化|최대화",
     "is minimal": r"^\W*(is|be|becomes|are) (minimal|minimi[sz]ed|a minimum|as small as)",
     "is maximal": r"^\W*(is|be|becomes|are) (maximal|maximi[sz]ed|a maximum|as large as)",
@@ -39,7 +39,7 @@ _CUES = {
     r"|instead|(without|no) (the |an? )?(bias|intercept|offset)|special case|variant|\bdrop|\bomit|ignor|neglect"
     r"|absorb|redefin|reparam|rescal|normalis|normaliz|append|already|enough|origin\b|similarly|analogous|in the limit"
     r"|ridge\b(?<!bridge)|least.squares|perceptron|boost|representer|squared (slack|hinge)|term.{,30} is constant",
-    "dual": r"\bdual|двойствен|对偶|對偶|双対|쌍대|듀얼|\(D\)",
+    "dual": r"\bdual(?!( problem| program)? (of|to|for)\W*$)(?!ity)|двойствен|对偶|對偶|双対|쌍대|듀얼|\(D\)",
     "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題|\(P\)",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
     "weak": r"\bweak|schwach|faible|d[eé]b[io]l|слаб|弱|약한|약 ?쌍대"

@@ -26,7 +26,11 @@ class Definition:
 
 def _is_new(flow: Flow, statement: Statement, name: Name, stance: Stance) -> bool:
     """Whether the formulas just above have no use for the letter."""
-    if stance.mood == "stipulated" or name.letter[0].isupper() or name.font == "text":
+    if stance.mood == "stipulated" or name.font == "text":
+        return True
+    if "star" in name.marks:
+        return bool(unwrapped(statement.node.sides[1] or name)[0])  # type: ignore[attr-defined]
+    if name.letter[0].isupper() or set(names.indices(name)) - flow.usage[statement.section].running:
         return True
     key = names.key(name)
     above = (s for s in flow.before(statement, _IN_USE) if s.section == statement.section)

@@ -64,7 +64,7 @@ _FEATURES: dict[str, Callable[[Words], bool]] = {
     "primal": lambda words: last_said(words.run_up[-150:], "dual", "primal") == "primal",
     "lagrangian": _in("intro", "lagrangian"),
     "decision": _in("intro", "predicts"),
-    "equivalent": _in("intro", "equivalent"),
+    "equivalent": _in("sentence_so_far", "equivalent"),
     "maximised": lambda words: says(words.after[:30], "maximise"),
     "hard margin": lambda words: _topic(words) == "hard margin",
     "soft margin": lambda words: _topic(words) == "soft margin",

@@ -71,7 +71,7 @@ def _objective(statement: Statement) -> Sketch | None:
     said = last_said(statement.features.words.clause[-120:], "minimise", "maximise", "subject to")
     if says(statement.features.words.tail, "is minimal") or says(statement.features.words.tail, "is maximal"):
         said = "minimise" if says(statement.features.words.tail, "is minimal") else "maximise"
-    if said in ("minimise", "maximise"):
+    if said in ("minimise", "maximise") and (len(sides) == 1 or names.number(sides[-1]) is None):
         return Sketch(statement, said[:3], _last_formula(sides), (), (), (), by_words=True)
     if said != "subject to" and says(statement.features.words.tail[:40], "subject to") and names.number(sides[-1]) is None:
         return (

@@ -53,6 +53,8 @@ def _opening(statement: Statement) -> Mood | None:
         return "concluded"
     cue, rest = last_cue(words.clause, "then", "if", "let")
     governs = len(rest) < _SHORT and not (set(rest) & set(",;:") and len(rest.strip()) > 1)
+    if cue == "let" and says(rest, "optimal"):
+        return "concluded"  # "with maximiser"
     if cue in ("if", "let") and governs and not (statement.stands_out and rest.strip() in (",", ":")):
         return "supposed" if cue == "if" else "stipulated"
     return "concluded" if cue == "then" else None

@@ -129,7 +129,7 @@ def entries(ctx: Context, node: tree.Matrix, env: Env) -> Tensor:
         return _with_dots(ctx, cells, is_vector, node, env)
     if len({len(row) for row in node.rows}) > 1:
         raise Unlowerable("the rows of a matrix differ in length", node)
-    values = [ctx.value(cell, env) for cell in cells]
+    values = [ctx.knob(ctx.value(cell, env), env) for cell in cells]
     if any(value.rank for value in values):
         raise Unlowerable("it holds a matrix of blocks", node)
     if len(values) == 1:

@@ -170,7 +170,9 @@ def _as_sample(ctx: Context, point: Node) -> Node:
 
 def _image(ctx: Context, point: Name, env: Env) -> Tensor:
     """φ(x) for an unspecified φ: a vector that has nothing to do with x."""
-    key = f"phi({names.key(point)}{'_' * bool(names.indices(point))})"
+    if names.key(point) in env.parameters:
+        raise Unlowerable("it holds a feature map that is not known", point)
+    key = f"phi({names.key(point)}{'_' * len(names.indices(point))})"
     space = ctx.opened.setdefault("phi()", Opened(Name("phi"), (ctx.dim(),))).dims
     spelt = Name(rf"phi({names.spelling(point)})", below=tuple(map(Name, names.indices(point))))
     opened = ctx.opened.setdefault(key, Opened(spelt, (*(ctx.dim() for _ in names.indices(point)), *space)))
@@ -191,9 +193,11 @@ def _in_feature_space(ctx: Context, name: Name, arguments: Arguments, env: Env) 
         or any(names.places(point) and samples.name in symbols_behind(ctx.scope, point) for point in points)
     )
     if ctx.variables is None and not of_problem:
-        if found := _defined(ctx, name, arguments, env):
+        defined = ctx.scope.definitions.of(names.key(name), len(arguments), ctx.statement)[:1]
+        maps = [n for d in defined if not is_map for n, _ in names.calls(d.body) if n.letter in FEATURE_MAPS]
+        if not maps and (found := _defined(ctx, name, arguments, env)):
             return found
-        values = [_image(ctx, point, env) for point in points]
+        values = [(maps and _defined(ctx, maps[0], (point,), env)) or _image(ctx, point, env) for point in points]
     else:
         values = [ctx.value(point, replace(env, mapped=True)) for point in points]
     if any(value.rank != 1 for value in values):

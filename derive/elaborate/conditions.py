@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, product
 
 from sympy import Add, Expr, Integer
@@ -76,12 +77,19 @@ def comparisons(ctx: Context, node: Node, env: Env) -> list[Pending]:
         for left, right in product(*sides):
             if sign == "in":
                 found += _member(ctx, left, right, env)
+            elif sign == "=" and isinstance(right, tree.Signed) and right.sign == "±":
+                signed = [comparisons(ctx, tree.Relation((left, replace(right, sign=s)), ("=",)), env) for s in "+-"]
+                found.append(partial(_any_of, [part for parts in signed for part in parts]))
             elif sign == "perp":
                 found.append(compare(ctx, ctx.value(tree.Inner(left, right), env), "=", scalar(Integer(0)), node))
             else:
                 for one in _numbered(ctx, left) if names.number(right) is not None else (left,):
-                    found.append(compare(ctx, ctx.value(one, env), sign, ctx.value(right, env), node))
+                    found.append(compare(ctx, ctx.value(one, env), sign, ctx.knob(ctx.value(right, env), env), node))
     return found
+
+
+def _any_of(parts: list[Pending]) -> Condition:
+    return AnyOf(*(part() for part in parts))
 
 
 def _each(side: Node, other: Node | None) -> list[Node]:
@@ -130,7 +138,7 @@ def _member(ctx: Context, element: Node, space: Node, env: Env) -> list[Pending]
     interval = space.base if isinstance(space, tree.Power) else space
     if isinstance(interval, tree.Group) and interval.brackets == "{}" and ctx.variables is None:
         options = [comparisons(ctx, tree.Relation((element, item), ("=",)), env) for item in interval.items]
-        return [lambda: AnyOf(*(part() for option in options for part in option))]
+        return [partial(_any_of, [part for option in options for part in option])]
     if isinstance(interval, tree.Group) and len(interval.items) == 2 and interval.brackets != "{}":
         value, found = ctx.value(element, env), []
         for end, bracket, sign in zip(interval.items, interval.brackets, "><", strict=True):

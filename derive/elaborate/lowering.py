@@ -46,7 +46,9 @@ def _lower(ctx: Context, node: Node, env: Env) -> Tensor:
 
 
 def _number(ctx: Context, node: tree.Number, env: Env) -> Tensor:
-    return ones(ctx) if node.bold and node.value == 1 else scalar(Rational(node.value))
+    if node.bold and node.value == 1:
+        return ones(ctx)
+    return ctx.knob(scalar(Rational(node.value)), env) if node.value > 1 else scalar(Rational(node.value))
 
 
 def _name(ctx: Context, node: Name, env: Env) -> Tensor:
@@ -92,7 +94,10 @@ def count_of(ctx: Context, space: Node) -> Tensor:
 
 
 def _norm(ctx: Context, node: tree.Norm, env: Env) -> Tensor:
-    return count_of(ctx, node.body) if _is_count(ctx, node) else arrays.norm(ctx, node, env)
+    if _is_count(ctx, node):
+        return count_of(ctx, node.body)
+    value = arrays.norm(ctx, node, env)
+    return ctx.knob(value, env, lambda: value.at() ** 2)
 
 
 def _inner(ctx: Context, node: tree.Inner, env: Env) -> Tensor:
@@ -133,7 +138,7 @@ def _function(ctx: Context, node: tree.Call, env: Env) -> Tensor:
         if ctx.variables is None and node.function not in ("max", "min", "diag"):
             return opaque(ctx, node, env)
         raise Unlowerable(f"it holds the function {node.function}, which has no rule", node)
-    return mapped(_FUNCTIONS[node.function], *(ctx.value(argument, env) for argument in node.arguments))
+    return mapped(_FUNCTIONS[node.function], *(ctx.knob(ctx.value(argument, env), env) for argument in node.arguments))
 
 
 _RULES: dict[type, Callable[[Context, Any, Env], Tensor]] = {

@@ -1,9 +1,11 @@
 """What a superscript does to a value: a power, an inverse or a transpose."""
 
+from sympy import Rational
+
 from derive.elaborate.arrays import inverse, square
 from derive.elaborate.scope import Context, Env
 from derive.elaborate.symbols import inner
-from derive.elaborate.tensor import Tensor, Unlowerable, mapped, transposed
+from derive.elaborate.tensor import Tensor, Unlowerable, mapped, scalar, transposed
 from derive.algebra.expr import Total
 from derive.notation import names
 from derive.read import tree
@@ -29,7 +31,7 @@ def raised(ctx: Context, base: Tensor, node: tree.Power, env: Env) -> Tensor:
     if base.rank == 2 and exponent == 2:
         k = ctx.hidden(square(base, node).dims[0])
         return Tensor(base.dims, lambda i, j: Total(base.at(i, k.index) * base.at(k.index, j), k.index))
-    power = ctx.value(node.exponent, env)
+    power = ctx.value(node.exponent, env) if exponent is None else scalar(Rational(exponent))
     if base.rank or power.rank or (exponent is None and base.constant and power.constant and _is_tower(node)):
         raise Unlowerable("it holds a power that is not known", node)
     return mapped(lambda a, b: a**b, base, power)

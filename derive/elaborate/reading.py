@@ -31,6 +31,14 @@ class Read(Generic[Built]):
     built: Built
     opened: Mapping[str, Quantity]
     lengths: Mapping[str, int]  # sizes that the formulas fix
+    build: Callable[[], Built]
+
+    def with_knobs(self) -> Built:
+        self.ctx.shows_knobs = True
+        try:
+            return self.build()
+        finally:
+            self.ctx.shows_knobs = False
 
 
 def with_definitions(scope: Scope, statement: Statement, nodes: Iterable[Node], depth: int = 3) -> list[Node]:
@@ -123,7 +131,7 @@ def _read(
     _name_axes(ctx, declared)
     opened = {key: quantity_of(key, own.name, own.dims) for key, own in ctx.opened.items()}
     lengths = {dim.name: dim.length for dim in ctx.dims if dim.length and not dim.name.isdigit()}
-    return Read(ctx, build(), opened, lengths)
+    return Read(ctx, build(), opened, lengths, build)
 
 
 def quantity_of(key: str, name: Name, dims: Iterable[Dim]) -> Quantity:

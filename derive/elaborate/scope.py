@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sympy import Expr
 
-from derive.algebra.expr import Condition, Entry
+from derive.algebra.expr import Condition, Entry, Index
 from derive.algebra.quantity import Quantity
 from derive.discourse.definitions import Definition, Definitions
 from derive.discourse.notes import Notes
@@ -91,6 +91,13 @@ class Limit:
     node: Node
 
 
+class Knob(NamedTuple):
+    """A place in a formula at which a coefficient could be changed, to see whether that mends it."""
+
+    rest: int  # its value for the formula as written
+    definition: Definition | None  # in which it lies
+
+
 class Context:
     """Everything that one reading finds out along the way."""
 
@@ -122,6 +129,8 @@ class Context:
         self.definitions: list[Definition] = []
         self.choices: dict[str, str] = {}  # each liberty in words, with its kind in the table of costs
         self.traits: set[str] = set()  # "optimum", "mapped", "raw", "outer", "bars", "sets"
+        self.knobs: dict[str, Knob] = {}
+        self.shows_knobs = False  # they are built into the formula as unknown numbers
         self._serial = count()
 
     def value(self, node: Node, env: Env) -> Tensor:
@@ -144,6 +153,19 @@ class Context:
         if letter in env.slots:
             return env.slots[letter]
         return self.free.setdefault(letter, Slot(letter))
+
+    def knob(self, value: Tensor, env: Env, other: Callable[..., Expr] | None = None) -> Tensor:
+        """The value with a factor that can be turned. With `other`, which gets its indices, it switches to that."""
+        name = f"#c{len(self.knobs)}"
+        self.knobs[name] = Knob(int(other is None), env.expanding[-1] if env.expanding else None)
+
+        def at(*where: Index) -> Expr:
+            own = value.at(*where)
+            if not self.shows_knobs:
+                return own
+            return own + Entry(name) * (other(*where) - own) if other else Entry(name) * own
+
+        return replace(value, at=at)
 
     def slip(self, kind: str, node: Node, cost: float) -> None:
         self.slips.append(Slip(kind, node, cost))

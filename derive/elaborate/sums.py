@@ -118,7 +118,7 @@ def big(ctx: Context, node: tree.Big, env: Env) -> Tensor:
 
 
 def terms(ctx: Context, node: tree.Terms, env: Env) -> Tensor:
-    values = [ctx.value(term, env) for term in with_sums_extended(node, {*env.slots, *ctx.free})]
+    values = [ctx.knob(ctx.value(term, env), env) for term in with_sums_extended(node, {*env.slots, *ctx.free})]
     rank = max(value.rank for value in values)
     if any(value.rank < rank and not value.constant for value in values):
         ctx.slip("spread", node, 1.5)

@@ -187,7 +187,7 @@ def _known(ctx: Context, name: Name, env: Env, places: tuple[str, ...] | None = 
         return scalar(size(names.whole_key(name))) if is_size else None
     if quantity.role == "function":
         raise Unlowerable(f"{names.spelling(name)} is a function, and stands without its argument", name)
-    if quantity.name == names.whole_key(name):
+    if places is None and quantity.name == names.whole_key(name):
         places = ()
     ctx.used.setdefault(quantity.name, name)
     if quantity.name not in (ctx.scope.aliases.get(key, key) for key in (names.key(name), names.whole_key(name))):
@@ -305,7 +305,7 @@ def expansion(
     saved = dict(ctx.free), dict(ctx.used), dict(ctx.extra), len(ctx.slips), len(ctx.limits), dict(ctx.opened)
     try:
         value = ctx.value(body, Env(slots, parameters, (*env.expanding, definition), env.mapped))
-        fits = ctx.free.keys() == saved[0].keys() and not (arguments and ctx.extra.keys() != saved[2].keys())
+        fits = ctx.free.keys() <= {*saved[0], *ctx.outer_letters} and not (arguments and ctx.extra.keys() != saved[2].keys())
     except Unlowerable as error:
         # The shape of a symbol that is still open may be at fault, and not the definition.
         if isinstance(error, ShapeError) and ctx.variables is None and ctx.opened:
@@ -327,6 +327,10 @@ def expansion(
         return value.at(*where[len(own) :]).xreplace(moved)
 
     whole = Tensor((*(slot.dim for slot in own), *value.dims), at, value.row and not own)
+    labels = [q.name for q in ctx.scope.quantities.values() if q.signs and len(q.axes) == 1]
+    if labels and len(own) == 2 and not value.rank and own[0].dim.name == own[1].dim.name == ctx.scope.quantities[labels[0]].axes[0].name:
+        inside = Env(expanding=(definition,))  # a matrix of pairs of samples often lacks their labels
+        whole = ctx.knob(whole, inside, lambda i, j: at(i, j) * Entry(labels[0], i) * Entry(labels[0], j))
     side_by_side = matrix is not None and len(matrix.rows) == 1 and value.rank == 1 and len(own) == 1
     if side_by_side and not places and not isinstance(definition.body, tree.Transpose):
         whole = transposed(whole)  # [x_1, ..., x_n] has the vectors as its columns

@@ -1,14 +1,17 @@
 """Names for the multipliers where no Lagrangian gives them: the assignments to try, the likeliest first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, permutations, product
 
 from sympy import Expr, Integer, Rational
 
-from derive.algebra.expr import Entry, names_in
+from derive.algebra.expr import Compare, Entry, names_in
+from derive.duality.scope import Scope
 from derive.algebra.quantity import Quantity
 from derive.discourse.statements import Statement
+from derive.elaborate.reading import Job
+from derive.elaborate.scope import Context, Env
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import sides_of, unwrapped
@@ -46,10 +49,8 @@ def _shapes(case: Case, nodes: Sequence[Node], unknown: Sequence[Name]) -> dict[
     return found
 
 
-def _value_job(node: Node, unknown: Sequence[Name]):  # type: ignore[no-untyped-def]
-    from derive.elaborate.scope import Env
-
-    def job(ctx):  # type: ignore[no-untyped-def]
+def _value_job(node: Node, unknown: Sequence[Name]) -> Job[None]:
+    def job(ctx: Context) -> Callable[[], None]:
         ctx.protected |= set(map(names.key, unknown))
         ctx.value(node, Env())
         return lambda: None
@@ -58,7 +59,7 @@ def _value_job(node: Node, unknown: Sequence[Name]):  # type: ignore[no-untyped-
 
 
 def _fits(shape: tuple[str, ...] | None, quantity: Quantity, name: Name) -> bool:
-    if shape is None or (not shape and not names.indices(name) and len(quantity.axes) == 1 and False):
+    if shape is None:
         return len(names.indices(name)) <= len(quantity.axes)
     return len(shape) == len(quantity.axes) and all(own in ("", axis.name) for own, axis in zip(shape, quantity.axes, strict=True))
 
@@ -76,9 +77,10 @@ def _said_to_belong(case: Case, name: Name) -> str | None:
 
 def _targets(world: World) -> list[Quantity]:
     """Multipliers that the dual keeps come first, then the others, then variables, which a dual may rename."""
-    dual = world.derivation.dual
-    kept = set(dual.multipliers) if dual else set()
-    is_bound = {c.multiplier: len(names_in(c.relation)) == 1 and not c.is_equality for c in world.problem.constraints}
+    dual, scope = world.derivation.dual, Scope(world.problem)
+    is_lifted = len(world.problem.constraints) > world.stated.own
+    kept = set(dual.multipliers) if dual and is_lifted else set()
+    is_bound = {c.multiplier: isinstance(c.relation, Compare) and bool(scope.signed_by(c)) for c in world.problem.constraints}
     free = [c.multiplier for c in world.problem.constraints if c.multiplier not in world.named]
     return [world.quantities[name] for name in sorted(free, key=lambda name: (bool(kept) and name not in kept, is_bound[name]))]
 
@@ -94,7 +96,10 @@ def _scales(world: World, quantity: Quantity) -> Iterator[Expr]:
 
 def guesses(case: Case, statements: Sequence[Statement], unknown: Sequence[Name], scaled: bool) -> Iterator[World]:
     world = case.world
-    unknown = sorted(unknown, key=lambda name: (names.stem(name) is name, names.key(name)) if all(names.stem(n) is not n for n in unknown) else 0)  # type: ignore[arg-type, return-value]
+    stems = list(dict.fromkeys(map(names.stem, unknown)))
+    if all(names.stem(name) is not name for name in unknown):
+        is_one_array = len(stems) == 1 and all(quantity.axes for quantity in _targets(world))
+        unknown = [replace(stems[0], below=(Name("i"),))] if is_one_array else sorted(unknown, key=names.key)
     shapes = _shapes(case, [statement.node for statement in statements], unknown)
     targets, equalities = _targets(world), {c.multiplier for c in world.problem.constraints if c.is_equality}
     lifted = world.multipliers - {c.multiplier for c in world.constraints}

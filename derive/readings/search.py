@@ -112,7 +112,8 @@ class Search:
             rivals = ((m.total - best.total, m.reason) for m in moves if m is not best and not is_at_fault(m, statement) and (m.world is not best.world or is_at_fault(best, statement)))
             accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["displayed"]]
             accuser = min(accusers, key=lambda move: move.total, default=None)
-            if accuser and not any(outcome.status in ("holds", "fails") for outcome in own):
+            is_problem = any(getattr(outcome.step, "code", "") == "primal" for outcome in best.outcomes)
+            if accuser and not is_problem and not any(outcome.status in ("holds", "fails") for outcome in own):
                 doubted = (o for o in accuser.outcomes if o.step.statement is statement)
                 yield from (Explained(o, accuser.world, (best.total - accuser.total, best.reason)) for o in doubted)
             else:
@@ -228,7 +229,8 @@ class Search:
                 price += COSTS["silence"]
             if reading is not None and (reading.world is not world or not world.letter):
                 move = self._move(state, unit, reading, price, reason if base is world else f"it may belong to {base.where}")
-                yield move
+                if reason == _LAGRANGIAN or any(o.confirms or o.status == "fails" for o in move[0].outcomes):
+                    yield move
                 is_settled = all(outcome.status in ("holds", "silent") for outcome in move[0].outcomes)
             if is_settled:
                 return
@@ -238,6 +240,8 @@ class Search:
     def _may_guess(self, world: World, unit: Unit, statuses: set[str]) -> bool:
         statement, sketch = unit.first, unit.sketch
         if sketch is None:
+            if self.notes.stance(statement).mood in ("supposed", "stipulated") and not statement.stands_out:
+                return False
             is_stand_in = world.stated.origin == "catalogue" and not world.named
             return not is_stand_in or "dual" in statement.features or statement.stands_out
         case = self.candidates.case(world, statement)
@@ -266,7 +270,7 @@ class Search:
         if restated := candidates.as_restatement(world, unit):
             move = self._move(state, unit, restated, 0.0, "")
             if any(outcome.status == "fails" for outcome in move[0].outcomes):
-                price += COSTS["displayed"]
+                price += COSTS["switch"]
                 yield move
         yield self._move(state, unit, reading, price, "it may be a problem of its own")
 

@@ -1,15 +1,13 @@
 """Tries a step at a few sample points. That ranks readings, and proves nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
 from typing import Literal
 
-from sympy import Add, Basic, Expr, Mul, Rational, preorder_traversal
-
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total, names_in
-from derive.algebra.normal import TooLarge, normal
+from derive.algebra.expr import names_in
+from derive.discourse.definitions import Definition
+from derive.readings.nearness import Nearness, nearness
 from derive.elaborate.tensor import ShapeError, UnboundIndex
 from derive.prove import Setting, plausible
 from derive.prove.sampler import QUICK, sampler_for
@@ -18,8 +16,6 @@ from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread
 from derive.roles.world import OURS
 
 _FIRST_PLANS = 3
-_MOST_VARIATIONS = 60
-_FACTORS = (Rational(-1), Rational(2), Rational(1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +27,7 @@ class Outcome:
     slip: float = 0.0  # the cost of its being the author's slip
     excuse: tuple[float, str] = (0.0, "")  # the cheapest way out of that in the same world, and what it is
     follows: "Outcome | None" = None
+    definition: Definition | None = None  # in which the slip lies, if not in the formula itself
 
     @property
     def confirms(self) -> bool:
@@ -49,45 +46,6 @@ class Outcome:
         return COSTS["unexplained"] * (self.status == "open")
 
 
-def _variations(node: Basic) -> Iterator[Basic]:
-    """The formula with the sign or the coefficient of one term changed."""
-    for k, part in enumerate(node.args):
-        is_term = isinstance(part, Expr) and part != 0 and (node.is_Add or isinstance(node, Compare | Total) or node.is_Function)
-        is_term = is_term and not (isinstance(node, Total) and k)
-        changed = [factor * part for factor in _FACTORS] if is_term else []
-        for new in (*changed, *(() if isinstance(part, Entry) else _variations(part))):
-            yield node.func(*node.args[:k], new, *node.args[k + 1 :])
-
-
-def _terms(expression: Expr, sequent: Sequent) -> set[Expr]:
-    return {term.as_coeff_Mul()[1] for term in Add.make_args(normal(expression, sequent.setting.symbols))} - {0}
-
-
-def _comparisons(goal: Condition) -> list[Compare]:
-    claim = goal.args[1] if isinstance(goal, Implies) else goal
-    return [part for part in preorder_traversal(claim) if isinstance(part, Compare)] if isinstance(claim, AllOf | Compare) else []
-
-
-def _slip_kind(sequent: Sequent, written: Expr | None) -> str:
-    goal, setting = sequent
-    parts = _comparisons(goal)
-    if parts and all({type(part.left), type(part.right)} & {Entry} and not part.has(Total) and len(names_in(part)) == 1 for part in parts):
-        return "number slip"
-    if len(parts) == 1 and isinstance(goal, Compare) and goal.sign == "=":
-        left, right = _terms(goal.left, sequent), _terms(goal.right, sequent)
-        # Terms that differ only in their numbers, or one term out of several.
-        if len(left & right) >= max(1, len(left ^ right)) and len(_terms(goal.left - goal.right, sequent)) <= 2:
-            return "near slip"
-    if written is not None and isinstance(goal, Compare) and goal.left == written:
-        variations: Iterator[Basic] = (Compare(v.args[0], "=", goal.right) for v in _variations(Compare(written, "=", 0)))
-    else:
-        claim = goal.args[1] if isinstance(goal, Implies) else goal
-        turned = [Compare(claim.right, claim.sign, claim.left)] if isinstance(claim, Compare) and claim.sign != "=" else []
-        variations = (goal.xreplace({claim: new}) for new in (*turned, *islice(_variations(claim), _MOST_VARIATIONS)))
-    candidates = (v for v in islice(variations, _MOST_VARIATIONS) if not any(isinstance(m, Mul) and m == 0 for m in v.args))
-    return "near slip" if any(plausible(candidate, setting) for candidate in candidates) else "far slip"
-
-
 def has_points(setting: Setting) -> bool:
     """Whether a point is readily found at which the hypotheses hold."""
     return not setting.hypotheses or any(map(sampler_for(setting).point, QUICK[:_FIRST_PLANS]))
@@ -101,14 +59,11 @@ def first_broken(way: Way) -> Sequent | None:
     return None if is_vacuous(way) else next((sequent for sequent in way.sequents if not plausible(*sequent)), None)
 
 
-def slip_cost(way: Way, broken: Sequent) -> float | None:
-    """None where it is too far from true to have been meant as a claim."""
+def slip_in(way: Way, broken: Sequent) -> tuple[float, Definition | None] | None:
+    """Its cost, and the definition at fault if one is. None where it is too far from true to be meant as a claim."""
     assert way.fault is not None
-    try:
-        kind = "near slip" if way.fault.code == "missing-constraint" else _slip_kind(broken, way.written)
-    except TooLarge:
-        kind = "far slip"
-    return None if way.fault.if_near and kind == "far slip" else COSTS[kind] + cost_of(way.choices)
+    kind, definition = Nearness("near slip") if way.fault.code == "missing-constraint" else nearness(way, broken)
+    return None if way.fault.if_near and kind == "far slip" else (COSTS[kind] + cost_of(way.choices), definition)
 
 
 def way_out(claim: Claim) -> tuple[float, str]:
@@ -136,8 +91,8 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
         else:
             return Outcome(step, "holds", way)
-    if decisive and (slip := slip_cost(*decisive)) is not None:
-        return Outcome(step, "fails", decisive[0], decisive[1], slip, excuse)
+    if decisive and (slip := slip_in(*decisive)):
+        return Outcome(step, "fails", *decisive, slip[0], excuse, definition=slip[1])
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):

@@ -12,6 +12,7 @@ from derive.elaborate.scope import Head, Scope
 from derive.elaborate.symbols import resolve, symbols_behind
 from derive.notation import names
 from derive.notation.letters import LOOKALIKES, MULTIPLIER_LETTERS
+from derive.read import tree
 from derive.read.tree import Name, Node
 from derive.roles import habits
 from derive.roles.world import World
@@ -60,7 +61,7 @@ class Case:
     def drift(self) -> dict[str, str]:
         """Unknown names that look like a known symbol of the same shape: a for α, c for C."""
         scope, found = self._plain_scope, {}
-        node = self.statement.node
+        node = tree.Group((self.statement.node, *(premise.node for premise in self.stance.premises)))
         present = {resolve(scope, name) for name in names.symbols(node)}
         for name in _unknown(scope, node):
             plain = next(names.unmarked(name), name)

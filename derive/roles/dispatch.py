@@ -26,6 +26,7 @@ from derive.roles.sides import side_of
 from derive.roles.smo import smo_steps
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, Unread, Way, Ways
 from derive.roles.values import value_steps
+from derive.roles.world import World
 
 _DECLARING = ("to", "mapsto", "subset", "gets", "sim", ":", "notin", "supset")
 _NO_PROBLEM = "it belongs to no primal problem that was found, and was not shown to follow from the lines above"
@@ -100,6 +101,8 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
         return NoClaim(statement, node, "declaration", "a declaration") if any(declared_by(node)) else condition
     if is_simple(node) and mood != "concluded" and not is_step and not statement.stands_out and not is_arithmetic:
         return condition
+    if world.posed and not case.reached_by(node) - case.known_in(node) - {getattr(case.scope.samples, "name", "")} and not any(names.places(name) or not _has_new_point(case, name) for name in names.symbols(node) if case.known_in(name)):
+        case = Case(World(case.notes), statement, case.notes)  # its x and z are any vectors
     ways = Ways(_either(*(identity_ways(case, one, is_step) for one in (node, *others))))
     otherwise: Remark = condition if is_imposed and is_step else Unread(statement, node, "no-problem", _NO_PROBLEM)
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")

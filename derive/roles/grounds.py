@@ -14,7 +14,7 @@ from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.elaborate.conditions import comparisons, components, restrictions
 from derive.elaborate.reading import Job, Read, read
-from derive.elaborate.scope import Context, Env, Limit, Pending, Scope
+from derive.elaborate.scope import Context, Env, Knob, Limit, Pending, Scope
 from derive.elaborate.tensor import ShapeError, UnboundIndex, Unlowerable, is_position
 from derive.elaborate.unfold import Unfolding, has_positions
 from derive.notation import names
@@ -42,7 +42,7 @@ def number_job(node: Node) -> Job[Expr]:
 
     def job(ctx: Context) -> Callable[[], Expr]:
         ctx.outer_letters = set()
-        value = ctx.value(node, Env())
+        value = ctx.knob(ctx.value(node, Env()), Env())
         if value.rank:
             spread = next((slip.node for slip in ctx.slips if slip.kind == "spread"), node)
             raise ShapeError(f"it is {value.kind} where a number is needed", spread)
@@ -69,7 +69,7 @@ def pair_job(left: Node, right: Node) -> Job[tuple[Expr, Expr]]:
     """Reads two values of one shape, at the same components."""
 
     def job(ctx: Context) -> Callable[[], tuple[Expr, Expr]]:
-        first, second = ctx.value(left, Env()), ctx.value(right, Env())
+        first, second = ctx.value(left, Env()), ctx.knob(ctx.value(right, Env()), Env())
         if first.rank == 1 and not second.rank and len(ctx.free) == 1 and not free_letters(left):
             (slot,) = ctx.free.values()  # ∂L/∂ξ for ∂L/∂ξ_i
             slot.dim.merge(first.dims[0])
@@ -112,7 +112,7 @@ def stated_facts(case: Case) -> list[Statement]:
         if not isinstance(node, tree.Relation) or other.section not in (start.section, statement.section):
             continue
         is_value = is_equation(node) and not names.symbols(sides_of(node)[-1]) and mood in ("plain", "stipulated")
-        is_said = mood == "stipulated" or (mood == "plain" and other.number < start.number and not other.stands_out)
+        is_said = mood == "stipulated" or (mood in ("plain", "concluded") and other.number < start.number and not other.stands_out)
         if not (is_value or is_said) or is_membership(node) or (is_simple(node) and free_letters(node)):
             continue
         known = case.known_in(node)
@@ -201,13 +201,22 @@ class Grounded(Generic[Built]):
     ) -> Way:
         world = self.case.world
         code, message, assumed = level.value
-        hypotheses = world.hypotheses(level) if hypotheses is None else hypotheses
-        sequent = self.sequent(goal, hypotheses, more, details.pop("quantities", None))
+        hypotheses = world.hypotheses(level) if hypotheses is None else tuple(hypotheses)
+        quantities = details.pop("quantities", None)
+        sequent = self.sequent(goal, hypotheses, more, quantities)
+
+        def knobbed() -> tuple[Condition, dict[str, Knob]]:
+            old, new = (built[-1] if isinstance(built, tuple) else built for built in (self.built, self.read.with_knobs()[0]))
+            own = Compare(new, "=", goal.args[2]) if isinstance(goal, Compare) and goal.left == old else goal.xreplace({old: new})
+            knobs = {name: knob for name, knob in self.ctx.knobs.items() if name in names_in(own)}
+            turnable = {**(quantities or {}), **{name: Quantity(name) for name in knobs}}
+            return self.sequent(own, hypotheses, more, turnable).goal, knobs
+
         uses_world = level is not Level.EVERYWHERE or bool(self.ctx.used) or bool(names_in(goal) & world.named)
         choices = (*(world.assuming if uses_world else ()), *self.choices, *details.pop("choices", ()))
         premises = tuple(map(self.show, (*self.premises, *more, *self.facts)))
         assuming = (*premises, *[assumed] * bool(assumed), *details.pop("assuming", ()))
-        details = {"code": code, "message": message, "show": self.show} | details
+        details = {"code": code, "message": message, "show": self.show, "knobbed": knobbed} | details
         slips, definitions = tuple(self.ctx.slips), tuple(self.ctx.definitions)
         return Way((sequent,), assuming=assuming, choices=choices, fault=fault, slips=slips, definitions=definitions, **details)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from sympy import Pow, log
+from sympy import Pow, Tuple, log
 
 from derive.algebra.expr import Absolute, Compare, Condition, names_in
 from derive.algebra.quantity import Bound
@@ -68,7 +68,8 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     found = ground(case, [node], relation_job(node), premises_of(case), stated_facts(case))
     claim = found.built
     is_arithmetic = not names_in(claim)
-    is_claimed = is_arithmetic or (is_equation(node) and _is_identity_in_form(found))
+    is_derived = bool(premises_of(case)) and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts)) and not found.ctx.opaque
+    is_claimed = is_arithmetic or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
     is_sure = is_arithmetic or (is_step and isinstance(claim, Compare) and names_in(claim.left) == names_in(claim.right))
     fault = _fault(found, "the sides" if is_equation(node) else "false as it stands", not is_sure) if is_claimed else None
     yield found.way(claim, fault=fault)
@@ -89,7 +90,9 @@ def lines_above(case: Case, node: Node) -> list[Statement]:
             break
         if line is None or line == node or mood in ("supposed", "denied") or is_membership(line):
             continue
-        is_usable = is_equation(line) or not is_equation(node)
+        # A line that holds only in its own case says nothing in another.
+        is_usable = set(premises_of(case.at(other))) <= set(case.stance.premises)
+        is_usable = is_usable and (is_equation(line) or not is_equation(node))
         has_rule = not any(isinstance(part, tree.Big) and part.operator != "sum" for part in tree.walk(line))
         if is_usable and has_rule and not is_definition(case, other) and names.keys(line) & reached:
             found.append(other)

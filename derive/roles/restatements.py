@@ -75,8 +75,8 @@ def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]
     if restated.stated.objective.atoms(Entry) and restated.stated.sign != world.stated.sign:
         return []
     primal = NoClaim(statement, statement.node, "primal", "part of a primal problem")
-    steps: list[Step] = [Claim(statement, statement.node, "displayed", Ways(_objective_ways(case, sketch)), primal)]
+    steps: list[Step] = [Claim(statement, statement.node, "announced", Ways(_objective_ways(case, sketch)), primal)]
     for other in sketch.constraints:
         primal = NoClaim(other, other.node, "primal", "part of a primal problem")
-        steps.append(Claim(other, other.node, "displayed", Ways(_constraint_ways(case.at(other), other.node)), primal))
+        steps.append(Claim(other, other.node, "announced", Ways(_constraint_ways(case.at(other), other.node)), primal))
     return steps

@@ -9,7 +9,7 @@ from sympy import Basic, Expr
 from derive.algebra.expr import Condition
 from derive.discourse.definitions import Definition
 from derive.discourse.statements import Statement
-from derive.elaborate.scope import Slip
+from derive.elaborate.scope import Knob, Slip
 from derive.elaborate.tensor import Unlowerable
 from derive.prove import Setting
 from derive.read.tree import Node
@@ -53,6 +53,7 @@ class Way:
     slips: tuple[Slip, ...] = ()
     definitions: tuple[Definition, ...] = ()
     show: Callable[[Basic], str] = str
+    knobbed: Callable[[], tuple[Condition, dict[str, Knob]]] | None = None  # the first goal, with factors to turn
 
 
 @dataclass(frozen=True, eq=False)
