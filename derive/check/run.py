@@ -1,13 +1,16 @@
 """Checks one document: from its pieces to findings with places, counterexamples and fixes."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from derive.algebra.expr import names_in
+from derive.algebra.normal import TooLarge
 from derive.algebra.printing import plain
 from derive.check.finding import FileReport, Finding, Place
-from derive.check.verdicts import Judgement, Theorem, Trials, Witness, safely, verdict_of, with_origins
+from derive.check.fixes import as_replacement, is_fix, weighed
+from derive.check.origins import with_origins
+from derive.check.verdicts import Judgement, Theorem, Trials, Witness, judged, verdict_of
 from derive.check.warnings import warnings_on
 from derive.check.witnesses import counterexample
 from derive.discourse.notes import Notes
@@ -17,8 +20,8 @@ from derive.read import tree
 from derive.read.document import Document, Math, Part
 from derive.read.grammar import unparse
 from derive.read.load import from_text
-from derive.readings.search import Search
-from derive.roles.steps import NoClaim, Step
+from derive.readings.search import Explained, Search
+from derive.roles.steps import NoClaim, Step, Unread
 from derive.roles.world import World
 
 _VERBS = ("declare", "assume", "primal", "ignore")
@@ -64,20 +67,28 @@ def _assuming(judgement: Judgement, facts: list[Math]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _finding(judgement: Judgement, facts: list[Math]) -> Finding:
+def _finding(judgement: Judgement, others: list[Judgement], facts: list[Math]) -> Finding:
     step, evidence, origin = judgement.step, judgement.evidence, judgement.follows
     math = step.statement.math
     start, end = source_span(step)
     place = _place(math.part, start, end)
     is_placed = judgement.world.posed is not None and isinstance(evidence, Theorem | Trials | Witness)
+    verdict, code, message = verdict_of(judgement)
+    edited, edited_latex = (judgement.mending and as_replacement(judgement.mending, (start, end))) or (None, "")
+    is_sure = verdict == "wrong" and is_fix(judgement, others)
     return Finding(
         place,
-        *verdict_of(judgement),
+        verdict,
+        code,
+        message,
         math.part.text[start:end],
         read_as="" if isinstance(step.node, tree.Unreadable) else unparse(_link(step)),
         assuming=_assuming(judgement, facts),
         follows_from=_place(origin.step.statement.math.part, *source_span(origin.step)) if origin else None,
         counterexample=counterexample(evidence, judgement.world) if isinstance(evidence, Witness) else None,
+        fix=edited if is_sure else None,
+        suggestion=None if is_sure else edited,
+        fix_latex=edited_latex,
         lines=_lines(math.part, place, start, end),
         written_latex=math.text[slice(*step.region)],
         problem=judgement.world.where if is_placed else "",
@@ -108,18 +119,47 @@ def _ignoring(notes: Notes, findings: list[tuple[Math, Finding]]) -> list[Findin
     return [kept(*pair) for pair in findings]
 
 
+def _guarded(search: Search, step: Step, work: Callable[[], Judgement], fallback: Callable[[str], Judgement]) -> Judgement:
+    """One formula never costs the file."""
+    try:
+        judgement = work()
+        verdict_of(judgement)
+    except (TooLarge, RecursionError):
+        return fallback("not checked: it grows past the limit on terms")
+    except Exception as error:
+        search.faults.append((step.statement, error))
+        return fallback(f"not checked, through a fault in dualcheck: {type(error).__name__}: {error}")
+    return judgement
+
+
+def _judgements(search: Search) -> list[Judgement]:
+    def judge(explained: Explained) -> Judgement:
+        step, world = explained.outcome.step, explained.move.world
+        return _guarded(
+            search,
+            step,
+            lambda: judged(explained),
+            lambda words: Judgement(step, world, Unread(step.statement, step.node, "undecided", words)),
+        )
+
+    def weigh(judgement: Judgement) -> Judgement:
+        return _guarded(search, judgement.step, lambda: weighed(judgement, search.candidates), lambda _: judgement)
+
+    return with_origins(list(map(judge, search.run())), weigh)
+
+
 def check_document(document: Document, assume: Iterable[str] = (), problem: World | None = None) -> FileReport:
     assumed = [piece for text in assume for piece in from_text(f"${text}$").pieces if isinstance(piece, Math)]
     notes = Notes(document, assumed)
     facts = [*assumed, *(math for _, d in notes.flow.directives if d.verb == "assume" for math in d.formulas)]
     search = Search(notes, problem)
-    judgements = with_origins([safely(explained, search.faults) for explained in search.run()])
+    judgements = _judgements(search)
     if search.faults and sys.flags.dev_mode:
         raise search.faults[0][1]
     judgements = [j for j in judgements if not (isinstance(j.evidence, NoClaim) and not j.evidence.code)]
     judgements = [j for j in judgements if not (j.way and j.way.message == "it has every constraint of the dual" and isinstance(j.evidence, Theorem))]
     judgements += warnings_on(search, judgements)
-    findings = _ignoring(notes, [(j.step.statement.math, _finding(j, facts)) for j in judgements])
+    findings = _ignoring(notes, [(j.step.statement.math, _finding(j, judgements, facts)) for j in judgements])
     findings += (_unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless)
     for statement in (statement for statement in notes.flow.statements if statement.is_mention):
         span = statement.math.source_span(*statement.node.span)

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, replace
 from math import inf
 
-from derive.algebra.normal import TooLarge
 from derive.check.finding import Verdict
 from derive.elaborate.tensor import ShapeError, UnboundIndex, UnknownSymbol
 from derive.prove import Proved, Refuted, Tested, plausible, prove, refute
 from derive.readings.costs import COSTS, MARGIN
-from derive.readings.search import Explained
+from derive.readings.search import Explained, Move
 from derive.readings.sift import Outcome, first_broken, is_vacuous, slip_in, way_out
-from derive.roles.steps import Claim, Fault, Loose, Malformed, NoClaim, Remark, Reversed, Sequent, Step, Unread, Way
-from derive.discourse.definitions import Definition
+from derive.repair import Mending
+from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Reversed, Sequent, Step, Unread, Way
 from derive.roles.world import World
 
 
@@ -52,7 +51,8 @@ class Judgement:
     excuse: str = ""  # that explanation
     outcome: Outcome | None = None
     follows: "Judgement | None" = None
-    user: "Judgement | None" = None  # for a definition at fault: the formula that shows it
+    move: Move | None = None  # the reading in which the outcome came about
+    mending: Mending | None = None
 
     @property
     def way(self) -> Way | None:
@@ -163,6 +163,7 @@ def judged(explained: Explained) -> Judgement:
         if isinstance(evidence, Witness):
             # The search took it to hold, so the rival explanations were never tried against this slip.
             late = slip_in(evidence.way, evidence.sequent)
+            outcome = replace(outcome, way=evidence.way, broken=evidence.sequent, slip=late[0] if late else 0.0)
             slip, excuse = late[0] if late else 0.0, way_out(step)
             evidence, rival = evidence if late else _unexplained(step, ""), min(rival, COSTS["switch"] - slip)
     elif outcome.status != "fails":
@@ -174,53 +175,4 @@ def judged(explained: Explained) -> Judgement:
         is_confirmed = isinstance(found, Refuted)
         evidence = Witness(outcome.way, outcome.broken, found) if is_confirmed else _of_survivor(step, outcome.way)  # type: ignore[arg-type]
     margin, words = min((excuse[0] - slip, excuse[1]), (rival, instead))
-    return Judgement(step, explained.world, evidence, margin, words, outcome)
-
-
-def _of_definition(user: Judgement, definition: Definition, is_sure: bool) -> Judgement:
-    """The verdict on a definition whose first use fails."""
-    step = Step(definition.statement, definition.statement.node)
-    line = user.step.statement.line
-    if not is_sure:
-        words = f"the formula on line {line} that uses it is false, and the slip may lie here"
-        return Judgement(step, user.world, Unread(step.statement, step.node, "doubtful", words))
-    assert isinstance(user.evidence, Witness)
-    fault = Fault("definition-mismatch", lambda: f"the formula on line {line} that uses it is right only if this is changed")
-    evidence = replace(user.evidence, way=replace(user.evidence.way, fault=fault))
-    return replace(user, step=step, evidence=evidence, user=user)
-
-
-def with_origins(judgements: list[Judgement]) -> list[Judgement]:
-    """What follows from an error is as sure as that error is. A definition shares the fate of its first use."""
-    by_step: dict[Step, Judgement] = {}
-    blamed: dict[int, Judgement] = {}
-    used: set[int] = set()
-    for judgement in judgements:
-        outcome, way = judgement.outcome, judgement.way
-        origin = outcome.follows if outcome else None
-        root = by_step.get(origin.step) if origin else None
-        untried = [d for d in (way.definitions if way else ()) if d.statement.number not in used and not d.assumed]
-        if outcome and isinstance(judgement.evidence, Witness) and untried and not root:
-            for definition in [outcome.definition] if outcome.definition in untried else untried[:1] * (outcome.slip > COSTS["number slip"]):
-                blamed[definition.statement.number] = _of_definition(judgement, definition, definition is outcome.definition)
-        root = root or next((blamed[n] for d in (way.definitions if way else ()) if (n := d.statement.number) in blamed), None)
-        if root and isinstance(root.evidence, Witness | Malformation) and isinstance(judgement.evidence, Witness | Malformation):
-            judgement = replace(judgement, follows=root.follows or root, margin=root.margin, excuse=root.excuse)
-        used.update(definition.statement.number for definition in untried)
-        by_step[judgement.step] = judgement
-    kept = (j for j in by_step.values() if not (isinstance(j.evidence, NoClaim) and j.step.statement.number in blamed))
-    return [*kept, *blamed.values()]
-
-
-def safely(explained: Explained, faults: list) -> Judgement:  # type: ignore[type-arg]
-    step = explained.outcome.step
-    try:
-        judgement = judged(explained)
-        verdict_of(judgement)
-        return judgement
-    except (TooLarge, RecursionError):
-        words = "not checked: it grows past the limit on terms"
-    except Exception as error:
-        faults.append((step.statement, error))
-        words = f"not checked, through a fault in dualcheck: {type(error).__name__}: {error}"
-    return Judgement(step, explained.world, Unread(step.statement, step.node, "undecided", words))
+    return Judgement(step, explained.move.world, evidence, margin, words, outcome, move=explained.move)

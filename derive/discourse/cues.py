@@ -22,8 +22,10 @@ _CUES = {
     "let": r"\b(let|take|choose|pick|fix|put|set|write|define|denote|consider|given|where|with|for(?! (all|any|each|every))|which|whose|satisfying"
     r"|provided|such that|s\.t|sei|soit|wobei|mit|für|où|avec|pour|donde|onde)\b|пусть|где|для|其中|令|设|여기서",
     "then": r"\b(then|so(?! that)|thus|hence|therefore|whence|consequently|impl(y|ies|ying)|giv(es?|ing)|yield(s|ing)?"
-    r"|gets?|obtain\w*|finds?|follows?|becomes?|leads?|ha(ve|s)|must|means?|says?|shows?|deduce|conclude|infer|since"
-    r"|because|i\.e|that is|satisf(y|ies)|dann|folgt|alors|donc|entonces)\b|\bто\b|получ|следова|则|那么|得|따라서",
+    r"|gets?|obtain\w*|finds?|follows?|becomes?|leads?|ha(ve|s)|must|means?|says?|shows?|deduce|conclude|infer"
+    r"|(?<!that )(?<!which )satisf(y|ies)|dann|folgt|alors|donc|entonces)\b|\bто\b|получ|следова|则|那么|得|따라서",
+    "restates": r"\b(i\.e|that is|in other words|namely)\b",
+    "since": r"\b(since|because)\b",
     "case": r"\bcase\b ?(\w{,4}\W*)?$",
     "only if": r"\bonly (if|when|for)\b",
     "iff": r"\biff\b|if and only if|if, and only if|exactly when",
@@ -31,7 +33,7 @@ _CUES = {
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
     "denied": r"\b(not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|mistake"
-    r"|missing|contradiction|tempting)\b|n't|\?",
+    r"|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
     "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)|^\s*\?",
     "asks": r"\b(which of|true or false|spot the|find the (mistake|error|slip))\b",
     # A supposition in words, or a change to the problem, under which a formula holds.

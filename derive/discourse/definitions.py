@@ -33,6 +33,9 @@ def _is_new(flow: Flow, statement: Statement, name: Name, stance: Stance) -> boo
     if name.letter[0].isupper() or set(names.indices(name)) - flow.usage[statement.section].running:
         return True
     key = names.key(name)
+    below = (part for other in flow.after(statement, 2) for part in tree.walk(other.node))
+    if any(isinstance(part, tree.Derivative) and part.body == name for part in below):
+        return True
     above = (s for s in flow.before(statement, _IN_USE) if s.section == statement.section)
     used = (s for s in above if isinstance(s.node, tree.Relation) and set(s.node.signs) <= set(EQUALS))
     return not any(key in names.keys(s.node) for s in used)

@@ -46,12 +46,14 @@ def _is_case(statement: Statement) -> bool:
     return any(map(names.indices, names.symbols(node)))
 
 
-def _opening(statement: Statement) -> Mood | None:
+def _opening(statement: Statement, previous: Mood = "plain") -> Mood | None:
     """The mood that the last cue before the formula gives it."""
     words = statement.features.words
     if statement.link in ARROWS or says(words.clause[-_SHORT:], "iff") or says(words.clause[-_SHORT:], "only if"):
         return "concluded"
-    cue, rest = last_cue(words.clause, "then", "if", "let")
+    cue, rest = last_cue(words.clause, "then", "if", "let", "restates", "since")
+    if cue in ("restates", "since"):
+        return previous if cue == "restates" else "plain"
     governs = len(rest) < _SHORT and not (set(rest) & set(",;:") and len(rest.strip()) > 1)
     if cue == "let" and says(rest, "optimal"):
         return "concluded"  # "with maximiser"
@@ -66,20 +68,22 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
     for k, statement in enumerate(sentence):
         before, lead = sentence[k - 1], statement.features.words.lead
         same_formula = k > 0 and before.math is statement.math
-        mood = _opening(statement)
+        mood = _opening(statement, moods[-1] if k else "plain")
         if mood is None and same_formula and before.row != statement.row:
             mood = first_row
         elif mood is None and k and only_joins(lead):
             ends_condition = moods[-1] in _CONDITIONS and "and" not in lead and not same_formula
             is_listed = is_simple(statement.node) or (moods[-1] == "stipulated" and not statement.stands_out)
             mood = "concluded" if ends_condition and not is_listed else moods[-1]
+            if k > 1 and statement.stands_out and sentence[k - 2].stands_out and not before.stands_out:
+                mood = moods[-2]  # A in the case p, and B in the case q
         mood = mood or "plain"
         first_row = first_row if same_formula else mood
         has_row = statement.stands_out and sum(other.row == statement.row for other in sentence) == 1
         if mood == "plain" and _is_case(statement) and not (has_row and "optimal" in statement.features):
             mood = "supposed"
         moods.append(mood)
-        if k and (statement.link == "or" or says(lead, "or")):
+        if k and (statement.link == "or" or says(lead, "or") or (_is_alternative(statement) and _is_case(before))):
             moods[-2:] = ["supposed", "supposed"]
         elif k and (statement.link in ARROWS or says(lead, "iff") or says(lead, "only if")):
             for earlier in range(k - 1, -1, -1):
@@ -88,6 +92,10 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
                 if not earlier or sentence[earlier - 1].row != sentence[earlier].row or sentence[earlier].link in ARROWS:
                     break
     return moods
+
+
+def _is_alternative(statement: Statement) -> bool:
+    return statement.link == "or" or "alternative" in statement.features
 
 
 def _may_be_antecedent(statement: Statement) -> bool:
@@ -118,6 +126,7 @@ def _in_sentence(sentence: list[Statement], moods: list[Mood], inherited: tuple[
             claims = [*claims, k] if k - 1 in claims else [k]
             stances.append(Stance(mood, (*inherited, *pending), converse))
             continue
+        pending = pending[: -1 if _is_alternative(statement) else None]
         stances.append(Stance(mood, (*inherited, *pending)))
         following = next((j for j in range(k + 1, len(sentence)) if moods[j] not in _CONDITIONS), None)
         leads = following is not None and _opening(sentence[following]) == "concluded"

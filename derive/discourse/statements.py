@@ -146,6 +146,8 @@ class Flow:
 
     def _formula(self, math: Math) -> None:
         self._row += 1
+        if self._after_display and not math.display and _BLANK_LINE.search(self._lead):
+            self._full_stop()
         count = len(self._drafts)
         for position, item in enumerate(items_of(math)):
             if isinstance(item, tree.Words):

@@ -12,7 +12,7 @@ from derive.elaborate.tensor import ShapeError, Unlowerable
 from derive.read import tree
 from derive.read.tree import Name, Node
 
-_MOST_ATTEMPTS = 250
+_MOST_WORK = 12_000  # parts of formulas read, over all attempts
 _USUALLY_NUMBERS = {"C", "lambda", "gamma", "nu", "epsilon", "varepsilon", "rho", "tau", "t", "T", "R"}
 Found = TypeVar("Found")
 
@@ -43,6 +43,9 @@ def _hints(node: Node) -> Iterator[tuple[Name, int]]:
             for joint, pair in zip(part.joints, pairwise(part.factors), strict=True):
                 is_inner = joint == "star" and all(_is_weights_or_sample(name) for name in pair)
                 yield from ((n, 1) for n in pair if (joint == "elementwise" or is_inner) and isinstance(n, Name))
+            for left, middle, _ in zip(part.factors, part.factors[1:], part.factors[2:], strict=False):
+                if isinstance(left, tree.Transpose) and isinstance(middle, Name) and middle.letter[0].isupper():
+                    yield middle, 2
             for left, right in pairwise(part.factors):
                 base = left.base if isinstance(left, tree.Transpose) else left
                 if isinstance(base, Name) and _is_capital(base) and isinstance(right, tree.Number) and right.bold:
@@ -112,7 +115,7 @@ def cheapest(
     costs: Mapping[str, Mapping[int, float]],
     start: Callable[[dict[str, int]], Context],
     attempt: Callable[[Context], Found],
-    most: int = _MOST_ATTEMPTS,
+    work: int = _MOST_WORK,
 ) -> tuple[Context, Found]:
     """Tries assignments from the likeliest on. Raises the likeliest one's fault where none makes sense."""
     keys = list(costs)
@@ -121,9 +124,7 @@ def cheapest(
     queue, seen = [(sum(option[0][1] for option in options), first)], {first}
     best: tuple[float, Context, Found] | None = None
     fault: Unlowerable | None = None
-    for _ in range(most):
-        if not queue or (best and queue[0][0] >= best[0]):
-            break
+    while queue and work > 0 and not (best and queue[0][0] >= best[0]):
         prior, choice = heapq.heappop(queue)
         ctx = start({key: options[k][choice[k]][0] for k, key in enumerate(keys)})
         try:
@@ -135,6 +136,7 @@ def cheapest(
             fault = fault or error
             if best is None and not isinstance(error, ShapeError) and len(seen) > 12:
                 break
+        work -= ctx.work + 10
         for k, key in enumerate(keys):
             step = (*choice[:k], choice[k] + 1, *choice[k + 1 :])
             # A symbol that the attempt never reached is not what it stumbled on.

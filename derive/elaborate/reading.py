@@ -22,7 +22,7 @@ Built = TypeVar("Built")
 Job = Callable[[Context], Callable[[], Built]]  # checks shapes, and returns what builds the result
 _SPARE_SIZES = ("n", "d", "m", "p", "q", "r", "s", *(f"n_{k}" for k in range(1, 20)))
 _NEAR = 60  # statements; a shape declared further off is about some other use of the letter
-_MOST_ATTEMPTS = 40
+_MOST_WORK = 1200
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _as_entry(name: Name, families: frozenset[str]) -> Name:
     return replace(names.stem(name), below=tuple(map(Name, "ijkl"[:count])), above=())
 
 
-def read(scope: Scope, statement: Statement, nodes: Sequence[Node], job: Job[Built]) -> Read[Built]:
+def read(scope: Scope, statement: Statement, nodes: Sequence[Node], job: Job[Built], work: int = _MOST_WORK) -> Read[Built]:
     """Raises Unlowerable. `nodes` are all that the job reads."""
     nodes = with_definitions(scope, statement, nodes)
     written = [name for node in nodes for name in names.symbols(node) if not symbols_behind(scope, name)]
@@ -87,17 +87,17 @@ def read(scope: Scope, statement: Statement, nodes: Sequence[Node], job: Job[Bui
     indexed = frozenset(names.key(name) for name in written if names.indices(name))
     numbered = frozenset(names.key(names.stem(name)) for name in written if names.stem(name) is not name) & plain
     try:
-        found = _read(scope, statement, nodes, written, indexed | numbered, job)
+        found = _read(scope, statement, nodes, written, indexed | numbered, job, work)
         if not (numbered - indexed and any(slip.cost > 1 for slip in found.ctx.slips)):
             return found
     except ShapeError:
         if not numbered - indexed:
             raise
-    return _read(scope, statement, nodes, written, indexed, job)
+    return _read(scope, statement, nodes, written, indexed, job, work)
 
 
 def _read(
-    scope: Scope, statement: Statement, nodes: Sequence[Node], written: list[Name], families: frozenset[str], job: Job[Built]
+    scope: Scope, statement: Statement, nodes: Sequence[Node], written: list[Name], families: frozenset[str], job: Job[Built], work: int
 ) -> Read[Built]:
     written = [_as_entry(name, families) for name in written]
     keys = set(map(names.key, written))
@@ -119,12 +119,12 @@ def _read(
         return build
 
     try:
-        ctx, build = cheapest(costs, start, attempt, _MOST_ATTEMPTS)
+        ctx, build = cheapest(costs, start, attempt, work)
     except ShapeError as fault:
         if scope.samples is None:
             raise
         try:
-            ctx, build = cheapest(costs, lambda ranks: start(ranks, replace(scope, other_way_round=True)), attempt, 4)
+            ctx, build = cheapest(costs, lambda ranks: start(ranks, replace(scope, other_way_round=True)), attempt, work // 10)
         except Unlowerable:
             raise fault from None
         ctx.assume("the samples lie the other way round")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ from derive.algebra.quantity import Quantity
 from derive.discourse.definitions import Definition, Definitions
 from derive.discourse.notes import Notes
 from derive.discourse.statements import Statement
-from derive.elaborate.tensor import Dim, Slot, Tensor
+from derive.elaborate.tensor import Dim, Slot, Tensor, Unlowerable
 from derive.notation.binding import free_letters
 from derive.read.tree import Name, Node
 
 Pending = Callable[[], Condition]  # a condition that can be built once the sizes are known
+_MOST_WORK = 20_000
 
 
 class Head(NamedTuple):
@@ -40,12 +42,13 @@ class Scope:
     supply: "Callable[[Context, Name, Env], Tensor | None] | None" = None
     members: "Callable[[Context, Slot, Node], Pending | None] | None" = None
     other_way_round: bool = False  # x_i is a row vector, or a column of X
+    behind: dict[Name, list[str]] = field(default_factory=dict, init=False, compare=False)  # remembers `symbols_behind`
 
     @property
     def definitions(self) -> Definitions:
         return self.notes.definitions
 
-    @property
+    @cached_property
     def samples(self) -> Quantity | None:
         """The data that holds one vector for each sample."""
         arrays = [q for q in self.quantities.values() if q.role == "data" and len(q.axes) == 2 and not q.symmetric]
@@ -131,9 +134,13 @@ class Context:
         self.traits: set[str] = set()  # "optimum", "mapped", "raw", "outer", "bars", "sets"
         self.knobs: dict[str, Knob] = {}
         self.shows_knobs = False  # they are built into the formula as unknown numbers
+        self.work = 0  # parts of formulas that were read
         self._serial = count()
 
     def value(self, node: Node, env: Env) -> Tensor:
+        self.work += 1
+        if self.work > _MOST_WORK:
+            raise Unlowerable("its definitions are nested too deeply", node)
         return self._lower(self, node, env)
 
     def dim(self, name: str = "") -> Dim:

@@ -69,9 +69,10 @@ def _member(name: Name, number: int) -> Name:
 
 def symbols_behind(scope: Scope, name: Name) -> list[str]:
     """The known symbols that a name speaks of: itself, the array that it is an entry of, or its members."""
-    if key := resolve(scope, name) or resolve(scope, names.stem(name)):
-        return [key]
-    return [str(resolve(scope, member)) for member in members_of(scope, name)]
+    if name not in scope.behind:
+        key = resolve(scope, name) or resolve(scope, names.stem(name))
+        scope.behind[name] = [key] if key else [str(resolve(scope, member)) for member in members_of(scope, name)]
+    return scope.behind[name]
 
 
 def array(quantity: Quantity) -> Tensor:
@@ -174,6 +175,10 @@ def _opened(ctx: Context, name: Name, env: Env) -> Tensor | None:
     if len(names.indices(name)) > len(names.indices(opened.name)):
         opened.name = name
     ctx.traits.add("mapped" if env.mapped else "plain")
+    if ctx.variables is None and key not in ctx.protected:
+        above = (d for d in ctx.scope.definitions.named(key, ctx.statement)[:1] if d.parameters)
+        for definition in (d for d in above if 0 < ctx.statement.number - d.statement.number < 2 * _NEAR):
+            ctx.assume(f"{key} is not the function of line {definition.statement.line}", "unread")
     if ctx.variables is None and not places and len(opened.dims) == 2 and key in ctx.families and key[0].islower():
         point = ctx.opened.setdefault(f"{key}_new", Opened(name, opened.dims[1:]))  # x beside the vectors x_i
         return Tensor(point.dims, lambda k: Entry(f"{key}_new", k))
@@ -218,9 +223,9 @@ def new_point(ctx: Context, samples: Quantity, name: Name) -> Tensor:
 
 def _family(ctx: Context, name: Name, env: Env) -> Tensor | None:
     """x, where the problem has only x_1 and x_2."""
-    members = members_of(ctx.scope, name)
-    if not members:
-        while names.key(_member(name, len(members) + 1)) in (ctx.variables or ()):
+    members = members_of(ctx.scope, name) if symbols_behind(ctx.scope, name) else []
+    if not members and ctx.variables:
+        while names.key(_member(name, len(members) + 1)) in ctx.variables:
             members.append(_member(name, len(members) + 1))
     values = [symbol(ctx, member, env) for member in members] if len(members) > 1 else []
     if not values or any(value.rank for value in values):

@@ -1,6 +1,6 @@
 """The readings of one unit of the notes: a formula, or a problem with its constraints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -40,10 +40,30 @@ class Unit:
         return self.sketch.statement if self.sketch else self.statements[0]
 
 
+def is_dual(case: Case, sketch: Sketch) -> bool:
+    """Whether it optimises over the multipliers, and over nothing that an inner minimum takes."""
+    listed = {key for name in sketch.variables for key in symbols_behind(case.scope, name)}
+    side = side_of(case, sketch.objective)
+    if side.kind in ("lagrangian", "supremum") and not side.is_formula:
+        return bool(listed & case.world.named and sketch.constraints)
+    if listed:
+        return bool(listed & case.world.named)
+    solved = sides_of(sketch.statement.node)[0] if sketch.by_words else None
+    return side.kind == "dual" and not (isinstance(solved, Name) and case.known_in(solved))
+
+
+def steps_in(case: Case, unit: Unit, is_first: bool = False) -> tuple[Step, ...]:
+    """`is_first` marks the Lagrangian from which the world has its multipliers."""
+    if unit.sketch and case.world.posed and not is_first and is_dual(case, unit.sketch):
+        return tuple(dual_steps(case, unit.sketch))
+    return tuple(step for s in unit.statements for step in steps_of(case.at(s), is_first and s is unit.first))
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     world: World  # in force from here on
     steps: tuple[Step, ...]
+    redo: Callable[[Case, Unit], tuple[Step, ...]] = steps_in  # the steps of an edited unit, read in the same way
 
 
 def units_of(notes: Notes) -> list[Unit]:
@@ -86,26 +106,7 @@ class Candidates:
 
     def in_world(self, world: World, unit: Unit) -> Reading:
         """With no new problem and no new convention."""
-
-        def compute() -> Reading:
-            case = self.case(world, unit.first)
-            if unit.sketch and world.posed and self.is_dual(world, unit.sketch):
-                return Reading(world, tuple(dual_steps(case, unit.sketch)))
-            return Reading(world, tuple(step for s in unit.statements for step in steps_of(self.case(world, s))))
-
-        return self._remembered(("in", world, unit), compute)
-
-    def is_dual(self, world: World, sketch: Sketch) -> bool:
-        """Whether it optimises over the multipliers, and over nothing that an inner minimum takes."""
-        case = self.case(world, sketch.statement)
-        listed = {key for name in sketch.variables for key in symbols_behind(case.scope, name)}
-        side = side_of(case, sketch.objective)
-        if side.kind in ("lagrangian", "supremum") and not side.is_formula:
-            return bool(listed & world.named and sketch.constraints)
-        if listed:
-            return bool(listed & world.named)
-        solved = sides_of(sketch.statement.node)[0] if sketch.by_words else None
-        return side.kind == "dual" and not (isinstance(solved, Name) and case.known_in(solved))
+        return self._remembered(("in", world, unit), lambda: Reading(world, steps_in(self.case(world, unit.first), unit)))
 
     def speaks_of(self, world: World, unit: Unit) -> bool:
         """Whether a would-be problem is only one of this world's values, such as min_w L(w, α)."""
@@ -115,7 +116,7 @@ class Candidates:
         sides = [side_of(case, side) for side in sides_of(unit.first.node)]
         has_value = any(s.kind in ("lagrangian", "dual", "supremum") and (not s.is_formula or not unit.sketch.constraints) for s in sides)
         solved = sides_of(unit.first.node)[0] if unit.sketch.by_words else None
-        return has_value or self.is_dual(world, unit.sketch) or (isinstance(solved, Name) and bool(case.known_in(solved)))
+        return has_value or is_dual(case, unit.sketch) or (isinstance(solved, Name) and bool(case.known_in(solved)))
 
     def as_primal(self, unit: Unit) -> Reading:
         """Its world is nowhere if the problem cannot be read."""
@@ -126,7 +127,6 @@ class Candidates:
             try:
                 found = posed(read_primal(self.notes, sketch))
                 found = replace(found, origin="marked") if sketch in self.marked else found
-                found = self._remembered(("posed", found.signature, found.origin), lambda: found) if False else found
             except (Unlowerable, TooLarge) as error:
                 return Reading(self.nowhere, tuple(primal_steps(self.case(self.nowhere, unit.first), sketch, error)))
             world = self.interned(World(self.notes, found))
@@ -138,9 +138,12 @@ class Candidates:
         other = self.as_primal(unit).world
         if world.posed is None or other.posed is None or unit.sketch is None:
             return None
-        compute = lambda: restatement_steps(self.case(world, unit.first), unit.sketch, other)  # noqa: E731
-        steps = self._remembered(("again", world, unit), compute)
-        return Reading(world, tuple(steps)) if steps else None
+
+        def redo(case: Case, unit: Unit) -> tuple[Step, ...]:
+            return tuple(restatement_steps(case, unit.sketch, other)) if unit.sketch else ()
+
+        steps = self._remembered(("again", world, unit), lambda: redo(self.case(world, unit.first), unit))
+        return Reading(world, steps, redo) if steps else None
 
     def as_lagrangian(self, world: World, unit: Unit) -> Reading | None:
         """Under the conventions that the formula itself shows."""
@@ -158,8 +161,11 @@ class Candidates:
                 for name in written.arguments
                 if case.known_in(name) & found.named - used
             ]
-            rest = [step for other in unit.statements if other is not unit.first for step in steps_of(case.at(other))]
-            return Reading(case.world, (*steps_of(case, is_first=True), *unused, *rest))
+
+            def redo(case: Case, unit: Unit) -> tuple[Step, ...]:
+                return *steps_in(case, unit, is_first=True), *unused
+
+            return Reading(case.world, redo(case, unit), redo)
 
         return self._remembered(("lagrangian", world.posed, unit), compute) if world.posed else None
 
@@ -220,24 +226,22 @@ class Candidates:
             case = self.case(world, unit.first)
             if not unit.sketch and not case.reached_by(unit.first.node) and not names.head(sides_of(unit.first.node)[0]):
                 return None
+            named = {names.key(names.stem(name)) for name in unknown}
+            if len({names.key(names.stem(name)) for name in case.undefined_in(unit.first.node)} - named) > 2:
+                return None
             best: tuple[float, World] | None = None
+            idle = 0  # guesses under which nothing could be told
             scaled = unit.sketch is not None or bool((names.head(sides_of(unit.first.node)[0]) or (0, 0))[1])
             for _, guess in zip(range(_MOST_GUESSES), guesses(case, statements, unknown, scaled), strict=False):
                 guess = self.interned(guess)
                 units = [unit] if unit.sketch else [unit, *(Unit((other,)) for other in statements[1:])]
-                outcomes = sifted([step for one in units for step in self.in_world(guess, one).steps], frozenset())
+                brief = Case(guess, unit.first, case.notes, is_brief=True)
+                outcomes = sifted([step for one in units for step in steps_in(brief.at(one.first), one)], frozenset())
+                idle += not any(outcome.status in ("holds", "fails") for outcome in outcomes)
                 cost = sum(o.slip if o.status == "fails" else o.cost for o in outcomes)
                 best = min(best, (cost, guess), key=lambda pair: pair[0]) if best else (cost, guess)
-                if all(outcome.status in ("holds", "silent") for outcome in outcomes):
+                if idle > 1 or all(outcome.status in ("holds", "silent") for outcome in outcomes):
                     break
             return self.in_world(best[1], unit) if best else None
 
         return self._remembered(("guess", world, unit), compute)
-
-
-def is_plain(node: tree.Node) -> bool:
-    return not any(isinstance(part, tree.Big) for part in tree.walk(node))
-
-
-def others(worlds: Sequence[World], current: World) -> Iterator[World]:
-    return (world for world in worlds if world.posed is not current.posed)

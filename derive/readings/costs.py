@@ -10,7 +10,7 @@ COSTS = {
     "unexplained": 1.5,  # it is neither shown to hold nor to fail
     "near slip": 1.0,  # one small change would make it true
     "number slip": 2.0,  # it gives a symbol the wrong number, and any number is one change away
-    "far slip": 2.5,
+    "far slip": 5.5,  # or it has no meaning. Where an edit is found that mends it, it costs what that edit does
     "further slip": 0.5,  # in a formula that has one already
     # Taking it to claim nothing, by how plainly it is asserted.
     "denied": 0.5,
@@ -18,6 +18,7 @@ COSTS = {
     "displayed": 4.0,
     "announced": 5.0,
     "anchored": 7.0,  # a Lagrangian, a derivative, a dual, or a link in a chain
+    "founding": 9.0,  # the Lagrangian that brings in the multipliers
     # Liberties with its meaning.
     "usual": 0.0,  # what every reader supplies
     "habit": 0.5,  # a symbol has the meaning that it has in other notes

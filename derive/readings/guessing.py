@@ -10,6 +10,7 @@ from derive.algebra.expr import Compare, Entry, names_in
 from derive.duality.scope import Scope
 from derive.algebra.quantity import Quantity
 from derive.discourse.statements import Statement
+from derive.elaborate.ranks import hints
 from derive.elaborate.reading import Job
 from derive.elaborate.scope import Context, Env
 from derive.elaborate.tensor import Unlowerable
@@ -98,7 +99,7 @@ def guesses(case: Case, statements: Sequence[Statement], unknown: Sequence[Name]
     world = case.world
     stems = list(dict.fromkeys(map(names.stem, unknown)))
     if all(names.stem(name) is not name for name in unknown):
-        is_one_array = len(stems) == 1 and all(quantity.axes for quantity in _targets(world))
+        is_one_array = len(stems) == 1 and all(quantity.axes for quantity in _targets(world)) and not any(name in unknown for s in statements for name, axes in hints(s.node) if axes)
         unknown = [replace(stems[0], below=(Name("i"),))] if is_one_array else sorted(unknown, key=names.key)
     shapes = _shapes(case, [statement.node for statement in statements], unknown)
     targets, equalities = _targets(world), {c.multiplier for c in world.problem.constraints if c.is_equality}

@@ -57,7 +57,7 @@ def as_lagrangian(case: Case) -> Written | None:
     bound = tuple(name for wrappers, _ in cores for big in wrappers for name in variables_under(big.below))
     is_saddle = any(len(wrappers) > 1 for wrappers, _ in cores)
     is_called_so = "lagrangian" in statement.features or is_saddle or bool(head and is_lagrangian_letter(head[0]))
-    if not (is_called_so or (head and head[1])):
+    if not (is_called_so or (head and head[1])) or (head and names.indices(head[0]) and not head[1] and not is_lagrangian_letter(head[0])):
         return None
     letter = names.whole_key(head[0]) if head else "L"
     return Written(bodies[-1 if is_defined else 0], letter, (head[1] or () if head else ()) or bound, is_called_so)

@@ -1,16 +1,17 @@
 """Finds the cheapest explanation of the notes, and by how much each slip in it beats the best one without."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 
 from derive.algebra.normal import TooLarge
 from derive.discourse.notes import Notes
+from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.notation import names
 from derive.readings.blame import blamed
 from derive.readings.candidates import Candidates, Reading, Unit, units_of
-from derive.readings.costs import COSTS
+from derive.readings.costs import COSTS, MARGIN
 from derive.readings.sift import Outcome, sifted
 from derive.readings.standins import standard_worlds
 from derive.roles import habits
@@ -21,6 +22,7 @@ _WIDTH = 3  # explanations that are carried on
 _REACH = 7.0  # by which one may trail the best
 _REMEMBERED = 5  # problems to which the notes may go back
 _SILENCE = 40  # statements after which a problem's letters may have been reused
+_SILENT_PARAGRAPHS = 6
 _NEVER = 50.0
 
 
@@ -38,11 +40,17 @@ class State:
 @dataclass(eq=False)
 class Move:
     source: State
-    world: World  # in which the formulas are read
+    unit: Unit
+    reading: Reading
     outcomes: list[Outcome]
     cost: float
     reason: str  # what it takes the formulas for, if that needs saying
     target: State = field(init=False)
+
+    @property
+    def world(self) -> World:
+        """The one in which the formulas are read."""
+        return self.reading.world
 
     @property
     def total(self) -> float:
@@ -54,7 +62,7 @@ class Explained:
     """One step of the winning explanation."""
 
     outcome: Outcome
-    world: World
+    move: Move
     rival: tuple[float, str]  # by how much the best explanation that finds no slip in this formula loses, and what it is
 
 
@@ -110,15 +118,18 @@ class Search:
         for statement in dict.fromkeys(outcome.step.statement for outcome in best.outcomes):
             own = [outcome for outcome in best.outcomes if outcome.step.statement is statement]
             rivals = ((m.total - best.total, m.reason) for m in moves if m is not best and not is_at_fault(m, statement) and (m.world is not best.world or is_at_fault(best, statement)))
-            accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["displayed"]]
+            accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["far slip"]]
             accuser = min(accusers, key=lambda move: move.total, default=None)
             is_problem = any(getattr(outcome.step, "code", "") == "primal" for outcome in best.outcomes)
-            if accuser and not is_problem and not any(outcome.status in ("holds", "fails") for outcome in own):
+            is_settled = any(outcome.status in ("holds", "fails") for outcome in own)
+            is_close = accuser and accuser.world.posed is not best.world.posed and accuser.total - best.total < MARGIN
+            is_borrowed = best.world.posed is not best.source.world.posed and not is_at_fault(best, statement)
+            if accuser and not is_problem and (not is_settled or (is_close and is_borrowed)):
                 doubted = (o for o in accuser.outcomes if o.step.statement is statement)
-                yield from (Explained(o, accuser.world, (best.total - accuser.total, best.reason)) for o in doubted)
+                yield from (Explained(o, accuser, (best.total - accuser.total, best.reason)) for o in doubted)
             else:
                 rival = min(rivals, default=(inf, ""))
-                yield from (Explained(outcome, best.world, rival) for outcome in own)
+                yield from (Explained(outcome, best, rival) for outcome in own)
 
     def _guarded(self, state: State, unit: Unit) -> list[tuple[Move, State]]:
         """One formula never costs the file."""
@@ -152,7 +163,7 @@ class Search:
             tuple(other for other in recent if other.posed)[:_REMEMBERED],
             mistakes[-12:],
         )
-        return Move(state, reading.world, outcomes, cost, reason), target
+        return Move(state, unit, reading, outcomes, cost, reason), target
 
     def _switch(self, state: State, unit: Unit, to: World | None = None) -> float:
         """The price of leaving the problem in force, for another or for none."""
@@ -163,14 +174,22 @@ class Search:
             return COSTS["switch as announced"] if topic > 0 and _topic(world, statement) <= 0 else 2 * COSTS["switch"]
         if world.posed is None or last is None:
             return 0.0 if to is None or to.stated.origin != "stated" else COSTS["switch after a break"]
-        if "varied" in statement.features or _topic(world, statement) < 0:
+        if "varied" in statement.features or _topic(world, statement) < 0 or self._outgrows(world, statement):
             return COSTS["switch as announced"]
         is_shadowed = self._unread is not None and self._unread.number > world.stated.primal.sketch.statement.number and self._unread.section == statement.section
         is_after_break = last.section != statement.section or statement.number - last.number > _SILENCE
+        is_after_break = is_after_break or statement.paragraph - last.paragraph > _SILENT_PARAGRAPHS
         is_unsure = world.stated.origin in ("catalogue", "implied") or (world.stated.is_doubtful and not world.is_confirmed)
         if state.is_away or is_shadowed or is_unsure or (is_after_break and _topic(world, statement) <= 0):
             return COSTS["switch after a break"]
         return COSTS["switch"]
+
+    def _outgrows(self, world: World, statement: Statement) -> bool:
+        """Whether its sentence speaks of an x_3, where the problem has only x_1 and x_2."""
+        case = self.candidates.case(world, statement)
+        near = (other for other in self.notes.flow.around(statement, 4, 4) if other.sentence == statement.sentence)
+        numbered = (name for other in near for name in case.strangers_in(other.node) if names.stem(name) is not name)
+        return any(case.known_in(names.stem(name)) for name in numbered)
 
     def _moves(self, state: State, unit: Unit) -> Iterator[tuple[Move, State]]:
         candidates, world, statement = self.candidates, state.world, unit.first
@@ -195,7 +214,7 @@ class Search:
         elif world.posed and ("fails" in statuses or "open" in statuses or is_superseded):
             price = 0.0 if state.is_away else self._switch(state, unit)
             if "fails" in statuses or is_superseded or price < COSTS["switch"]:
-                yield self._move(state, unit, candidates.in_world(candidates.nowhere, unit), price + _unplaced(statement, statuses), _ELSEWHERE, True)
+                yield self._move(state, unit, candidates.in_world(candidates.nowhere, unit), price, _ELSEWHERE, True)
         for other in state.recent if statuses & {"fails", "open"} or (world.posed is None and _could_speak(unit)) else ():
             if other.posed is not world.posed and self._fits(other, unit):
                 reading = candidates.in_world(other, unit)
@@ -216,7 +235,7 @@ class Search:
         candidates, world, statement = self.candidates, state.world, unit.first
         bases = [world] * bool(world.posed) + [other for other in state.recent if other.posed is not world.posed][:3]
         is_settled = False
-        for base in (*bases, *(() if self._forced else standard_worlds(self.notes, list(unit.statements)))):
+        for base in (*bases, *self._stand_ins(state, unit)):
             is_stand_in = base.stated.origin == "catalogue" and base is not world
             price = COSTS["return"] * state.is_away if base is world else self._switch(state, unit, base)
             price = min(price, COSTS["return"]) if base is not world and world.posed and not world.stated.own and not is_stand_in else price
@@ -237,10 +256,28 @@ class Search:
         if not self._forced and (reading := candidates.as_implied(unit)):
             yield self._move(state, unit, reading, self._switch(state, unit), _ELSEWHERE)
 
+    def _stand_ins(self, state: State, unit: Unit) -> list[World]:
+        """Notes that state a support vector machine are held to their own, unless they turn to one of another kind."""
+        statement = unit.first
+        found = [] if self._forced else standard_worlds(self.notes, list(unit.statements))
+        own = [world for world in state.recent if world.stated.origin != "catalogue" and habits.margins(world)]
+        is_whole = unit.sketch is not None or "lagrangian" in statement.features or "dual" in statement.features
+        if any(world.stated.primal.sketch.statement.section == statement.section for world in own):
+            is_whole = False
+        kinds = {(bool(habits.labels_of(world)), habits.has_slack(world)) for world in own}
+        return [
+            world
+            for world in found
+            if (not own or is_whole or _topic(world, statement) > 0)
+            and (bool(habits.labels_of(world)), habits.has_slack(world)) not in kinds
+        ]
+
     def _may_guess(self, world: World, unit: Unit, statuses: set[str]) -> bool:
         statement, sketch = unit.first, unit.sketch
         if sketch is None:
             if self.notes.stance(statement).mood in ("supposed", "stipulated") and not statement.stands_out:
+                return False
+            if world.named and is_simple(statement.node):
                 return False
             is_stand_in = world.stated.origin == "catalogue" and not world.named
             return not is_stand_in or "dual" in statement.features or statement.stands_out
@@ -263,7 +300,7 @@ class Search:
             return
         again = (w for w in state.recent if reading.world.posed and w.stated.signature == reading.world.stated.signature)
         if (same := next(again, None)) and same.stated.origin == "stated" == reading.world.stated.origin:
-            move, target = self._move(state, unit, Reading(same, reading.steps), price, "")
+            move, target = self._move(state, unit, replace(reading, world=same), price, "")
             target.confirmed = statement
             yield move, target
             return
@@ -281,10 +318,6 @@ _ELSEWHERE = "it may belong to another problem, or to a variant of this one"
 
 def _same_letters(one: World, other: World) -> bool:
     return {names.key(n.name) for n in one.namings} == {names.key(n.name) for n in other.namings}
-
-
-def _unplaced(statement: Statement, statuses: set[str]) -> float:
-    return 0.0
 
 
 def _could_speak(unit: Unit) -> bool:

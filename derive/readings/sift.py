@@ -96,7 +96,7 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
-        return Outcome(step, "fails", slip=COSTS["number slip"], excuse=excuse)
+        return Outcome(step, "fails", slip=COSTS["number slip" if isinstance(obstacle, Reversed) else "far slip"], excuse=excuse)
     return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
 
 
@@ -106,6 +106,8 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(earlier.status == "open" for earlier in outcomes):
+            outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
         if outcome.status == "fails":
             mistaken |= {step.statement.number}
         outcomes.append(outcome)
@@ -113,4 +115,4 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
 
 
 def discounted(outcome: Outcome) -> Outcome:
-    return replace(outcome, slip=min(outcome.slip, max(COSTS["further slip"], outcome.slip - 1.5)))
+    return replace(outcome, slip=COSTS["further slip"]) if outcome.slip == COSTS["near slip"] else outcome

@@ -1,101 +1,134 @@
-"""Finds the smallest edit that makes a wrong formula right. Each fix is read again from the source and rechecked."""
+"""Finds the smallest edit that makes a false formula true, and says whether it is the one that the author meant."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import islice
 
-from derive.algebra.normal import TooLarge
-from derive.check.judgement import Judgement
-from derive.check.proofreader import Proofreader
+from derive.algebra.expr import Compare, Implies, names_in
+from derive.algebra.normal import vanishes
+from derive.prove import plausible, prove
+from derive.read import tree
+from derive.read.document import Math
+from derive.readings.candidates import Candidates
+from derive.readings.sift import Outcome, sift
 from derive.repair.constraints import with_missing_constraints
-from derive.repair.formula import Budget, Mender
-from derive.repair.premises import with_equivalent_objective, with_labels
-from derive.repair.recheck import region_of
-from derive.repair.splices import Edit
-from derive.repair.unbalanced import with_balanced_brackets
-from derive.discourse.notes import Notes
-from derive.read.document import Directive, Document, Math
+from derive.repair.formula import Mender
+from derive.repair.retrial import Retrial
+from derive.repair.spelling import Spelling
+from derive.repair.splices import Edit, rewritten
+from derive.repair.unbalanced import balancings
+from derive.roles.steps import Claim, NoClaim, Step, Way
 
-__all__ = ["Fix", "Repairer"]
+__all__ = ["Mending", "Retrial", "mending"]
 
-# The work allowed for one document, in formulas read at sample points.
-_LEAST_BUDGET = 2500
-_BUDGET_PER_PIECE = 2
-_PIECES_BEFORE, _PIECES_AFTER = 160, 24  # read again around a formula that cannot be judged alone
+_MOST_TRIED = 6  # edits that hold at the sample points
+_SAME_SIZE = 0.3  # the difference in cost within which two edits are as likely
+_SMALL = 3.0
 
 
 @dataclass(frozen=True)
-class Fix:
-    source: str  # replaces the finding's text in the file
-    latex: str  # the same, with macros expanded
+class Mending:
+    old: Math
+    new: Math
+    cost: float | None  # None for a formula that was written anew, which says nothing of how the author slipped
+    is_sure: bool = False  # it is small, it is proved, and no edit of its size says something else
 
 
-class Repairer:
-    """The fixes of one document. A formula that is repeated is searched once."""
-
-    def __init__(self, document: Document, assumed: Sequence[Math] = ()) -> None:
-        self._document, self._assumed = document, assumed
-        self._budget = Budget(_LEAST_BUDGET + _BUDGET_PER_PIECE * len(document.pieces))
-        self._known: dict[object, Edit | None] = {}
-
-    def find_fix(self, judgement: Judgement, span: tuple[int, int]) -> Fix | None:
-        """`span` is the stretch of the file that the finding points at."""
-        if judgement.verdict != "wrong" or self._budget.left <= 0:
-            return None
-        try:
-            math = self._mended(judgement)
-        except (TooLarge, RecursionError):
-            return None
-        except Exception:
-            # A candidate that defeats the checker must cost the finding its fix and no more.
-            if sys.flags.dev_mode:
-                raise
-            return None
-        return _as_fix(judgement.statement.math, math, span) if math else None
-
-    def _mended(self, judgement: Judgement) -> Math | None:
-        proofread = partial(self._proofread, judgement.statement.math)
-        if judgement.code == "unbalanced-brackets":
-            return with_balanced_brackets(judgement, proofread)
-        if judgement.code == "definition-mismatch":
-            return with_labels(judgement, proofread)
-        if judgement.code == "primal-mismatch":
-            return with_equivalent_objective(judgement, proofread)
-        if judgement.follows and judgement.follows.code == "definition-mismatch":
-            return None  # the definition's fix mends it
-        if judgement.code == "missing-constraint":
-            return with_missing_constraints(judgement)
-        if judgement.case is None:
-            return None
-        start, end = region_of(judgement)
-        key = judgement.case.frame.problem, judgement.code, judgement.goal, judgement.statement.math.text[start:end]
-        mender = Mender(judgement, self._budget)
-        if key in self._known:
-            edit = self._known[key]
-            return mender.first_proved([edit.moved(start)]) if edit else None
-        math = mender.run()
-        if mender.edit or math is None:
-            self._known[key] = mender.edit and mender.edit.moved(-start)
-        return math
-
-    def _proofread(self, old: Math, new: Math) -> list[Judgement] | None:
-        pieces = self._document.pieces
-        at = next(k for k, piece in enumerate(pieces) if piece is old)
-        start = max(0, at - _PIECES_BEFORE)
-        directives = [piece for piece in pieces[:start] if isinstance(piece, Directive) and piece.verb != "primal"]
-        window = (*directives, *pieces[start:at], new, *pieces[at + 1 : at + _PIECES_AFTER])
-        self._budget.left -= len(window)
-        if self._budget.left <= 0:
-            return None
-        return Proofreader(Notes(replace(self._document, pieces=window), self._assumed)).run()
+def _is_proved(outcome: Outcome) -> bool:
+    return outcome.way is None or all(prove(*sequent) for sequent in outcome.way.sequents)
 
 
-def _as_fix(old: Math, new: Math, span: tuple[int, int]) -> Fix | None:
-    """None where the edit strays outside the finding."""
-    before, after = old.part.text, new.part.text
-    start, end = span[0], span[1] + len(after) - len(before)
-    if new.part.cell != old.part.cell or after[:start] != before[:start] or after[end:] != before[span[1] :]:
+def _says_as_much(retrial: Retrial, way: Way) -> bool:
+    """It speaks of the same unknowns, and has not become true of just anything."""
+    old, broken, world = retrial.outcome.way, retrial.outcome.broken, retrial.case.world
+    if old is None or broken is None or old.written is not None:
+        return True
+    if way.rests_on != old.rests_on and not old.rests_on or (way.code == "identity") != (old.code == "identity"):
+        return False
+    before, after = (g.args[1] if isinstance(g, Implies) else g for g in (broken.goal, way.sequents[0].goal))
+    unknowns = names_in(before) & (world.variables | world.multipliers) or names_in(before)
+    gaps = [part.left - part.right for part in after.atoms(Compare)]
+    is_empty = all(gap.is_number for gap in gaps) and bool(unknowns) and old.code != "identity"
+    return not is_empty and (not unknowns or bool(unknowns & names_in(after)))
+
+
+def _broken_in(step: Step) -> int:
+    outcome = sift(step)
+    return sum(not plausible(*sequent) for sequent in outcome.way.sequents) if outcome.way and outcome.broken else 0
+
+
+def _mends(retrial: Retrial, math: Math) -> Outcome | None:
+    """The edited step, if it holds and leaves its neighbours no worse. A dual's constraint must supply what was lacking."""
+    statement = retrial.rewritten(math)
+    steps, step = retrial.steps(statement), retrial.step(statement)
+    outcome = sift(step) if step else None
+    if outcome is None or not (isinstance(step, NoClaim) or (outcome.way and outcome.status == "holds")):
         return None
-    inside = (letter for letter, (a, b) in zip(new.text, new.origins, strict=True) if a < end and start < b)
-    return Fix(after[start:end], "".join(inside))
+    if outcome.way and not _says_as_much(retrial, outcome.way):
+        return None
+    is_constraint = outcome.way is not None and outcome.way.code == "dual-constraint"
+    for old, new in zip(retrial.reading.steps, steps, strict=True):
+        if old is not retrial.outcome.step and isinstance(old, Claim) and (is_constraint or old.statement is retrial.target):
+            lacking = _broken_in(old)
+            if _broken_in(new) > lacking - bool(lacking and is_constraint and old.until):
+                return None
+    return outcome
+
+
+def _mean_the_same(one: Outcome, other: Outcome) -> bool:
+    if one.way is None or other.way is None or one.way.written is not None:
+        return one.way is not None and other.way is not None  # each equals the derived formula
+    (goal, setting), second = one.way.sequents[0], other.way.sequents[0].goal
+    if isinstance(goal, Implies) and isinstance(second, Implies):
+        goal, second = goal.args[1], second.args[1]
+    if not (isinstance(goal, Compare) and isinstance(second, Compare) and goal.sign == second.sign == "="):
+        return goal == second
+    symbols = {**other.way.sequents[0].setting.symbols, **setting.symbols}
+    mine, theirs = goal.left - goal.right, second.left - second.right
+    return not vanishes(mine, symbols) and (vanishes(mine - theirs, symbols) or vanishes(mine + theirs, symbols))
+
+
+def _verified(retrial: Retrial, edits: Iterator[Edit], spelling: Spelling) -> Iterator[tuple[Edit, Math, Outcome]]:
+    for edit in islice(edits, _MOST_TRIED):
+        if edit.splices and edit.lies_in(retrial.region) and (math := rewritten(retrial.target.math, edit.splices, spelling)):
+            if outcome := _mends(retrial, math):
+                yield edit, math, outcome
+
+
+def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
+    old, spelling = retrial.target.math, Spelling(retrial)
+    mender = Mender(retrial, spelling)
+    found = _verified(retrial, mender.edits(), spelling)
+    for edit, math, outcome in found:
+        mender.dearest = edit.cost + _SAME_SIZE
+        is_value = outcome.way is not None and outcome.way.written is not None and not retrial.is_of_definition
+        is_sure = edit.cost <= _SMALL and _is_proved(outcome)
+        is_sure = is_sure and (is_value or all(_mean_the_same(outcome, other) for e, _, other in found if e.cost <= mender.dearest))
+        return Mending(old, math, edit.cost, is_sure)
+    retyped = mender.retyped() if may_retype else None
+    return next((Mending(old, math, None) for _, math, _ in _verified(retrial, iter([retyped] if retyped else []), spelling)), None)
+
+
+def _by_brackets(retrial: Retrial, candidates: Candidates) -> Mending | None:
+    """Only a mending that is proved tells where the partner belongs."""
+    old, world = retrial.target.math, retrial.case.world
+    for math in filter(None, (rewritten(old, [splice]) for splice in balancings(retrial.target))):
+        statement = retrial.rewritten(math)
+        unit = retrial.unit_with(statement) if statement else None
+        for reading in (candidates.in_world(world, unit), candidates.as_lagrangian(world, unit)) if unit else ():
+            own = [sift(step) for step in reading.steps if step.statement is statement and isinstance(step, Claim)] if reading else []
+            if own and all(outcome.status == "holds" and _is_proved(outcome) for outcome in own):
+                return Mending(old, math, 1.0, all(outcome.way and outcome.way.written is not None for outcome in own))
+    return None
+
+
+def mending(retrial: Retrial, candidates: Candidates, may_retype: bool) -> Mending | None:
+    way = retrial.outcome.way
+    if isinstance(retrial.target.node, tree.Unreadable):
+        return _by_brackets(retrial, candidates)
+    if way and way.fault and way.fault.code == "missing-constraint":
+        found = with_missing_constraints(retrial)
+        return found and Mending(*found, None)
+    found = _by_edits(retrial, may_retype)
+    is_one_of_several = retrial.is_of_definition and len(getattr(retrial.target.node, "signs", ())) > 1
+    return replace(found, is_sure=False) if found and is_one_of_several else found

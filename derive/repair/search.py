@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations, groupby
 from math import isfinite
 
-from derive.repair.probe import Gap, Probe, Reading
+from derive.repair.probe import Gap, Probe
 from derive.repair.splices import Edit
 from derive.repair.terms import Term, scaled
 from derive.read.tree import Name
@@ -25,10 +25,10 @@ def _simple(number: float) -> Fraction | None:
 
 
 class Search:
-    def __init__(self, probe: Probe, is_promising: Callable[[Reading, Gap], bool], budget: int, dearest: float) -> None:
-        self._dearest = dearest
+    def __init__(self, probe: Probe, is_promising: Callable[[Edit, Gap], bool], budget: int, dearest: Callable[[], float]) -> None:
+        self._dearest = dearest  # it falls once an edit is found, since only its rivals matter then
         self._probe, self._is_promising, self._budget = probe, is_promising, budget
-        self._gap = probe.gap(probe.original).size
+        self._gap = probe.original.size
         self._gaps: dict[object, tuple[float, bool]] = {}
         self._effects: dict[str, list[Edit]] = {}  # by how much they change the gap
         self._measured: list[tuple[Edit, float]] = []
@@ -49,21 +49,22 @@ class Search:
         yield from self._due(1.25)
         for cost, tier in groupby(sorted(others(), key=lambda edit: edit.cost), key=lambda edit: edit.cost):
             yield from self._due(cost)
+            if cost > self._dearest():
+                break
             for edit in tier:
                 self._try(edit)
             if self.spent >= self._budget:
                 break
             yield from self._due(cost + _PATIENCE)
-        yield from self._due(self._dearest)
+        yield from self._due(self._dearest())
         self._triples()
-        yield from self._due(self._dearest)
+        yield from self._due(self._dearest())
 
     def _measure(self, edit: Edit) -> tuple[float, bool]:
         key = frozenset(edit.splices)
         if key not in self._gaps:
-            reading = self._probe.read(edit.splices)
-            gap = self._probe.gap(reading)
-            self._gaps[key] = gap.size, reading is not None and self._is_promising(reading, gap)
+            gap = self._probe.gap(edit)
+            self._gaps[key] = gap.size, self._is_promising(edit, gap)
         return self._gaps[key]
 
     def _try(self, edit: Edit) -> float | None:
@@ -86,7 +87,7 @@ class Search:
         self._record(edit, effect)
         for term, share in around:
             # Within one term, an edit and a change of the coefficient multiply.
-            by = _simple((share - self._gap) / (share + effect))
+            by = _simple((share - self._gap) / (share + effect)) if share + effect else None
             if by and (rescaled := scaled(self._probe.text, term, by)):
                 self._waiting.append(rescaled + edit)
         return effect
@@ -120,7 +121,7 @@ class Search:
 
     def _due(self, limit: float) -> Iterator[Edit]:
         due = sorted(
-            (edit for edit in self._waiting if edit.cost <= min(limit, self._dearest)), key=lambda edit: edit.cost
+            (edit for edit in self._waiting if edit.cost <= min(limit, self._dearest())), key=lambda edit: edit.cost
         )
         self._waiting = [edit for edit in self._waiting if edit.cost > limit]
         for edit in due:

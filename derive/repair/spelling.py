@@ -10,13 +10,12 @@ from sympy import Basic
 
 from derive.algebra.printing import Printer, spell
 from derive.algebra.quantity import Quantity
-from derive.check.judgement import Case
-from derive.check.reading import drifted
+from derive.repair.retrial import Retrial
 from derive.repair.splices import Splice, instead, source_of, spliced
 from derive.repair.terms import parts
 from derive.notation import names
-from derive.elaborate.products import FEATURE_MAPS, KERNELS
-from derive.elaborate.sums import free_letters
+from derive.notation.letters import FEATURE_MAPS, KERNELS
+from derive.notation.binding import free_letters
 from derive.elaborate.symbols import resolve
 from derive.read import tree
 from derive.read.document import Math
@@ -47,10 +46,13 @@ def _relettered(math: Math, span: tuple[int, int], indices: list[Name], letters:
 
 
 class Spelling:
-    def __init__(self, case: Case) -> None:
-        self._case = case
-        scope = case.frame.scope
-        self.scope = replace(scope, aliases={**scope.aliases, **drifted(scope, case.statement.node)})
+    def __init__(self, retrial: Retrial) -> None:
+        self._own, self._world, self._flow = retrial.target, retrial.case.world, retrial.case.notes.flow
+        self._primal = self._world.posed.primal if self._world.posed else None
+        scope, broken = retrial.case.scope, retrial.outcome.broken
+        written = names.keys(self._own.node) | names.keys(retrial.outcome.step.node)
+        opened = {q.name: q for q in (broken.setting.quantities if broken else ()) if q.name in written}
+        self.scope = replace(scope, quantities={**opened, **scope.quantities})
 
     def quantity(self, name: Name) -> Quantity | None:
         return self.quantities.get(resolve(self.scope, name) or "")
@@ -58,15 +60,15 @@ class Spelling:
     @cached_property
     def _written(self) -> list[tuple[Math, Node]]:
         """What the author wrote: in this formula, then ever further from it, then in the primal."""
-        own, primal = self._case.statement, self._case.frame.primal
-        near = [s for s in self._case.notes.flow.around(own, _NEARBY, _NEARBY // 4) if s != own]
+        own, primal = self._own, self._primal
+        near = [s for s in self._flow.around(own, _NEARBY, _NEARBY // 4) if s != own]
         near.sort(key=lambda other: abs(other.number - own.number))
-        statements = own, *near, primal.sketch.statement, *primal.sources
+        statements = own, *near, *((primal.sketch.statement, *primal.sources) if primal else ())
         return [(s.math, part) for s in statements for part in parts(s.node)]
 
     @cached_property
     def _own_count(self) -> int:
-        return len(list(parts(self._case.statement.node)))
+        return len(list(parts(self._own.node)))
 
     @cached_property
     def transpose(self) -> str:
@@ -86,21 +88,20 @@ class Spelling:
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
         """A multiplier carries an index if its constraint does."""
-        frame = self._case.frame
-        found = dict(frame.quantities)
-        for constraint, source in zip(frame.problem.constraints, frame.primal.sources, strict=False):
+        found = dict(self.scope.quantities)
+        for constraint, source in zip(self._world.problem.constraints, self._primal.sources if self._primal else (), strict=False):
             quantity = found.get(constraint.multiplier)
             if quantity and not quantity.shown and any(free_letters(source.node)):
                 found[quantity.name] = replace(quantity, shown=len(quantity.axes))
         return found
 
-    def printer(self, extra: dict[str, Quantity] | None = None) -> Printer:
+    def printer(self) -> Printer:
         transpose = self.transpose[1:].strip()
         transpose = transpose[1:-1] if transpose.startswith("{") else transpose
-        return Printer({**self.quantities, **(extra or {})}, letters=self._letters, transpose=transpose)
+        return Printer(self.quantities, letters=self._letters, transpose=transpose)
 
-    def printed(self, node: Basic, extra: dict[str, Quantity] | None = None) -> str:
-        return self.printer(extra).latex(node)
+    def printed(self, node: Basic) -> str:
+        return self.printer().latex(self._world.in_own_terms(node))
 
     def sum_over(self, letter: str, node: Node) -> str:
         """A sum's sign for an index that the node leaves free."""
@@ -142,7 +143,7 @@ class Spelling:
         ]
         if not found:
             return None
-        own = [pair for pair in found if pair[0] is self._case.statement.math]
+        own = [pair for pair in found if pair[0] is self._own.math]
         found = own or found
         alike = [pair for pair in found if pair[1].marks == found[0][1].marks and pair[1].letter == found[0][1].letter]
         math, part = min(alike, key=lambda pair: names.indices(pair[1]) != names.indices(name))
@@ -150,9 +151,8 @@ class Spelling:
 
     def _function(self, letters: tuple[str, ...], arity: int) -> str | None:
         """The feature map or the kernel that this formula uses; failing either, the primal's feature map."""
-        primal = self._case.frame.primal
         for position, (math, part) in enumerate(self._written):
-            if position >= self._own_count and (arity > 1 or not primal.mapped):
+            if position >= self._own_count and (arity > 1 or not (self._primal and self._primal.mapped)):
                 break
             factors = part.factors if isinstance(part, tree.Product) else ()
             for name, group in pairwise(factors):
@@ -210,7 +210,7 @@ class Spelling:
     def __call__(self, text: str) -> str:
         """The printed formula as the author would write it."""
         changes = [change for item in parse(text) for change in self._changes(text, item)]
-        math = self._case.statement.math
+        math = self._own.math
         for sign in re.finditer(r"\\([lg])e(?![A-Za-z])", text):
             if style := _INEQUALITY.search(math.text) or _INEQUALITY.search(math.part.text):
                 own = "≤≥"[sign[1] == "g"] if style[1] is None else sign[0] + style[1]

@@ -9,13 +9,12 @@ from itertools import permutations
 from derive.algebra.printing import spell
 from derive.algebra.printing.symbols import symbol
 from derive.algebra.quantity import Quantity
-from derive.check.frame import Frame
 from derive.repair.brackets import without_factor
 from derive.repair.spelling import Spelling, index_nodes
 from derive.repair.splices import Edit, Splice, after, before, edit, instead
 from derive.repair.terms import all_terms, factors_of, parts
 from derive.notation import names
-from derive.elaborate.sums import free_letters
+from derive.notation.binding import free_letters
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -34,9 +33,9 @@ def _bound_by(big: tree.Big) -> list[Name]:
     return [head for head in heads if isinstance(head, Name) and names.index_letter(head)]
 
 
-def size_edits(node: Node, frame: Frame) -> Iterator[Edit]:
+def size_edits(node: Node, spelling: Spelling) -> Iterator[Edit]:
     """One size for another, in a declaration or as the limit of a sum."""
-    sizes = {axis.name for quantity in frame.scope.quantities.values() for axis in quantity.axes} & frame.primal.sizes
+    sizes = {axis.name for quantity in spelling.scope.quantities.values() for axis in quantity.axes} & spelling.scope.sizes
     written = [part for part in tree.walk(node) if isinstance(part, Name) and names.whole_key(part) in sizes]
     for name in written:
         yield from (edit(1.2, instead(name, spell(size))) for size in sorted(sizes - {names.whole_key(name)}))
@@ -50,7 +49,6 @@ class SymbolEdits:
     spelling: Spelling
     wanted: frozenset[str] | None  # the symbols of the terms that the formula lacks, where those are known
     absent: frozenset[str]  # symbols that should occur and do not occur at all
-    eliminated: frozenset[str]  # multipliers that the dual does without
     reshaping: bool  # only the edits that could give a meaningless formula a meaning
 
     def __iter__(self) -> Iterator[Edit]:
@@ -100,8 +98,7 @@ class SymbolEdits:
         return [q for q in quantities if q.role != "function" and (self.wanted is None or q.name in self.wanted)]
 
     def _cost(self, usual: float, quantity: Quantity) -> float:
-        is_eliminated = quantity.name in self.eliminated
-        return usual - 0.5 * (quantity.name in self.absent) - 0.1 * quantity.signs + 0.1 * is_eliminated
+        return usual - 0.5 * (quantity.name in self.absent) - 0.1 * quantity.signs
 
     def _spellings(self, quantity: Quantity, letters: list[str]) -> list[str]:
         return [symbol(quantity, chosen).text for chosen in permutations(letters, quantity.shown)]

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from derive.repair.splices import Edit, Span, Splice, after, before, edit, instead
 from derive.notation import names
-from derive.discourse.definitions import unwrapped
+from derive.notation.binding import unwrapped
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -71,7 +71,7 @@ def terms_of(node: Node) -> list[Term]:
 
 def all_terms(formula: Node) -> list[Term]:
     """The formula's own terms, then those within brackets."""
-    formula = unwrapped(formula)[1] or formula
+    formula = unwrapped(formula)[1]
     found = terms_of(formula)
     for part in parts(formula):
         if isinstance(part, tree.Terms) and part is not formula:

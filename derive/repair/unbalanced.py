@@ -1,16 +1,13 @@
-"""Mends a bracket that has no partner, where only one mending makes sense."""
+"""The places where a bracket that has no partner could be mended."""
 
 import re
 from collections.abc import Iterator
 
-from derive.check.judgement import Judgement
-from derive.repair.recheck import Proofread
-from derive.repair.splices import Splice, rewritten, spliced
-from derive.discourse.statements import items_of
+from derive.discourse.statements import Statement
 from derive.read import tree
-from derive.read.document import Math
 from derive.read.grammar import parse
 from derive.read.tree import Node
+from derive.repair.splices import Splice, spliced
 
 _MOST_PLACES = 40
 _MOST_MEANINGS = 6
@@ -61,12 +58,6 @@ def _mendings(text: str, node: tree.Unreadable) -> Iterator[Splice]:
             yield Splice(*other.span(), "")
 
 
-def _parts_a_pair(text: str, node: tree.Unreadable, splice: Splice) -> bool:
-    """Whether the mending gives some other bracket a new partner."""
-    between = text[node.fault[1] : splice.end] if splice.end >= node.fault[1] else text[splice.start : node.fault[0]]
-    return sum(map(between.count, "([")) != sum(map(between.count, ")]")) and splice.text[-1:] in "()[]"
-
-
 def _meaning(node: Node | None) -> object:
     """Equal for trees that differ only in idle brackets."""
     if isinstance(node, tree.Group) and len(node.items) == 1:
@@ -83,36 +74,16 @@ def _meaning(node: Node | None) -> object:
     return kind, *flat
 
 
-def with_balanced_brackets(judgement: Judgement, proofread: Proofread) -> Math | None:
-    statement, node = judgement.statement, judgement.node
-    if not isinstance(node, tree.Unreadable):
-        return None
-    text = statement.math.text
+def balancings(statement: Statement) -> list[Splice]:
+    """One mending for each meaning that the formula could have."""
+    node, text = statement.node, statement.math.text
     meanings: dict[object, Splice] = {}
-    for splice in list(_mendings(text, node))[:_MOST_PLACES]:
+    for splice in list(_mendings(text, node))[:_MOST_PLACES] if isinstance(node, tree.Unreadable) else ():
         items = parse(spliced(text, [splice], node.span))
         if len(items) == 1 and not isinstance(items[0], tree.Unreadable):
             meaning = _meaning(items[0])
             if meaning not in meanings or (meanings[meaning].text and not splice.text):
                 meanings[meaning] = splice
-    faults: list[tuple[int, bool, Math]] = []
-    mendings = list(meanings.values())
+    found = list(meanings.values())
     # Taking a bracket out is the neater edit, but a lost partner is the likelier slip.
-    mendings[:2] = reversed(mendings[:2])
-    for splice in mendings[:_MOST_MEANINGS]:
-        math = rewritten(statement.math, [splice])
-        if math is None or len(items_of(math)) != len(items_of(statement.math)):
-            continue
-        found = proofread(math)
-        if found is None:
-            return None
-        own = {j.verdict for j in found if j.statement.math is math and j.statement.item == statement.item}
-        if "proved" in own and not own & {"wrong", "unchecked"}:
-            return math
-        if "wrong" not in own:
-            count = sum(j.verdict in ("wrong", "unchecked") for j in found)
-            faults.append((count, _parts_a_pair(text, node, splice), math))
-    # A definition or a constraint is neither true nor false, but the formulas after it may tell which is meant.
-    best = [fault[2] for fault in faults if fault[:2] == min(other[:2] for other in faults)]
-    untried = mendings[_MOST_MEANINGS:]
-    return best[0] if len(best) == 1 and all(_parts_a_pair(text, node, splice) for splice in untried) else None
+    return [*reversed(found[:2]), *found[2:_MOST_MEANINGS]]

@@ -42,6 +42,8 @@ def asserted(case: Case, node: Node) -> str | None:
         return None
     if _is_sign(case, node):
         return force_of(case, "displayed")
+    if set(getattr(node, "signs", ())) <= {"<", ">", "!="} and not case.stance.premises:
+        return "passing" if mood == "concluded" or statement.stands_out else None  # mostly a case, or Slater's condition
     is_starred = any(map(names.is_marked, names.symbols(node)))
     if mood == "stipulated":
         is_formula = bool(reached & world.named) and not is_simple(node) and set(getattr(node, "signs", ())) <= {"=", "<=", ">="}

@@ -37,6 +37,7 @@ class Case:
     statement: Statement
     notes: Notes
     more_aliases: Mapping[str, str] = field(default_factory=dict)
+    is_brief: bool = False  # only the world is tried, and not the lines above: enough to rank guesses
 
     @cached_property
     def stance(self) -> Stance:
@@ -110,7 +111,7 @@ class Case:
         return [name for name in self.strangers_in(node) if name.letter not in _CUSTOMARY and not is_defined(name)]
 
     def at(self, statement: Statement) -> "Case":
-        return self if statement is self.statement else Case(self.world, statement, self.notes)
+        return self if statement is self.statement else Case(self.world, statement, self.notes, is_brief=self.is_brief)
 
 
 def _unknown(scope: Scope, node: Node) -> list[Name]:

@@ -25,7 +25,7 @@ from derive.roles.relations import relation_ways
 from derive.roles.sides import side_of
 from derive.roles.smo import smo_steps
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, Unread, Way, Ways
-from derive.roles.values import value_steps
+from derive.roles.values import spelt_out, value_steps
 from derive.roles.world import World
 
 _DECLARING = ("to", "mapsto", "subset", "gets", "sim", ":", "notin", "supset")
@@ -38,7 +38,7 @@ def _unreadable(case: Case, node: tree.Unreadable) -> Step:
     # Where one bracket has lost its partner in a formula of several statements, the reader may have cut it wrongly.
     siblings = [s for s in case.notes.flow.around(statement, 3, 3) if s.math is statement.math and s is not statement]
     is_alone = not any(isinstance(other.node, tree.Unreadable) for other in siblings)
-    if node.unbalanced and is_alone and case.world.posed and "=" in text and _is_unbalanced(statement.math.text):
+    if node.unbalanced and is_alone and statement.stands_out and "=" in text and _is_unbalanced(statement.math.text):
         return Malformed(statement, node, "unbalanced-brackets", node.reason)
     return Unread(statement, node, "unreadable", f"could not be read: {node.reason}")
 
@@ -247,7 +247,9 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
     if chain is None:
         return steps_of(case)
     steps = value_steps(case, chain, sketch) or []
-    is_wolfe = side_of(case, sketch.objective).kind == "lagrangian"
+    objective = side_of(case, sketch.objective)
+    is_wolfe = objective.kind == "lagrangian"
+    kind = objective.kind if is_wolfe else "dual" if objective.is_formula or spelt_out(case, objective).is_formula else "tied"
     constrains = any(case.at(s).known_in(s.node) & world.named for s in sketch.constraints)
     if not names.symbols(sketch.objective) or (is_wolfe and not constrains) or not sketch.sense and not constrains:
         return steps + [step for other in sketch.constraints for step in steps_of(case.at(other))]
@@ -256,5 +258,5 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
     end = next((s.number for s in recoveries if s.math is not statement.math), None)
     constraints = [s for s in sketch.constraints if s not in recoveries and (end is None or s.number < end)]
     relations = [*sketch.domain, *((other, other.node) for other in constraints)]
-    steps += domain_steps(case, relations, statement.node, constraints[-1] if constraints else statement, is_wolfe)
+    steps += domain_steps(case, relations, statement.node, constraints[-1] if constraints else statement, kind)
     return steps + [step for other in sketch.constraints if other not in constraints for step in steps_of(case.at(other))]

@@ -83,7 +83,7 @@ def _supplied_nearby(case: Case, last: Statement, before: int) -> list[Condition
     return found
 
 
-def _completeness(case: Case, written: Written, last: Statement | None, is_wolfe: bool) -> Iterator[Way]:
+def _completeness(case: Case, written: Written, last: Statement | None, kind: str) -> Iterator[Way]:
     """Signs belong to a dual problem. The dual function's domain, which has no `last`, is stated without them."""
     world = case.world
     derivation, found = world.derivation, [_read(case.at(statement), node) for statement, node in written]
@@ -91,9 +91,11 @@ def _completeness(case: Case, written: Written, last: Statement | None, is_wolfe
     quantities = {key: quantity for one in found for key, quantity in one.quantities.items()} or world.quantities
     has = set().union(*map(names_in, conditions))
     dual = derivation.function if has & {e.entry.name for e in derivation.eliminated} else derivation.dual
-    if is_wolfe:
+    if world.stated.origin == "implied":
+        return
+    if kind == "lagrangian":
         wanted = [c for c in (*derivation.kkt.dual, *derivation.kkt.stationarity) if names_in(c) & world.multipliers <= world.named]
-    elif dual is None:
+    elif dual is None or kind == "tied":
         wanted = [c for c in derivation.kkt.dual if names_in(c) & world.multipliers <= world.named]
     elif not set(dual.multipliers) & set().union(*map(names_in, dual.constraints)) <= world.named:
         return
@@ -113,12 +115,14 @@ def _completeness(case: Case, written: Written, last: Statement | None, is_wolfe
     if last is not None:
         # A problem with no "subject to" at all relies on the conditions that were derived just above it.
         is_final = written and not has_list and "dual" in case.statement.features and len(sides_of(case.statement.node)) == 1
-        kind = "excuse" if is_final else "usual"
-        yield way([*_supplied_nearby(case, last, 0 if has_list else 4 * _NEARBY), *signs * (not has_list)], fault, kind)
+        yield way([*_supplied_nearby(case, last, 0 if has_list else 4 * _NEARBY), *signs * (not has_list)], fault, "excuse" if is_final else "usual")
 
 
-def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | None, is_wolfe: bool = False) -> list[Step]:
-    """Each written constraint, then the set. `last` ends a dual problem."""
+def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | None, kind: str = "dual") -> list[Step]:
+    """Each written constraint, then the set. `last` ends a dual problem.
+
+    Its objective is of the kind "dual", "lagrangian" (Wolfe's dual), or "tied": the name of the Lagrangian's minimum.
+    """
     steps: list[Step] = []
     written = []
     for statement, node in relations:
@@ -138,5 +142,5 @@ def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | 
             ways = Ways(_constraint_ways(there, node))
             steps.append(Claim(statement, node, force_of(case, "anchored"), ways, has_sure_shapes=case.world.is_confirmed))
     force = force_of(case, "anchored" if "dual" in case.statement.features or last is None else "passing")
-    complete = Claim(case.statement, whole, force if written else "passing", Ways(_completeness(case, written, last, is_wolfe)), until=last)
+    complete = Claim(case.statement, whole, force if written else "passing", Ways(_completeness(case, written, last, kind)), until=last)
     return [*steps, replace(complete, otherwise=NoClaim(case.statement, whole, "", ""))]

@@ -19,7 +19,7 @@ from derive.elaborate.tensor import ShapeError, UnboundIndex, Unlowerable, is_po
 from derive.elaborate.unfold import Unfolding, has_positions
 from derive.notation import names
 from derive.notation.binding import free_letters, is_equation, sides_of
-from derive.notation.declarations import is_membership
+from derive.notation.declarations import declared_by, is_membership
 from derive.problems.facts import with_facts
 from derive.prove import Setting
 from derive.read import tree
@@ -31,6 +31,7 @@ from derive.roles.world import Level
 Built = TypeVar("Built")
 _FACTS_BEFORE = 12  # formulas above a problem that may state facts of its data
 _FACTS_BACK = 80
+_BRIEF_WORK = 200
 
 
 def all_of(conditions: Sequence[Condition]) -> Condition:
@@ -166,7 +167,8 @@ class Grounded(Generic[Built]):
         own = (Choice(kind, reason) for reason, kind in self.ctx.choices.items())
         incomplete = (Choice("unread", "one of its conditions was not read"),) * (not self.is_complete)
         spread = (Choice("guess", "a number is added to a vector"),) * any(s.kind == "spread" for s in self.ctx.slips)
-        return *own, *self._opened[1], *incomplete, *spread
+        unknown = (Choice("unread", "nothing is known of the terms that have no rule"),) * bool(self.ctx.opaque)
+        return *own, *self._opened[1], *incomplete, *spread, *unknown
 
     def show(self, node: Basic) -> str:
         return self.case.world.show(node, self.quantities)
@@ -282,7 +284,7 @@ def premises_of(case: Case) -> list[Statement]:
     found = []
     for premise in case.stance.premises:
         node = premise.node
-        declares = is_membership(node) and not names.index_letter(sides_of(node)[0])
+        declares = is_membership(node) and any(declared_by(node))
         is_sign = isinstance(node, tree.Relation) and node.signs[0] in (":", "to", "subset", "mapsto", "sim")
         if isinstance(node, tree.Relation | tree.Unreadable) and not (declares or is_sign or is_definition(case, premise)):
             found.append(premise)
@@ -316,7 +318,7 @@ def ground(
         return lambda: (build(), [part() for part in (*local, *ctx.guards)], [part() for part in known], is_complete)
 
     others = [node for other in (*premises, *facts) if (node := as_condition(other))]
-    found = read(scope or case.scope, statement, [*nodes, *others], whole)
+    found = read(scope or case.scope, statement, [*nodes, *others], whole, *[_BRIEF_WORK] * case.is_brief)
     built, conditions, known, is_complete = found.built
     return Grounded(case, found, built, tuple(conditions), tuple(known), is_complete)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from sympy import Pow, Tuple, log
 
@@ -10,6 +11,7 @@ from derive.algebra.expr import Absolute, Compare, Condition, names_in
 from derive.algebra.quantity import Bound
 from derive.discourse.statements import Statement
 from derive.elaborate.scope import Scope
+from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import is_equation
 from derive.notation.declarations import is_membership
@@ -27,6 +29,7 @@ from derive.roles.grounds import (
 )
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.wording import difference
+from derive.roles.world import World
 
 _LINES_ABOVE = 8
 
@@ -80,6 +83,15 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
         yield from from_lines_above(case, node, case.scope, case.stance.mood == "concluded" and not is_claimed)
 
 
+@lru_cache(maxsize=512)
+def _is_readable(world: World, statement: Statement) -> bool:
+    line = as_condition(statement)
+    try:
+        return line is not None and bool(ground(Case(world, statement, world.notes), [line], relation_job(line)))
+    except Unlowerable:
+        return False
+
+
 def lines_above(case: Case, node: Node) -> list[Statement]:
     """The relations just above that have to do with it, the nearest first."""
     statement, found = case.statement, []
@@ -94,14 +106,14 @@ def lines_above(case: Case, node: Node) -> list[Statement]:
         is_usable = set(premises_of(case.at(other))) <= set(case.stance.premises)
         is_usable = is_usable and (is_equation(line) or not is_equation(node))
         has_rule = not any(isinstance(part, tree.Big) and part.operator != "sum" for part in tree.walk(line))
-        if is_usable and has_rule and not is_definition(case, other) and names.keys(line) & reached:
+        if is_usable and has_rule and not is_definition(case, other) and names.keys(line) & reached and _is_readable(case.world, other):
             found.append(other)
             reached |= names.keys(line)
     return found
 
 
 def from_lines_above(case: Case, node: Node, scope: Scope, is_decisive: bool) -> Iterator[Way]:
-    lines, premises = lines_above(case, node), premises_of(case)
+    lines, premises = [] if case.is_brief else lines_above(case, node), premises_of(case)
     wanted = names.keys(node)
     for count in dict.fromkeys(min(count, len(lines)) for count in (1, 2, 4, _LINES_ABOVE) if lines):
         chosen = lines[:count]

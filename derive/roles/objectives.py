@@ -43,6 +43,8 @@ def read_value(case: Case, node: Node) -> Grounded[Expr]:
         raise ShapeError("a sample in it has no index")
     if lacks_feature_map(found):
         raise Unlowerable(NO_FEATURE_MAP)
+    if found.ctx.opaque:
+        raise Unlowerable("it holds a function that has no rule")
     if found.ctx.extra:
         raise Unlowerable("it holds a point that is not one of the samples")
     return found

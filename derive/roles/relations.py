@@ -161,8 +161,9 @@ def relation_ways(case: Case, node: Node, scope: Scope | None = None) -> Iterato
         yield from _in_world(read(traits=[habits.FREE_SETS]), node)
     if facts:
         yield from _in_world(read(facts), node)
-    yield from from_lines_above(case, node, scope, is_decisive=False)
-    yield from _misnamed(case, node)
+    if not case.is_brief:
+        yield from from_lines_above(case, node, scope, is_decisive=False)
+        yield from _misnamed(case, node)
 
 
 def _misnamed(case: Case, node: Node) -> Iterator[Way]:

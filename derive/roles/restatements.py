@@ -8,10 +8,11 @@ from derive.algebra.expr import Compare, Entry, Total, names_in
 from derive.algebra.normal import normal
 from derive.discourse.sketches import Sketch
 from derive.elaborate.tensor import Unlowerable
+from derive.notation import names
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Node
-from derive.roles.case import Case
+from derive.roles.case import Case, could_be_multiplier
 from derive.roles.declarations import declaration_steps
 from derive.roles.grounds import ground, relation_job
 from derive.roles.objectives import read_value
@@ -23,12 +24,14 @@ from derive.roles.world import World
 def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) -> list[Step]:
     """A primal is what the rest is held to, and claims nothing. One that the notes call a dual is not vouched for."""
     steps: list[Step] = []
-    is_dual = "dual" in sketch.statement.features and case.world.posed is not None and case.world.stated.origin != "marked"
+    said, unknowns = sketch.statement.features, sketch.variables or names.symbols(sketch.objective)
+    is_dual = "called dual" in said or ("dual" in said and any(map(could_be_multiplier, unknowns)))
+    is_dual = is_dual and (case.world.posed is None or case.world.stated.origin != "marked")
     for statement in sketch.statements:
         node = statement.node
         if isinstance(node, tree.Unreadable):
             steps.append(Unread(statement, node, "unreadable", f"could not be read: {node.reason}"))
-        elif statement is sketch.statement and (is_dual or (obstacle and "dual" in statement.features)):
+        elif statement is sketch.statement and is_dual:
             steps.append(Unread(statement, node, "no-problem", "it was not matched to any primal problem"))
         elif is_membership(node) and statement is not sketch.statement:
             steps.append(NoClaim(statement, node, "declaration", "a declaration"))

@@ -31,7 +31,9 @@ def is_value_chain(case: Case, sides: list[Side]) -> bool:
     statement = case.statement
     is_called_so = "lagrangian" in statement.features or "dual" in statement.features
     formulas = [side for side in sides if side.is_formula and side.kind != "objective"]
-    is_named = sides[0].kind == "name" or len(sides) == 1
+    is_named = (sides[0].kind == "name" and not names.indices(names.symbols(sides[0].core)[0])) or len(sides) == 1
+    if "substituted" in statement.features and len(formulas) == len(sides):
+        is_named = all(isinstance(s.core, tree.Terms) and case.reached_by(s.core) >= case.world.named for s in sides)
     is_sum = any(isinstance(names.bare(side.core), tree.Terms) for side in formulas)
     return is_called_so and is_named and is_sum and statement.stands_out and case.stance.mood != "stipulated"
 
@@ -70,7 +72,7 @@ def _latitude(case: Case, sides: list[Side], k: int, sketch: Sketch | None, is_f
     sense = sense_of(outer) if outer else sketch.sense if sketch else ""
     is_minimised = any(runs_over(case, big) == "variables" for other in sides[:k] for big in other.wrappers)
     is_at_minimiser = any(map(names.is_marked, names.symbols(statement.node)))
-    is_wolfe = is_problem and len(side.wrappers) < 2 and (sketch is not None and bool(sketch.constraints))
+    is_wolfe = is_problem and len(side.wrappers) < 2 and not (sketch and not sketch.constraints and sketch.by_words)
     is_late = ("dual" in named or is_minimised) and not any(runs_over(case, b) == "variables" for b in side.wrappers)
     is_tied = bool(named & theorems.OPTIMAL)
     return Latitude(
@@ -216,7 +218,7 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
         is_equal = all(sign in EQUALS for sign in chain.signs[max(0, k - 1) : k + 1][:1])
         is_tied = any(wrapped_kind(case, other) in theorems.OPTIMAL for other in sides[max(0, k - 1) : k + 2] if not other.is_formula)
         if sketch and names.head(side.core) and side.kind in ("dual", "name") and len(sides) == 1 and not side.is_formula:
-            side = _spelt_out(case, side)
+            side = spelt_out(case, side)
         if wrong := _wrong_sense(case, side, sketch is not None):
             own = [replace(wrong, until=sketch.constraints[-1] if sketch and sketch.constraints else None)]
         elif side.is_formula and side.kind != "objective" and _is_one_block(case, side, sides):
@@ -225,7 +227,7 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
             first = is_first and not any(other.is_formula and other.kind != "objective" for other in sides[:k])
             ways = Ways(_formula_ways(case, side, _latitude(case, sides, k, sketch, first)))
             is_sure = case.world.is_confirmed or is_first
-            own = [Claim(statement, side.node, force if is_equal else "denied", ways, has_sure_shapes=is_sure)]
+            own = [Claim(statement, side.node, "denied" if not is_equal else "founding" if first and force == "anchored" else force, ways, has_sure_shapes=is_sure)]
         if k > start and not any(isinstance(step, Malformed) for step in own):
             own += _link(case, sides[k - 1], chain.signs[k - 1], side, force)
         if own and not steps and k > chain.first and not own[0].until and own[0].node is side.node:
@@ -236,7 +238,7 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
     return steps or [NoClaim(statement, statement.node, "mention", "only mentions a function")]
 
 
-def _spelt_out(case: Case, side: Side) -> Side:
+def spelt_out(case: Case, side: Side) -> Side:
     """In max W(α), the formula that defines W is what is optimised, unless W is tied to the Lagrangian."""
     head = names.head(side.core)
     defined = case.notes.definitions.named(names.key(head[0]), case.statement)[:3] if head else []

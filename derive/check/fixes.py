@@ -1,0 +1,52 @@
+"""Looks for the edit that mends each slip. Its size weighs in the verdict, and only a sure one becomes a fix."""
+
+from dataclasses import replace
+
+from derive.check.verdicts import Judgement, Malformation, Witness
+from derive.readings.candidates import Candidates
+from derive.readings.costs import COSTS, MARGIN, cost_of
+from derive.repair import Mending, Retrial, mending
+
+
+def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
+    """A slip that was not seen to be near costs what its smallest edit does."""
+    outcome, move = judgement.outcome, judgement.move
+    if outcome is None or move is None or not isinstance(judgement.evidence, Witness | Malformation):
+        return judgement
+    is_far = outcome.slip >= COSTS["far slip"]
+    if judgement.margin + is_far * (COSTS["far slip"] - COSTS["near slip"]) < MARGIN:
+        return judgement
+    case = candidates.case(move.world, outcome.step.statement)
+    retrial = Retrial(outcome, case, move.unit, move.reading, judgement.step.statement)
+    found = mending(retrial, candidates, may_retype=judgement.margin >= MARGIN)
+    if found and found.cost is not None and is_far:
+        saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
+        judgement = replace(judgement, margin=judgement.margin + saving)
+    return replace(judgement, mending=found)
+
+
+def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
+    """Whether the accusation is beyond doubt, and the edit is the author's own formula without its slip."""
+    found, world, root = judgement.mending, judgement.world, judgement.follows or judgement
+    if found is None or not found.is_sure:
+        return False
+    if judgement.way and cost_of(judgement.way.choices) > COSTS["silence"]:
+        return False
+    if world.posed is None:
+        return True
+    # Notes that go on from a false Lagrangian may as well have slipped in their primal.
+    followers = (other for other in others if other.follows and other.follows.step is root.step)
+    is_carried_on = any(other.way and root.way and other.way.code != root.way.code for other in followers)
+    is_given = world.stated.origin == "marked"
+    return is_given or (world.stated.origin == "stated" and not world.stated.is_doubtful and not is_carried_on)
+
+
+def as_replacement(found: Mending, span: tuple[int, int]) -> tuple[str, str] | None:
+    """What replaces this stretch of the source, and the same with macros expanded. None where the edit strays outside."""
+    old, new = found.old, found.new
+    before, after = old.part.text, new.part.text
+    start, end = span[0], span[1] + len(after) - len(before)
+    if after[:start] != before[:start] or after[end:] != before[span[1] :]:
+        return None
+    inside = (letter for letter, (a, b) in zip(new.text, new.origins, strict=True) if a < end and start < b)
+    return after[start:end], "".join(inside)
