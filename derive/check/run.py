@@ -10,7 +10,7 @@ from derive.algebra.printing import plain
 from derive.check.finding import FileReport, Finding, Place
 from derive.check.fixes import as_replacement, is_fix, weighed
 from derive.check.origins import with_origins
-from derive.check.verdicts import Judgement, Theorem, Trials, Witness, judged, verdict_of
+from derive.check.verdicts import Judgement, Malformation, Theorem, Trials, Witness, judged, verdict_of
 from derive.check.warnings import warnings_on
 from derive.check.witnesses import counterexample
 from derive.discourse.notes import Notes
@@ -21,7 +21,7 @@ from derive.read.document import Document, Math, Part
 from derive.read.grammar import unparse
 from derive.read.load import from_text
 from derive.readings.search import Explained, Search
-from derive.roles.steps import NoClaim, Step, Unread
+from derive.roles.steps import Step, Unread
 from derive.roles.world import World
 
 _VERBS = ("declare", "assume", "primal", "ignore")
@@ -156,8 +156,7 @@ def check_document(document: Document, assume: Iterable[str] = (), problem: Worl
     judgements = _judgements(search)
     if search.faults and sys.flags.dev_mode:
         raise search.faults[0][1]
-    judgements = [j for j in judgements if not (isinstance(j.evidence, NoClaim) and not j.evidence.code)]
-    judgements = [j for j in judgements if not (j.way and j.way.message == "it has every constraint of the dual" and isinstance(j.evidence, Theorem))]
+    judgements = [j for j in judgements if not j.step.is_quiet or isinstance(j.evidence, Witness | Malformation)]
     judgements += warnings_on(search, judgements)
     findings = _ignoring(notes, [(j.step.statement.math, _finding(j, judgements, facts)) for j in judgements])
     findings += (_unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless)

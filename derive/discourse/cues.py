@@ -42,7 +42,7 @@ _CUES = {
     r"|absorb|redefin|reparam|rescal|normalis|normaliz|append|already|enough|origin\b|similarly|analogous|in the limit"
     r"|ridge\b(?<!bridge)|least.squares|perceptron|boost|representer|squared (slack|hinge)|term.{,30} is constant",
     "dual": r"\bdual(?!( problem| program)? (of|to|for)\W*$)(?!ity)|двойствен|对偶|對偶|双対|쌍대|듀얼|\(D\)",
-    "primal": r"\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題|\(P\)",
+    "primal": r"(?<!to the )(?<!of the )\bprimal|прям(ая|ой|ую) задач|原始?问题|主問題|\(P\)",
     "lagrangian": r"lagrang|лагранж|拉格朗日|라그랑|ラグランジュ",
     "weak": r"\bweak|schwach|faible|d[eé]b[io]l|слаб|弱|약한|약 ?쌍대"
     r"|\balways\b|in general|m(in|ax)\W*i?m(ax|in) inequality|всегда|总是",

@@ -21,9 +21,9 @@ _FAR = 10**6
 class Notes:
     def __init__(self, document: Document, assumed: Iterable[Math] = ()) -> None:
         self.flow = Flow(document)
-        self._stances = stances_of(self.flow.formulas)
-        self.definitions = Definitions(self.flow, self._stances)
         self.sketches = find_sketches(self.flow)
+        self._stances = stances_of(self.flow.formulas, {s for sketch in self.sketches for s in sketch.constraints})
+        self.definitions = Definitions(self.flow, self._stances)
         self.sizes = {size_name(span.last) for _, span in self.flow.ranges if span.last}
         self.differentiated: set[str] = set()
         self._declared: dict[str, list[tuple[int | None, Declaration]]] = defaultdict(list)

@@ -140,7 +140,8 @@ def _in_sentence(sentence: list[Statement], moods: list[Mood], inherited: tuple[
     return stances
 
 
-def stances_of(formulas: list[Statement]) -> dict[int, Stance]:
+def stances_of(formulas: list[Statement], constraints: set[Statement]) -> dict[int, Stance]:
+    """A problem's constraints are no premises of the formulas around it."""
     found: dict[int, Stance] = {}
     in_force: list[Statement] = []
     is_case = False
@@ -156,7 +157,8 @@ def stances_of(formulas: list[Statement]) -> dict[int, Stance]:
             question = first.section if says(first.features.words.lead, "asks") else -1
         for statement, stance in zip(sentence, _in_sentence(sentence, moods, tuple(in_force)), strict=True):
             denied = stance.mood not in _CONDITIONS and _is_denied(statement, question == statement.section)
-            found[statement.number] = replace(stance, mood="denied") if denied else stance
+            premises = tuple(p for p in stance.premises if p not in constraints or statement in constraints)
+            found[statement.number] = replace(stance, mood="denied" if denied else stance.mood, premises=premises)
         if opens_case or all(mood in _CONDITIONS for mood in moods):
             in_force += [s for s, mood in zip(sentence, moods, strict=True) if mood in _CONDITIONS]
             is_case = is_case or opens_case

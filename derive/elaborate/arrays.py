@@ -1,6 +1,7 @@
 """What acts on a whole vector or matrix: listing its entries, norms, inverses, determinants and traces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import sympy
@@ -15,7 +16,7 @@ from derive.notation.dots import general_term
 from derive.read import tree
 from derive.read.tree import Name, Node
 
-_LARGEST_WRITTEN_OUT = 4  # rows of a matrix that is inverted entry by entry
+_LARGEST_WRITTEN_OUT = 3  # rows of a matrix that is inverted entry by entry
 _NEAR = 12  # formulas
 
 
@@ -49,16 +50,30 @@ def written_out(matrix: Tensor) -> sympy.Matrix | None:
     return sympy.Matrix(dim.length, dim.length, lambda i, j: matrix.at(position(i + 1, dim), position(j + 1, dim)))
 
 
+def minor(entries: sympy.Matrix, rows: Sequence[int], columns: Sequence[int]) -> Expr:
+    """By cofactors. SymPy's determinant simplifies as it goes, which takes minutes on sums."""
+    terms = (
+        (-1) ** k * entries[rows[0], column] * minor(entries, rows[1:], [c for c in columns if c != column])
+        for k, column in enumerate(columns)
+    )
+    return sympy.Add(*terms) if rows else sympy.S.One
+
+
 def inverse(ctx: Context, matrix: Tensor, node: Node) -> Tensor:
     array = whole(ctx, square(matrix, node))
+    entries_of = cache(lambda with_knobs: written_out(matrix))
 
     def at(*where: Any) -> Expr:
-        if (entries := written_out(matrix)) is None:
+        if (entries := entries_of(ctx.shows_knobs)) is None:
             return build.inverse_entry(array(), *where)
-        adjugate, determinant = entries.adjugate(), entries.det()
-        if determinant == 0:
+        every = range(entries.rows)
+        if (determinant := minor(entries, every, every)) == 0:
             raise Unlowerable("it inverts a singular matrix", node)
-        return listed(matrix.dims, lambda i, j: adjugate[i, j] / determinant).at(*where)
+
+        def cofactor(i: int, j: int) -> Expr:
+            return (-1) ** (i + j) * minor(entries, [k for k in every if k != j], [k for k in every if k != i])
+
+        return listed(matrix.dims, cofactor).at(*where) / determinant
 
     return Tensor(matrix.dims, at)
 
@@ -72,7 +87,7 @@ def of_matrix(ctx: Context, function: str, argument: Tensor, node: Node) -> Tens
         return argument
     array = whole(ctx, square(argument, node))
     if function == "det":
-        return Tensor((), lambda: e.det() if (e := written_out(argument)) is not None else build.determinant(array()))
+        return Tensor((), lambda: minor(e, range(e.rows), range(e.rows)) if (e := written_out(argument)) is not None else build.determinant(array()))
     diagonal = Tensor(argument.dims[:1], lambda i: argument.at(i, i))
     return diagonal if function == "diag" else over_all(ctx, diagonal, lambda entry: entry)
 

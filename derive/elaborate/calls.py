@@ -13,6 +13,7 @@ from derive.discourse.definitions import Definition
 from derive.elaborate.arrays import whole
 from derive.elaborate.derivatives import by_prime
 from derive.elaborate.powers import raised, turned
+from derive.elaborate.ranks import hints
 from derive.elaborate.scope import Context, Env, Head, Opened
 from derive.elaborate.symbols import array, at_places, expansion, inner, resolve, symbols_behind
 from derive.elaborate.tensor import Dim, ShapeError, Tensor, Unlowerable, indexed
@@ -293,7 +294,9 @@ def _is_factor(ctx: Context, name: Name) -> bool:
     """Whether the letter stands without an argument in the formulas nearby."""
     near = (other.node for other in ctx.scope.notes.flow.around(ctx.statement, 4, 2))
     key = names.key(name)
-    return any(
+    is_array = any(declared.dimensions for declared in ctx.scope.notes.declarations(key, ctx.statement, _NEARBY))
+    defined = ctx.scope.definitions.named(key, ctx.statement)[:1]
+    return is_array or (name, 2) in hints(ctx.statement.node) or any(d.parameters is None for d in defined) or any(
         sum(names.key(n) == key for n in names.symbols(node)) > sum(names.key(n) == key for n, _ in names.calls(node))
         for node in near
     )

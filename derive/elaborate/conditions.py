@@ -10,7 +10,7 @@ from sympy import Add, Expr, Integer
 from derive.algebra import build
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Holds, Index
 from derive.discourse.features import row_kind
-from derive.elaborate.arrays import square, whole, written_out
+from derive.elaborate.arrays import minor, square, whole, written_out
 from derive.elaborate.scope import Context, Env, Limit, Pending
 from derive.elaborate.tensor import Dim, ShapeError, Slot, Tensor, Unlowerable, mapped, scalar
 from derive.notation import names
@@ -37,7 +37,7 @@ def _semidefinite(ctx: Context, matrix: Tensor, strictly: bool, node: Node) -> P
         if ctx.variables is not None:
             raise Unlowerable("it has a semidefinite constraint that is written entry by entry", node)
         rows = [list(c) for count in range(entries.rows) for c in combinations(range(entries.rows), count + 1)]
-        return AllOf(*(Compare(entries.extract(r, r).det(), ">" if strictly else ">=", 0) for r in rows))
+        return AllOf(*(Compare(minor(entries, r, r), ">" if strictly else ">=", 0) for r in rows))
 
     return condition
 

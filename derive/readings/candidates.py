@@ -199,6 +199,7 @@ class Candidates:
         plain = {names.key(p): p for n in strangers.values() if (p := self._without_star(n, strangers))}
         own = {names.key(self._without_star(n, strangers)) for n in case.strangers_in(unit.first.node)}
         chosen = [n for n in plain.values() if (is_free or could_be_multiplier(n) or n.letter in "yus") and not self._is_defined(case, n)]
+        chosen = [n for n in chosen if not any(other is not n and names.stem(other) == replace(n, font=other.font) for other in chosen)]
         return statements, chosen if sketch or own & set(map(names.key, chosen)) else []
 
     @staticmethod

@@ -132,7 +132,7 @@ def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | 
         is_space = is_membership(node) and not is_conic(case.notes, node)
         is_bound = not is_space or any(d.low or d.definite == "semi" for d in declared_by(node))
         declared = declaration_steps(there, node) if is_space else []
-        steps += [step for step in declared if not (is_bound and isinstance(step, NoClaim))]
+        steps += [replace(step, is_quiet=is_bound) for step in declared]
         if node is statement.node and is_definition(there, statement):
             steps.append(NoClaim(statement, node, "definition", "a definition"))
         elif not there.known_in(node) & (case.world.named | case.world.variables):
@@ -142,5 +142,5 @@ def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | 
             ways = Ways(_constraint_ways(there, node))
             steps.append(Claim(statement, node, force_of(case, "anchored"), ways, has_sure_shapes=case.world.is_confirmed))
     force = force_of(case, "anchored" if "dual" in case.statement.features or last is None else "passing")
-    complete = Claim(case.statement, whole, force if written else "passing", Ways(_completeness(case, written, last, kind)), until=last)
-    return [*steps, replace(complete, otherwise=NoClaim(case.statement, whole, "", ""))]
+    ways, unknown = Ways(_completeness(case, written, last, kind)), NoClaim(case.statement, whole, "condition", "")
+    return [*steps, Claim(case.statement, whole, force if written else "passing", ways, unknown, until=last, is_quiet=True)]

@@ -62,6 +62,7 @@ class Step:
     node: Node  # a whole statement, or one side of a chain
     span: Span | None = field(default=None, kw_only=True)  # where to point, if not at `node`
     until: Statement | None = field(default=None, kw_only=True)  # the end of a step that spans a whole problem
+    is_quiet: bool = field(default=False, kw_only=True)  # it gets a finding only if it is at fault
 
     @property
     def region(self) -> Span:
