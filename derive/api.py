@@ -159,7 +159,7 @@ def solve(
     label: str | None = None,
     exact: bool = False,
     kernel: str | None = None,
-    method: Literal["slsqp", "smo"] | None = None,
+    method: Literal["slsqp", "smo", "clarabel"] | None = None,
 ) -> Result:
     """Solve the dual, recover the primal and certify both. `data` maps symbols to arrays, or names a file."""
     from derive.numeric.data import load_data

@@ -8,6 +8,9 @@ import numpy as np
 from solve.arithmetic import NOISE, dot, is_exact, noise, or_one, solutions, zeros
 from solve.program import Quadratic, Region
 
+# Slopes as a share of the terms that they sum. A slight one is followed to a bound; only a sure one makes a ray.
+_SLIGHT, _SURE = NOISE / 100, NOISE * 100
+
 
 @dataclass
 class Budget:
@@ -80,7 +83,7 @@ def _onto_face(program: Quadratic, point: np.ndarray, working: np.ndarray, budge
     free, rows = np.flatnonzero(~region.at_bound(point)), np.flatnonzero(working)
     if not budget.spend(len(free) + len(rows)):
         return point
-    step, prices = _newton_step(program, point, free, rows)
+    step, prices = _newton_step(program, point, free, rows, _SURE)
     if prices is None:
         return point
     moved = point.copy()
@@ -99,11 +102,14 @@ def _descend(program: Quadratic, point: np.ndarray, budget: Budget) -> Stop:
         prices = zeros(len(working), point)
         if not budget.spend(len(free) + min(len(rows), 2 * len(free))):
             return Stop("budget", point, prices)
-        step, row_prices = _newton_step(program, point, free, rows)
-        direction = zeros(len(point), point)
-        direction[free] = step
-        length, blocker = _first_blocker(region, point, direction, working)
-        if blocker is None and row_prices is None:
+        for level in (_SLIGHT, _SURE):
+            step, row_prices = _newton_step(program, point, free, rows, level)
+            direction = zeros(len(point), point)
+            direction[free] = step
+            length, blocker = _first_blocker(region, point, direction, working)
+            if blocker is not None or row_prices is not None:
+                break
+        else:
             return Stop("unbounded", point, prices, direction)
         if blocker is not None and (row_prices is None or length < 1):
             stalls = 0 if length else stalls + 1
@@ -140,7 +146,7 @@ def _gains(program: Quadratic, point: np.ndarray, prices: np.ndarray, fixed: np.
     by_bound = region.descent(point, program.gradient(point) + dot(prices, region.rows))
     by_row = -prices
     if not is_exact(point):
-        by_bound = by_bound - 10 * NOISE * (_gradient_sizes(program, point) + np.abs(prices) @ np.abs(region.rows))
+        by_bound = by_bound - _SLIGHT * (_gradient_sizes(program, point) + np.abs(prices) @ np.abs(region.rows))
         lengths = np.abs(region.rows).max(axis=1, initial=0)
         by_row = by_row * lengths - 10 * NOISE * np.abs(prices * lengths).max(initial=0)
     return np.where(np.append(fixed, ~region.equal), np.append(by_bound, by_row), 0)
@@ -165,7 +171,7 @@ def _first_blocker(
 
 
 def _newton_step(
-    program: Quadratic, point: np.ndarray, free: np.ndarray, working: np.ndarray
+    program: Quadratic, point: np.ndarray, free: np.ndarray, working: np.ndarray, level: float
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """The step to the minimum on a face, and the rows' prices. With no minimum: a direction of descent, and None."""
     region = program.region
@@ -177,7 +183,7 @@ def _newton_step(
         return _exact_step(hessian, gradient, rows, shortfall)
     # A step that only mends rounding could be blocked at once, for ever.
     shortfall[np.abs(shortfall) <= _row_noise(region, point)[working] / 100] = 0
-    return _float_step(hessian, gradient, rows, shortfall, _gradient_sizes(program, point)[free])
+    return _float_step(hessian, gradient, rows, shortfall, level * _gradient_sizes(program, point)[free])
 
 
 def _exact_step(
@@ -195,7 +201,7 @@ def _exact_step(
 
 
 def _float_step(
-    hessian: np.ndarray, gradient: np.ndarray, rows: np.ndarray, shortfall: np.ndarray, sizes: np.ndarray
+    hessian: np.ndarray, gradient: np.ndarray, rows: np.ndarray, shortfall: np.ndarray, rounding: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray | None]:
     lengths = np.sqrt(np.abs(np.diag(hessian)))
     units = 1 / np.where(lengths > 0, lengths, or_one(lengths.max(initial=0)))
@@ -206,7 +212,7 @@ def _float_step(
     axes = face @ axes
     flat = curvatures <= NOISE * np.maximum((axes**2).sum(axis=0), curvatures.max(initial=0))
     slopes = axes.T @ (gradient + hessian @ step)
-    endless = flat & (np.abs(slopes) > 100 * NOISE * np.linalg.norm(axes, axis=0) * np.linalg.norm(sizes * units))
+    endless = flat & (np.abs(slopes) > np.linalg.norm(axes, axis=0) * np.linalg.norm(rounding * units))
     if endless.any():
         ray = -axes[:, endless] @ slopes[endless]
         return np.where(np.abs(ray) > 100 * NOISE * np.abs(ray).max(), ray, 0) * units, None

@@ -57,6 +57,10 @@ def complete(system: Affine, tight: np.ndarray, ranged: list[int]) -> Completion
         needs = -_sums(system.offset[rows], system.shared[rows], shared) / system.weight[rows]
         order = np.arange(len(rows)) if rows is pivots else np.argsort(np.where(system.weight[rows] < 0, needs, -needs))
         slacks[system.owner[rows[order]]] = needs[order]
+    # Rounding may leave a slack just past a plain bound, where no other term could excuse it.
+    plain = np.flatnonzero(owned & ~system.shared.astype(bool).any(axis=1) & (system.offset == 0))
+    past = plain[system.weight[plain] * slacks[system.owner[plain]] > 0]
+    slacks[system.owner[past]] = system.offset[past]
     return Completion(shared, slacks, intervals)
 
 

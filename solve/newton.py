@@ -1,135 +1,132 @@
 """Newton's method on the KKT conditions of a smooth convex problem, in its variables and multipliers together.
 
-This is the polish where the dual is not quadratic. A multiplier such as exp(-80), or C less that, is beyond a solver
-of the dual alone, while the variable that goes with it is an ordinary number.
+Neither side is computed from the other. On unscaled data the weights are a sum of multipliers that cancels to the
+last digit, and a multiplier such as exp(-80) is beyond a solver of the dual alone.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from solve.arithmetic import NOISE, or_one
-from solve.program import TooLarge
+from solve.arithmetic import NOISE
+from solve.program import Progress
+from solve.saddle import Saddle
+from solve.scaling import balance, typical
 
-MOST_UNKNOWNS = 5000
-
-_NEWTON_STEPS = 12
-_INTERIOR_STEPS = 150
+_STEPS = 60
+_PATIENCE = 10  # steps near the optimum; one that changes next to nothing counts as three
+_NEAR = 1e-4  # a step this short, in the units of the problem, gives candidates
 
 Pair = tuple[np.ndarray, np.ndarray]  # variables and multipliers
 
 
 @dataclass(frozen=True)
 class Smooth:
-    """Constraints <= 0, or = 0 where `equal`, and the Lagrangian's derivatives, at given variables and multipliers.
+    """Constraints <= 0, or = 0 where `equal`, and the Lagrangian's derivatives. The matrices are sparse."""
 
-    A constraint holds multipliers where a variable was replaced by its minimiser; `coupling` is that derivative.
-    """
-
-    constraints: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    jacobian: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    coupling: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    constraints: Callable[[np.ndarray], np.ndarray]
+    jacobian: Callable[[np.ndarray], Any]
     gradient: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    hessian: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    hessian: Callable[[np.ndarray, np.ndarray], Any]
     defined: Callable[[np.ndarray], bool]
     equal: np.ndarray
+    is_quadratic: bool = False  # then both matrices are constant
 
 
-def check_size(unknowns: int) -> None:
-    if unknowns > MOST_UNKNOWNS:
-        raise TooLarge("Newton's method", "variables and multipliers", unknowns, MOST_UNKNOWNS)
+@dataclass(frozen=True)
+class _Units:
+    """The sizes to expect of the variables, the constraints' values and the multipliers."""
+
+    variables: np.ndarray
+    values: np.ndarray
+    prices: np.ndarray
+    worth: float  # of the objective
 
 
-def refinements(problem: Smooth, guess: Pair | None, size: int) -> Iterator[Pair]:
-    """Ever better candidates, for the caller to judge: from the guess, then along the central path."""
-    if guess is not None and problem.defined(guess[0]) and np.isfinite(guess[1]).all():
-        yield from _on_active_set(problem, *guess)
-    starts = (np.full(size, value) for value in (1.0, 0.5 / size, 0.0, -1.0))
-    start = next((start for start in starts if problem.defined(start)), None if guess is None else guess[0])
-    if start is not None and problem.defined(start):
-        for pair in _central_path(problem, start):
-            yield from _on_active_set(problem, *pair)
-
-
-def _on_active_set(problem: Smooth, point: np.ndarray, prices: np.ndarray) -> Iterator[Pair]:
-    for _ in range(_NEWTON_STEPS):
-        values, jacobian = problem.constraints(point, prices), problem.jacobian(point, prices)
-        reach = or_one(np.abs(jacobian).sum(axis=1) * np.abs(point).max())
-        active = problem.equal | (prices / or_one(np.abs(prices).max(initial=0)) + values / reach > 0)
+def refinements(problem: Smooth, point: np.ndarray, prices: np.ndarray, progress: Progress) -> Iterator[Pair]:
+    """Ever better candidates, for the caller to judge. The start says which constraints bind, and steps mend that."""
+    if not (problem.defined(point) and np.isfinite(prices).all()):
+        return
+    jacobian, hessian = problem.jacobian(point), problem.hessian(point, prices)
+    units, values = _units(problem, point, prices, jacobian, hessian), problem.constraints(point)
+    active = problem.equal | (prices / units.prices > -values / units.values)
+    through_origin = problem.constraints(0 * point) == 0
+    saddle, faces, patience = None, Counter[bytes](), _PATIENCE
+    for count in range(_STEPS):
+        progress(f"Newton's method: step {count + 1}")
         prices = prices * active
-        hessian, gradient = problem.hessian(point, prices), problem.gradient(point, prices)
-        corner = problem.coupling(point, prices)[np.ix_(active, active)]
-        step = _solve_saddle(hessian, jacobian[active], corner, -gradient, -problem.constraints(point, prices)[active])
-        if step is None:
+        if count and not problem.is_quadratic:
+            jacobian, hessian, saddle = problem.jacobian(point), problem.hessian(point, prices), None
+        if saddle is None:
+            saddle = Saddle(
+                hessian, jacobian[active], np.append(units.variables, units.prices[active]) / units.worth**0.5
+            )
+        step = saddle.solve(-np.append(problem.gradient(point, prices), values[active]))
+        move, change = step[: len(point)], np.zeros(len(prices))
+        change[active] = step[len(point) :]
+        size = np.abs(np.append(move / units.variables, change / units.prices)).max()
+        length = next((t for t in 0.5 ** np.arange(30) if problem.defined(point + t * move)), 0)
+        if not (length and np.isfinite(size)):
             return
-        length = next((t for t in 0.5 ** np.arange(30) if problem.defined(point + t * step[0])), 0)
-        point = point + length * step[0]
-        prices[active] += length * step[1]
-        signed = np.where(problem.equal, prices, np.maximum(prices, 0))
-        yield point, signed
-        rounding = NOISE * max(np.abs(point).max(), np.abs(signed).max(initial=0))
-        yield point * (np.abs(point) > rounding), signed
-        yield point * (np.abs(point) > rounding), signed * (np.abs(signed) > rounding)
+        share, crossing = _first_crossing(problem, units, active, (point, prices), (length * move, length * change))
+        point, prices = point + share * length * move, prices + share * length * change
+        values = problem.constraints(point)
+        if crossing.any():
+            active, saddle = active ^ crossing, None
+            faces[active.tobytes()] += 1
+        elif size < _NEAR:
+            signed = np.where(problem.equal, prices, np.maximum(prices, 0))
+            yield from _snapped(point, signed, units, jacobian[active & through_origin])
+            if through_origin[active].all():
+                yield 0 * point, signed
+            patience -= 3 if size < _NEAR**2 else 1
+        if patience <= 0 or faces[active.tobytes()] > 2:
+            return
 
 
-def _central_path(problem: Smooth, point: np.ndarray) -> Iterator[Pair]:
-    """A primal-dual interior-point method, which needs no feasible start. Yields each time it gains three digits."""
-    loose = ~problem.equal
-    prices = 1.0 * loose
-    slacks = np.maximum(-problem.constraints(point, prices), 1) * loose
-
-    def errors(point: np.ndarray, prices: np.ndarray, slacks: np.ndarray, barrier: float) -> list[np.ndarray]:
-        feasibility = problem.constraints(point, prices) + slacks
-        return [problem.gradient(point, prices), feasibility, prices * slacks - barrier * loose]
-
-    def norm(parts: list[np.ndarray]) -> float:
-        return float(np.linalg.norm(np.concatenate(parts)))
-
-    goal = 1e-4
-    for _ in range(_INTERIOR_STEPS):
-        barrier = 0.2 * (prices @ slacks) / max(1, loose.sum())
-        stationarity, feasibility, centring = now = errors(point, prices, slacks, barrier)
-        if norm(now) < goal:
-            goal = norm(now) / 1e3
-            yield point, prices
-        divisors = np.where(loose, prices, 1)
-        hessian, jacobian = problem.hessian(point, prices), problem.jacobian(point, prices)
-        corner = problem.coupling(point, prices) - np.diag(slacks / divisors)
-        step = _solve_saddle(hessian, jacobian, corner, -stationarity, centring / divisors - feasibility)
-        if step is None or goal < 1e-16:
-            break
-        slack_step = -(centring + slacks * step[1]) / divisors
-        shrinkage = np.append(-step[1][loose] / prices[loose], -slack_step[loose] / slacks[loose])
-        for length in min(1, 0.99 / shrinkage.max(initial=0.99)) * 0.5 ** np.arange(40):
-            trial = point + length * step[0], prices + length * step[1], slacks + length * slack_step
-            if problem.defined(trial[0]) and norm(errors(*trial, barrier)) <= (1 - 1e-3 * length) * norm(now):
-                point, prices, slacks = trial
-                break
-        else:
-            break
-    yield point, prices
+def _units(problem: Smooth, point: np.ndarray, prices: np.ndarray, jacobian: Any, hessian: Any) -> _Units:
+    rows, columns = balance(jacobian)
+    curvature = typical(hessian.diagonal()[: len(point)] * columns**2)
+    reach = typical(point / columns) if point.any() else typical(problem.constraints(point) * rows)
+    pull = typical(prices / rows)
+    if not prices.any():
+        pull = max(typical(problem.gradient(point, prices) * columns), reach * curvature * bool(hessian.nnz))
+    if not problem.constraints(0 * point).any():  # the optimum may be the origin, and the start mere noise
+        reach = max(reach, _NEAR * pull / curvature)
+    return _Units(columns * reach, reach / rows, rows * pull, reach * pull)
 
 
-def _solve_saddle(
-    hessian: np.ndarray, jacobian: np.ndarray, corner: np.ndarray, upper: np.ndarray, lower: np.ndarray
-) -> Pair | None:
-    """Solve [[H, Jᵀ], [J, corner]], equilibrated, and damped so that a singular system gives a short step."""
-    from scipy.linalg import lu_factor, lu_solve
+def _first_crossing(
+    problem: Smooth, units: _Units, active: np.ndarray, start: Pair, step: Pair
+) -> tuple[float, np.ndarray]:
+    """The share of a step after which an idle constraint is violated or a multiplier turns negative, and which."""
+    (point, prices), (move, change) = start, step
+    before, after = problem.constraints(point), problem.constraints(point + move)
+    entering = ~active & (after > NOISE * np.abs(point / units.variables).max() * units.values)
+    noise = NOISE * np.abs(prices / units.prices).max(initial=0) * units.prices
+    leaving = active & ~problem.equal & (prices + change < -noise)
+    shares = np.full(len(active), np.inf)
+    shares[entering] = -np.minimum(before, 0)[entering] / (after - np.minimum(before, 0))[entering]
+    shares[leaving] = np.maximum(prices, 0)[leaving] / np.abs(change[leaving]).clip(min=noise[leaving])
+    share = shares.min(initial=1)
+    return share, shares <= share * (1 + _NEAR)
 
-    system, target = np.block([[hessian, jacobian.T], [jacobian, corner]]), np.append(upper, lower)
-    if not (np.isfinite(system).all() and np.isfinite(target).all()):
-        return None
-    units = np.ones(len(target))
-    for _ in range(3):
-        scales = 1 / np.sqrt(or_one(np.abs(system).max(axis=1)))
-        system *= scales
-        system *= scales[:, None]
-        units *= scales
-    damping = 10 * NOISE * np.append(np.ones(len(upper)), -np.ones(len(lower)))
-    factor = lu_factor(system + np.diag(damping), overwrite_a=True, check_finite=False)
-    solution = np.zeros(len(target))
-    for _ in range(2):
-        solution += lu_solve(factor, target * units - system @ solution, check_finite=False)
-    solution *= units
-    return (solution[: len(upper)], solution[len(upper) :]) if np.isfinite(solution).all() else None
+
+def _snapped(point: np.ndarray, prices: np.ndarray, units: _Units, binding: Any) -> Iterator[Pair]:
+    """With zero for what may be rounding. A residual is relative to its own terms, so noise alone would fail it."""
+    fine, coarse = NOISE / 100, NOISE * 10
+    yield _without_noise(point, units.variables, fine), _without_noise(prices, units.prices, fine)
+    # Tiny entries may be real. Spare all but those of a binding row that holds nothing else, such as a bound.
+    pattern = abs(binding).sign()
+    is_noise = pattern @ np.abs(_without_noise(point, units.variables, coarse)) == 0
+    yield point * (is_noise @ pattern == 0), prices
+    yield _without_noise(point, units.variables, coarse), _without_noise(prices, units.prices, coarse)
+    yield _without_noise(point, units.variables, fine), prices
+
+
+def _without_noise(values: np.ndarray, units: np.ndarray, rounding: float) -> np.ndarray:
+    sizes = np.abs(values / units)
+    return values * (sizes > rounding * sizes.max(initial=1))

@@ -40,14 +40,14 @@ def certify(program: Program, rough: Region, guess: Stop, progress: Progress) ->
         point = rough.clip(np.zeros(region.size))
     free = ~rough.at_bound(point)
     start = np.where(point == rough.lower, region.lower, region.upper)
-    start[free] = rational([_simple_fraction(value) for value in point[free]])
+    start[free] = rational([simple_fraction(value) for value in point[free]])
     if free.sum() > MOST_EXACT_FREE:
         return Stop("budget", start, zeros(len(region.limits), start))
     wanted = free if guess.ray is None else guess.ray != 0
     return _grow(program, start, wanted, _nearly_tight(rough, point), Budget(_EXACT_WORK), progress)
 
 
-def _simple_fraction(value: float) -> Fraction:
+def simple_fraction(value: float) -> Fraction:
     """A short fraction near the value: it stays in the answer where the optimum is not unique."""
     unit = Fraction(10) ** floor(log10(abs(value))) if value else Fraction(1)
     return (Fraction(value) / unit).limit_denominator(10**4) * unit

@@ -17,6 +17,7 @@ _MARGIN = 1e-10  # how far inside its bounds a logarithm is kept
 
 
 def check_size(variables: int, rows: int) -> None:
+    """Its workspace grows as the square of the size, and its work as the cube."""
     if variables > MOST_VARIABLES:
         raise TooLarge("SLSQP", "multipliers", variables, MOST_VARIABLES)
     if rows > MOST_ROWS:
@@ -28,7 +29,6 @@ def slsqp(program: Program, watch: Callable[[np.ndarray], None]) -> np.ndarray:
     from scipy.optimize import Bounds, minimize
 
     region = program.region
-    check_size(region.size, len(region.limits))
     if program.hessian is None:
         start, units = _interior_start(region)
     else:

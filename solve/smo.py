@@ -19,10 +19,15 @@ _STRIP = 1024  # columns of the Hessian computed at once
 _PAIRS_PER_VARIABLE = 8  # in one working set; a set that needs more is ill-conditioned
 
 
+def has_one_equality(region: Region) -> bool:
+    return bool(len(region.limits) <= 1 and region.equal.all() and region.rows.all())
+
+
 def fits_smo(program: Program) -> bool:
+    """One more row, of either kind, may stand beside the equality."""
     region = program.region
-    one_equality = len(region.limits) <= 1 and region.equal.all() and region.rows.all()
-    return program.hessian is not None and program.curved is None and bool(one_equality)
+    has_two_rows = len(region.limits) == 2 and (region.equal & region.rows.all(axis=1)).any()
+    return program.hessian is not None and program.curved is None and bool(has_one_equality(region) or has_two_rows)
 
 
 class RowCache:

@@ -173,7 +173,7 @@ def _add_solve(parser: Parser) -> None:
     add = parser.add_argument
     add("--exact", action="store_true", help="give the optimum in fractions, checked exactly")
     add("--predict", type=Path, metavar="FILE", help="give decision values for the samples in this table")
-    add("--method", choices=("slsqp", "smo"), help="default: chosen by the dual's structure and size")
+    add("--method", choices=("slsqp", "smo", "clarabel"), help="default: chosen by the dual's structure and size")
 
 
 def _add_verify(parser: Parser) -> None:
@@ -193,7 +193,11 @@ def _add_data(parser: Parser) -> None:
     add = parser.add_argument
     kinds = "a table with one sample a row (CSV, TSV, LIBSVM), or arrays by name (JSON, NPZ)"
     add("data", type=Path, nargs="?", metavar="DATA", help=kinds)
-    add("--label", metavar="COLUMN", help="the table's column of labels (default: the one headed y, label, class or target, or else the last)")
+    add(
+        "--label",
+        metavar="COLUMN",
+        help="the table's column of labels (default: the one headed y, label, class or target, or else the last)",
+    )
     _add_settings(parser)
 
 

@@ -11,7 +11,8 @@ from derive.numeric.model import Layout, Model, flat
 from derive.numeric.structure import at_most_zero, differentiated, is_affine, lone_entry, mentions
 from solve.arithmetic import zeros
 from solve.program import Curved, Program, Region
-from solve.slsqp import check_size
+
+MOST_MATRIX_ENTRIES = 5_000_000
 
 
 def dual_of(model: Model) -> tuple[Dual, Layout]:
@@ -36,15 +37,14 @@ def dual_program(model: Model) -> Program:
     """Minimise the negated dual objective."""
     dual, layout = dual_of(model)
     objective, gradient = model.compile([(-dual.objective, ())]), model.compile(_slopes(model))
-    relations = [(at_most_zero(relation), relation.sign == "=") for relation in dual.constraints]
-    affine = [(output, equal) for output, equal in relations if is_affine(output, dual.multipliers, model.symbols)]
-    bent = [output for output, equal in relations if (output, equal) not in affine]
+    relations = map(at_most_zero, dual.constraints)
+    bent = [output for output in relations if not is_affine(output, dual.multipliers, model.symbols)]
     axes = {axis for name in dual.multipliers for axis in model.derivation.standard.symbols[name].axes}
     squares = [q.name for q in model.symbols if q.role == "data" and len(q.axes) > 1 and set(q.axes) <= axes]
     return Program(
         objective=lambda vector: objective(layout.split(vector))[0],
         gradient=lambda vector: flat(gradient(layout.split(vector)), model.like),
-        region=_region(model, layout, affine),
+        region=_region(model, layout),
         hessian=_hessian(model, layout) if is_quadratic(model) else None,
         factored=not mentions([dual.objective], squares),
         curved=_curved(model, layout, bent) if bent else None,
@@ -56,12 +56,33 @@ def _curved(model: Model, layout: Layout, outputs: list[Output]) -> Curved:
     return Curved(lambda z: flat(values(layout.split(z)), model.like), lambda z: jacobian(layout.split(z)))
 
 
-def _region(model: Model, layout: Layout, relations: list[tuple[Output, bool]]) -> Region:
-    origin = layout.zeros()
+def dual_bounds(model: Model) -> Region:
+    """The dual's constraints on single multipliers, without the others."""
+    return _bounds(model, dual_of(model)[1])[0]
+
+
+def dual_size(model: Model) -> tuple[int, int]:
+    """How many multipliers it has, and how many affine constraints besides bounds."""
+    _, layout = dual_of(model)
+    return layout.size, sum(model.count(output) for output, _ in _bounds(model, layout)[1])
+
+
+def fits_in_arrays(model: Model) -> bool:
+    """Whether the full matrices of `dual_program` are of a modest size."""
+    size, rows = dual_size(model)
+    has_matrix = any(len(shape) > 1 for shape in dual_of(model)[1].shapes.values())
+    return size * max(rows if rows > 2 else 0, size * has_matrix) <= MOST_MATRIX_ENTRIES
+
+
+def _bounds(model: Model, layout: Layout) -> tuple[Region, list[tuple[Output, bool]]]:
+    """The box, and the other affine constraints, each with whether it is an equality."""
+    dual, _ = dual_of(model)
     upper = np.full(layout.size, np.inf, dtype=model.like.dtype)
     lower = -upper
     general = []
-    for output, equal in relations:
+    for output, equal in ((at_most_zero(relation), relation.sign == "=") for relation in dual.constraints):
+        if not is_affine(output, dual.multipliers, model.symbols):
+            continue
         bound = _as_bounds(model, layout, output)
         if bound is None:
             general.append((output, equal))
@@ -70,13 +91,16 @@ def _region(model: Model, layout: Layout, relations: list[tuple[Output, bool]]) 
         for side, chosen, tighter in ((upper, weights > 0, np.minimum), (lower, weights < 0, np.maximum)):
             at, end = places[chosen | equal], ends[chosen | equal]
             side[at] = tighter(np.where(abs(side[at]) == np.inf, end, side[at]), end)
+    return Region(lower, upper, zeros((0, layout.size), model.like), model.like, np.zeros(0, dtype=bool)), general
+
+
+def _region(model: Model, layout: Layout) -> Region:
+    (box, general), origin = _bounds(model, layout), layout.zeros()
     outputs = [output for output, _ in general]
     counts = np.array([model.count(output) for output in outputs], dtype=int)
-    if counts.sum() > 1:  # beyond SMO, so refuse before the rows are built
-        check_size(layout.size, int(counts.sum()))
     limits = -flat(model.evaluate(outputs, origin), model.like)
     equalities = np.repeat(np.array([equal for _, equal in general], dtype=bool), counts)
-    return Region(lower, upper, model.jacobian(outputs, layout)(origin), limits, equalities)
+    return Region(box.lower, box.upper, model.jacobian(outputs, layout)(origin), limits, equalities)
 
 
 def _as_bounds(model: Model, layout: Layout, output: Output) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
@@ -96,7 +120,6 @@ def _as_bounds(model: Model, layout: Layout, output: Output) -> tuple[np.ndarray
 def _hessian(model: Model, layout: Layout) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     slopes = dict(zip(layout.shapes, _slopes(model), strict=True))
     if any(len(shape) > 1 for shape in layout.shapes.values()):
-        check_size(layout.size, 0)
         whole = cache(lambda: model.jacobian(list(slopes.values()), layout)({}))
         return lambda rows, columns: whole()[np.ix_(rows, columns)]
     second = {(a, b): differentiated(slopes[a], b, model.symbols) for a in slopes for b in slopes}

@@ -19,6 +19,8 @@ from solve.program import TooLarge
 _HELD_WHOLE = 1000  # samples
 _HELD_WHOLE_EXACTLY = 64
 _MOST_UNPROVED = 3000
+_MOST_FACTORISED = 3000
+_RANK_TOLERANCE = 1e-15
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,27 @@ class Kernelised:
             return self._with_gram(plain, against(samples)(samples))
         return self._with_gram(plain, Gram(samples, against, self._diagonal(samples, plain.exact)))
 
+    def on_features(self, plain: Model) -> Model:
+        """The plain problem on samples whose inner products are the kernel's values, up to rounding."""
+        from scipy.linalg.lapack import dpstrf
+
+        samples = plain.data[self.form.samples]
+        if len(samples) > _MOST_FACTORISED:
+            raise TooLarge("with a kernel, Clarabel", "samples", len(samples), _MOST_FACTORISED)
+        gram = self.kernel.block(samples, samples)
+        factor, order, rank, _ = dpstrf(gram, tol=_RANK_TOLERANCE * gram.diagonal().max(), lower=True)
+        features = np.tril(factor[:, : max(rank, 1)])[np.argsort(order)]
+        return self._with_samples(plain, features)
+
     def at_origin(self, plain: Model) -> Model | None:
         """An exact model that is right while all multipliers are zero, as then only the diagonal counts."""
         samples = plain.data[self.form.samples]
-        if len(samples) > _HELD_WHOLE or not (self.is_rational or self.kernel.name == "rbf"):
+        if not (self.is_rational or self.kernel.name == "rbf"):
             return None
-        gram = zeros((len(samples),) * 2, samples)
-        np.fill_diagonal(gram, self._diagonal(samples, True) if self.is_rational else rational(1))
-        return self._with_gram(plain, gram)
+        diagonal = self._diagonal(samples, True) if self.is_rational else rational([1] * len(samples))
+        return self._with_gram(
+            plain, Gram(samples, lambda right: lambda left: zeros((len(left), len(right)), left), diagonal)
+        )
 
     def with_features(self, plain: Model, chosen: np.ndarray) -> Model:
         """The plain problem on exact features: a combination of the chosen ones that cancels does so in feature space.
@@ -71,8 +86,11 @@ class Kernelised:
             features[chosen] = self._against_exactly(samples[chosen])(samples[chosen])
         else:
             features[chosen] = rational((samples[chosen, None] == samples[chosen]).all(axis=-1).astype(int))
+        return self._with_samples(plain, features)
+
+    def _with_samples(self, plain: Model, features: np.ndarray) -> Model:
         axis = plain.derivation.standard.symbols[self.form.samples].axes[1]
-        return replace(plain, data={**plain.data, self.form.samples: features, axis: len(chosen)})
+        return replace(plain, data={**plain.data, self.form.samples: features, axis: features.shape[1]})
 
     def _with_gram(self, plain: Model, gram: np.ndarray | Gram) -> Model:
         # The author's objective, with the weights written out in K, loses digits that the lifted one keeps.

@@ -1,7 +1,7 @@
 """A derivation with numbers for its data, in floats or in fractions."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from math import prod
@@ -12,6 +12,7 @@ import numpy as np
 from derive.algebra.expr import Inverse
 from derive.algebra.lambdify import Output, Values, inverse_key, vectorise_all
 from derive.duality.derivation import Derivation
+from derive.duality.problem import Problem
 from derive.numeric.data.sparse import Sparse
 from derive.numeric.structure import Symbols, differentiated, magnitude, multiplied_out
 from solve.arithmetic import inverse, zeros
@@ -96,15 +97,19 @@ class Model:
         inverted = {entry.name for formula in formulas for entry in formula.atoms(Inverse)} if definite else set()
         return {**self.data, **{inverse_key(name): inverse(self.data[name]) for name in inverted}}
 
+    def with_standard(self, standard: Problem) -> "Model":
+        """The same data under a rewritten problem."""
+        return replace(self, derivation=replace(self.derivation, standard=standard))
+
     def layout(self, names: Iterable[str]) -> Layout:
         symbols = self.derivation.standard.symbols
-        return Layout({name: tuple(self._length(axis) for axis in symbols[name].axes) for name in names}, self.like)
+        return Layout({name: tuple(self.length(axis) for axis in symbols[name].axes) for name in names}, self.like)
 
-    def _length(self, size: Any) -> int:
-        return int(size.name) if size.name.isdigit() else self.data[size]
+    def length(self, size: Any) -> int:
+        return self.data[size] if size in self.data else int(size.name)
 
     def shape(self, output: Output) -> tuple[int, ...]:
-        return tuple(self._length(index.size) for index in output[1])
+        return tuple(self.length(index.size) for index in output[1])
 
     def count(self, output: Output) -> int:
         return prod(self.shape(output))

@@ -17,6 +17,8 @@ from solve.completion import Affine, complete
 # A float within such a share of the terms that it sums is zero. Multipliers must be, to say which rows are tight.
 FINE, COARSE = NOISE / 100, NOISE * 100
 
+_MOST_WORK = 1e10
+
 
 @dataclass(frozen=True)
 class Recovered:
@@ -61,6 +63,16 @@ class Recovery:
         return not mentions(slopes, model.variables.shapes)
 
     @cached_property
+    def has_scalars(self) -> bool:
+        """Whether one of the unknowns could be given an interval."""
+        return any(not self.model.variables.shapes[name] for name in self.unknown)
+
+    @cached_property
+    def is_cheap(self) -> bool:
+        """Whether it is possible, and the unknowns other than slacks are few enough for a full matrix."""
+        return self.is_possible and self._layouts[1].size ** 2 * self.model.multipliers.size <= _MOST_WORK
+
+    @cached_property
     def _layouts(self) -> tuple[Layout, Layout]:
         """The slacks, of which no constraint holds more than one entry, and the other unknowns."""
         model, slacks = self.model, list[str]()
@@ -79,7 +91,11 @@ class Recovery:
         return point | self._values(derivation.minimisers, point, rounding)
 
     def recover(self, multipliers: Point, rounding: float = FINE) -> Recovered:
-        point = self.from_stationarity(multipliers, rounding)
+        return self.completed(self.from_stationarity(multipliers, rounding))
+
+    def completed(self, point: Point) -> Recovered:
+        """The unknowns afresh, from all the multipliers and the other variables."""
+        point = dict(point)
         if not self.unknown:
             return Recovered(point)
         slacks, shared = self._layouts

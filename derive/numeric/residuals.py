@@ -8,6 +8,7 @@ from sympy import Add, Expr
 
 from derive.algebra.expr import Absolute
 from derive.algebra.lambdify import Output
+from derive.numeric.dual_program import is_quadratic
 from derive.numeric.model import Model, Point
 from derive.numeric.recovery import Recovered
 from derive.numeric.structure import at_most_zero, magnitude, mentions
@@ -63,6 +64,9 @@ def _objective_size(model: Model, point: Point) -> np.ndarray:
     # A perfect fit has the value zero, up to the rounding of the data that it fits.
     origin = model.variables.zeros() | model.multipliers.zeros()
     (of_data,) = model.evaluate([(magnitude(derivation.problem.objective), ())], origin)
+    if lifted == 0 and derivation.dual and is_quadratic(model) and not mentions(terms, model.multipliers.shapes):
+        # Where every term of the primal is zero, the dual's terms cancel, up to their rounding.
+        lifted = ROUNDING / TOLERANCE * model.evaluate([(magnitude(derivation.dual.objective), ())], point)[0]
     return lifted + (ROUNDING / TOLERANCE * of_data if np.isfinite(of_data) else 0)
 
 

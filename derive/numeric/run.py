@@ -1,5 +1,6 @@
 """Solve a derived dual on data, recover the primal, and say no more of either than was verified."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
@@ -14,6 +15,7 @@ from derive.numeric.bind import Data, Instance, Settings, bind, settable
 from derive.numeric.centring import Centred, centred
 from derive.numeric.data import Table
 from derive.numeric.data.numbers import MOST_EXACT_ENTRIES
+from derive.numeric.dual_program import MOST_MATRIX_ENTRIES, fits_in_arrays
 from derive.numeric.history import history
 from derive.numeric.kernel_model import Kernelised
 from derive.numeric.kernels import make_kernel
@@ -32,7 +34,7 @@ from solve.solution import TOLERANCE
 # Up to these sizes fractions cost little, and rounding can hide nothing from them.
 _SMALL_DUAL, _SMALL_PROBLEM = 64, 400
 
-_METHODS = ("auto", "slsqp", "smo")
+_METHODS = ("auto", "slsqp", "smo", "clarabel")
 _FOR_KERNEL = "kernel."
 
 _decision_function = lru_cache(maxsize=64)(decision_function)
@@ -66,7 +68,10 @@ def solve_dual(
             result = job.solve(method, exact, progress or (lambda status: None))
             return replace(result, notices=data.notices) if isinstance(data, Table) else result
     except TooLarge as error:
-        size, length = max(instance.sizes.items(), key=lambda pair: pair[1])
+        if method == "slsqp":
+            raise InputError(f"{error}; leave out --method") from None
+        counted = error.size
+        size, length = min(instance.sizes.items(), key=lambda pair: abs(pair[1] - counted))
         raise InputError(f"{error}; about {size.name} = {length * error.limit // error.size:,} would fit") from None
     except OverflowError:
         raise InputError("the answer is too large for floating point; rescale the data") from None
@@ -76,7 +81,7 @@ def solve_dual(
 
 def _is_small(search: Search) -> bool:
     unknowns = search.model.variables.size + search.model.multipliers.size
-    return search.program.region.size <= _SMALL_DUAL and unknowns <= _SMALL_PROBLEM
+    return unknowns <= _SMALL_PROBLEM and search.program.region.size <= _SMALL_DUAL
 
 
 def _is_abstract(derivation: Derivation) -> bool:
@@ -121,36 +126,55 @@ class _Job:
     def working(self) -> Centred:
         return Centred(self.kernelised.model(self.plain)) if self.kernelised else centred(self.plain)
 
-    def solve(self, method: str, exact: bool, progress: Progress) -> Result:
-        search = Search(self.working.model, method, progress)
+    def solve(self, wanted: str, exact: bool, progress: Progress) -> Result:
+        with_features = partial(self.kernelised.on_features, self.plain) if self.kernelised else None
+        search = Search(self.working.model, progress, with_features)
+        first, *others = search.methods(wanted, exact)
         obstacle = self._obstacle_to_fractions(search)
         if exact and obstacle:
             raise InputError(f"there is no exact answer in fractions: {obstacle}")
-        search.run()
-        kernel = self.kernelised.kernel if self.kernelised else None
-        blank = Result(self.derivation, self.instance.values, "inaccurate", search.method, kernel=kernel)
-        blank = replace(blank, labels=self.instance.labels, label_column=self.instance.label_column)
-
-        if not obstacle and (exact or not search.settled or _is_small(search)):
-            if proved := self._witnessed(search, blank) if search.suspects() is not None else None:
-                return proved
-            model = self.kernelised.model(self.plain_exact) if self.kernelised else self.plain_exact
-            if certified := search.certified(model):
-                result = self._result(blank, search, certified, _rounded(certified.found))
-                return replace(result, exact=_exact(model, certified)) if exact else result
-        if (exact or not search.settled) and (proved := self._witnessed(search, blank)):
+        search.run(first)
+        is_small = not obstacle and _is_small(search)
+        if is_small and (proved := self._proved(search, exact, in_fractions=True)):
             return proved
+        while not search.settled:
+            if not is_small and (proved := self._witnessed(search, thorough=False)):
+                return proved
+            if not others:
+                break
+            with suppress(TooLarge):
+                search.run(others.pop(0))
+        needs_proof = not is_small and (exact or not search.settled)
+        if needs_proof and (proved := self._proved(search, exact, in_fractions=not obstacle)):
+            return proved
+        blank = self._blank(search)
         if exact and search.settled:
             raise InputError(
                 f"exact arithmetic reached its limit of work; it takes at most {MOST_EXACT_FREE} multipliers "
                 "that are not at a bound"
             )
         if search.best is None:
-            return replace(blank, message="No point was found at which the problem's formulas are defined.")
+            return replace(blank, message=self._why_inaccurate(search))
         if search.settled and search.stop and search.stop.reason in ("empty", "unbounded"):
             message = "This is optimal within rounding. Taken as exact decimals the data have no optimum: see --exact."
             blank = replace(blank, message=message)
         return self._result(blank, search, search.best, self.working.restore(search.best.found))
+
+    def _blank(self, search: Search) -> Result:
+        instance, kernel = self.instance, self.kernelised.kernel if self.kernelised else None
+        blank = Result(self.derivation, instance.values, "inaccurate", search.method, kernel=kernel)
+        return replace(blank, labels=instance.labels, label_column=instance.label_column)
+
+    def _proved(self, search: Search, exact: bool, in_fractions: bool) -> Result | None:
+        """The optimum in fractions, or a witness that there is none."""
+        if in_fractions:
+            if search.suspects() is not None and (proved := self._witnessed(search, thorough=True)):
+                return proved
+            model = self.kernelised.model(self.plain_exact) if self.kernelised else self.plain_exact
+            if certified := search.certified(model):
+                result = self._result(self._blank(search), search, certified, _rounded(certified.found))
+                return replace(result, exact=_exact(model, certified)) if exact else result
+        return self._witnessed(search, thorough=True) if exact or not search.settled else None
 
     def _obstacle_to_fractions(self, search: Search) -> str:
         model = search.model
@@ -163,6 +187,8 @@ class _Job:
             return "the kernel's values are irrational"
         if sum(array.size for array in self.instance.values.values()) > MOST_EXACT_ENTRIES:
             return f"the data have more than {MOST_EXACT_ENTRIES:,} entries"
+        if not fits_in_arrays(model):
+            return f"the dual's constraints have more than {MOST_MATRIX_ENTRIES:,} coefficients"
         return ""
 
     def _result(self, blank: Result, search: Search, verdict: Judged, found: Recovered) -> Result:
@@ -177,13 +203,19 @@ class _Job:
             trace=partial(history, model, search.iterates, values),
         )
         if not verdict.residuals.small:
-            doubt = " Strong duality is not known to hold here." if self.derivation.strength.kind == "weak" else ""
-            if search.suspects() is not None:
-                doubt += " The dual seems unbounded, so the problem is infeasible or nearly so."
-            return replace(result, message=f"No point was found with all residuals within {TOLERANCE:g}.{doubt}")
+            return replace(result, message=self._why_inaccurate(search))
         if self.derivation.dual is None:
             result = replace(result, message="The dual has no closed form: its value is the Lagrangian at its minimum.")
         return self._with_decision(replace(result, status="optimal", intervals=found.intervals), found.point)
+
+    def _why_inaccurate(self, search: Search) -> str:
+        """No cause is named that was not shown."""
+        from derive.numeric.slater import slater_failure
+
+        cause = "Strong duality is not known to hold here." if self.derivation.strength.kind == "weak" else ""
+        with suppress(TooLarge):
+            cause = cause or ("" if self.kernelised else slater_failure(search.model, search.progress))
+        return f"No point was found with all residuals within {TOLERANCE:g}. {cause}".strip()
 
     def _with_decision(self, result: Result, point: Point) -> Result:
         decision = _decision_function(self.derivation)
@@ -204,27 +236,27 @@ class _Job:
             margin=level / fitted.norm if level is not None and fitted.norm else None,
         )
 
-    def _witnessed(self, search: Search, blank: Result) -> Result | None:
+    def _witnessed(self, search: Search, thorough: bool) -> Result | None:
         if sum(array.size for array in self.instance.values.values()) > MOST_EXACT_ENTRIES:
             return None
-        suspects = search.suspects()
-        if witness := self._infeasibility(suspects):
+        suspects, blank = search.suspects(), self._blank(search)
+        if witness := self._infeasibility(suspects, thorough):
             return replace(blank, status="infeasible", witness=witness, message=self._why_infeasible(witness))
         if suspects is not None:
             return None
         model = self.kernelised.at_origin(self.plain_exact) if self.kernelised else self.plain_exact
-        if model and (witness := unboundedness(model)):
+        if model and (witness := unboundedness(model, thorough)):
             message = "From the feasible point given, the objective improves without end along the direction given."
             return replace(blank, status="unbounded", witness=witness, message=message)
         return None
 
-    def _infeasibility(self, suspects: np.ndarray | None) -> Witness | None:
+    def _infeasibility(self, suspects: np.ndarray | None, thorough: bool) -> Witness | None:
         model, decision = self.plain_exact, _decision_function(self.derivation)
         if self.kernelised:
             if suspects is None or suspects.shape != self.plain.data[self.kernelised.form.samples].shape[:1]:
                 return None
-            return infeasibility(self.kernelised.with_features(model, np.flatnonzero(suspects)), suspects)
-        witness = infeasibility(model, suspects)
+            return infeasibility(self.kernelised.with_features(model, np.flatnonzero(suspects)), suspects, thorough)
+        witness = infeasibility(model, suspects, thorough)
         if witness and decision and decision.labels:
             numbers = self.instance.numbers
             return with_common_point(witness, numbers[decision.samples].exact, numbers[decision.labels].floats)

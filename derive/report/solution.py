@@ -15,7 +15,7 @@ from derive.report.solution_records import fraction_text, solution_json
 __all__ = ["solution_json", "solution_text"]
 
 _MOST_ENTRIES = 24
-_METHODS = {"slsqp": "SLSQP", "smo": "SMO", "newton": "Newton's method"}
+_METHODS = {"slsqp": "SLSQP", "smo": "SMO", "clarabel": "Clarabel", "newton": "Newton's method"}
 
 
 def solution_text(result: Result, prediction: Prediction | None = None) -> str:

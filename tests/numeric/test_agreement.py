@@ -46,10 +46,11 @@ def test_the_whole_breast_cancer_data(kernel):
     assert result.support.tolist() == sorted(reference.support_)
 
 
-def test_unscaled_data_that_would_stall_smo():
+@pytest.mark.parametrize(("wanted", "method"), [(None, "clarabel"), ("smo", "smo")])
+def test_unscaled_data_that_would_stall_smo(wanted, method):
     x, y = datasets.load_breast_cancer(return_X_y=True)
-    result = solved("soft-margin", {"x": x, "y": y, "C": 1})
-    assert (result.status, result.method) == ("optimal", "smo")
+    result = solved("soft-margin", {"x": x, "y": y, "C": 1}, method=wanted)
+    assert (result.status, result.method) == ("optimal", method)
     assert result.primal_value == pytest.approx(48.8757257)
 
 

@@ -1,5 +1,6 @@
 """Statuses, exact answers, intervals and witnesses."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -144,7 +145,7 @@ def test_optima_where_a_formula_is_undefined(primal, value):
 def test_a_problem_with_no_closed_dual():
     notes = r"Given $P \in \mathbb{R}^{n \times n}$, $P \succeq 0$, $q \in \mathbb{R}^n$: "
     result = solved(notes + r"$$\min_x x^T P x + q^T x \text{ s.t. } x \ge 0$$", {"P": [[1, 0], [0, 0]], "q": [-2, 1]})
-    assert (result.status, result.method) == ("optimal", "newton")
+    assert (result.status, result.method) == ("optimal", "clarabel")
     assert result.variables["x"] == pytest.approx([1, 0])
 
 
@@ -170,12 +171,28 @@ def test_the_history_brackets_the_optimum(name):
     assert np.nanmin(primal) >= result.primal_value - 1e-6 and np.nanmax(dual) <= result.dual_value + 1e-6
 
 
-@pytest.mark.parametrize("name", ["nu-svm", "logistic"])
-def test_a_problem_that_is_too_large_is_refused_with_the_size_that_fits(name):
-    with pytest.raises(InputError, match="has 20,000; about n = 1,000 would fit"):
-        solved(name, overlapping(20_000, 1) | {"nu": 0.5, "C": 1})
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"kernel": "rbf"}, "has 20,000; about n = 3,000 would fit"), ({"method": "slsqp"}, "leave out --method")],
+)
+def test_a_problem_that_is_too_large_for_its_method_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        solved("logistic", overlapping(20_000, 1) | {"C": 1}, **options)
 
 
 def test_smo_is_refused_where_the_dual_lacks_its_structure():
     with pytest.raises(InputError, match="SMO needs"):
-        solved("nu-svm", FIVE | {"nu": 0.5}, method="smo")
+        solved("l1-svm", FIVE | {"C": 1}, method="smo")
+
+
+@pytest.mark.parametrize(
+    ("primal", "cause"),
+    [
+        (r"\min_{s,t} t \text{ s.t. } (s-1)^2 + t^2 \le 1, (s+1)^2 + t^2 \le 1", "Slater's condition fails"),
+        (r"\min_{s,t} t \text{ s.t. } (s-3)^2 + t^2 \le 1, (s+1)^2 + t^2 \le 1", "always violated by 3 or more"),
+        (r"\min_x e^{-x} \text{ s.t. } e^{-2x} \le 1", "within 1e-09.$"),
+    ],
+)
+def test_inaccurate_names_only_a_cause_that_was_shown(primal, cause):
+    result = solved(f"$${primal}$$", {})
+    assert result.status == "inaccurate" and re.search(cause, result.message)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from solve import smo
-from solve.attempts import by_slsqp, by_smo
+from solve.attempts import by_smo
 from solve.faces import settle_face
 from solve.gram import Gram
-from solve.program import Program, Region, TooLarge
+from solve.program import Program, Region
 
 
 def ignore(_):
@@ -77,8 +77,3 @@ def test_one_point_with_both_signs_is_a_ray_and_not_a_huge_step():
     signs = np.array([1.0, -1.0])
     stop = next(by_smo(box_program(np.outer(signs, signs), signs, np.inf), ignore, ignore))
     assert stop.reason == "unbounded" and stop.ray[0] == pytest.approx(stop.ray[1])
-
-
-def test_slsqp_refuses_what_it_cannot_finish():
-    with pytest.raises(TooLarge, match="at most 1,000 multipliers"):
-        next(by_slsqp(box_program(None, np.ones(1001), 1.0), ignore, ignore))

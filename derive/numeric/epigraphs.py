@@ -1,0 +1,164 @@
+"""A convex problem in standard form, with a cone for each of its curved terms. Nothing here touches data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sympy import Add, Dummy, Expr, Pow, S
+
+from derive.algebra.expr import Entry, Index, Total, free_indices
+from derive.algebra.lambdify import Output
+from derive.algebra.quantity import Quantity
+from derive.duality import functions
+from derive.duality.convexity import radii
+from derive.duality.functions import Applied, recognise
+from derive.duality.problem import Problem
+from derive.duality.scope import Scope, Term
+
+Axes = tuple[Index, ...]
+
+
+class NoCone(Exception):
+    """A term has no conic form."""
+
+
+@dataclass(frozen=True)
+class Membership:
+    """At each value of `indices` the parts, end to end, lie in a cone. A part may have further axes of its own."""
+
+    kind: str  # as `solve.conic` names it
+    indices: Axes
+    parts: tuple[Output, ...]
+    exponent: float = 0.0
+
+
+@dataclass(frozen=True)
+class ConicForm:
+    """The problem's own constraints come first among the memberships, in order."""
+
+    quantities: tuple[Quantity, ...]
+    objective: Expr  # at most quadratic
+    memberships: tuple[Membership, ...]
+    forms: tuple[tuple[Entry, Expr], ...]  # variables that are at least a convex quadratic form
+    units: tuple[tuple[str, Expr], ...]  # data that may be any positive number, and are best of the size of a formula
+    squared: tuple[str, ...]  # scalars that stand for their own square
+
+
+@lru_cache(maxsize=256)
+def conic_form(standard: Problem) -> ConicForm:
+    squared = radii(Scope(standard))
+    swap = {radius**2: radius for radius in squared}
+    builder = _Builder(Scope(standard))
+    objective = builder.flattened(standard.objective.xreplace(swap), (), degree=2)
+    own = [
+        Membership(
+            "zero" if constraint.is_equality else "nonnegative",
+            constraint.indices,
+            ((-builder.flattened(constraint.expression.xreplace(swap), constraint.indices, degree=1), ()),),
+        )
+        for constraint in standard.constraints
+    ]
+    quantities, names = (*standard.quantities, *builder.quantities), tuple(radius.name for radius in squared)
+    memberships = (*own, *builder.memberships)
+    return ConicForm(quantities, objective, memberships, tuple(builder.forms), tuple(builder.units), names)
+
+
+@dataclass
+class _Builder:
+    scope: Scope
+    quantities: list[Quantity] = field(default_factory=list)
+    units: list[tuple[str, Expr]] = field(default_factory=list)
+    memberships: list[Membership] = field(default_factory=list)
+    forms: list[tuple[Entry, Expr]] = field(default_factory=list)
+
+    def flattened(self, expression: Expr, indices: Axes, degree: int) -> Expr:
+        """The expression with a variable that bounds it in place of each term above the degree."""
+        terms = list(self.scope.terms(expression))
+        kept = [term for term in terms if self.scope.degree(term.core) in range(degree + 1)]
+        quadratic = [term for term in terms if term not in kept and self.scope.degree(term.core) == 2]
+        parts = [term.expression for term in kept]
+        if all(map(self._applied, quadratic)):
+            parts += map(self._sum_of_squares, quadratic)
+        else:
+            bound, form = self.variable(indices), Add(*(term.expression for term in quadratic))
+            unit = self.unit(form)
+            self.forms.append((bound, form / unit))
+            parts.append(unit * bound)
+        return Add(*parts, *(self._bounded(term) for term in terms if term not in kept + quadratic))
+
+    def variable(self, indices: Axes) -> Entry:
+        name = f"#cone{len(self.quantities)}"
+        self.quantities.append(Quantity(name, tuple(index.size for index in indices), "variable"))
+        return Entry(name, *indices)
+
+    def unit(self, like: Expr) -> Entry:
+        name = f"#unit{len(self.units)}"
+        self.quantities.append(Quantity(name))
+        self.units.append((name, like))
+        return Entry(name)
+
+    def cone(self, kind: str, *parts: Expr, over: Axes = (), exponent: float = 0.0) -> None:
+        """The last part runs over `over` within each cone."""
+        indices = tuple(dict.fromkeys(index for part in parts for index in free_indices(part) if index not in over))
+        outputs = (*((part, ()) for part in parts[:-1]), (parts[-1], over))
+        self.memberships.append(Membership(kind, indices, outputs, exponent))
+
+    def _applied(self, term: Term) -> Applied | None:
+        applied = recognise(term.core, self.scope)
+        is_convex = applied and self.scope.sign(term.weight * applied.factor) > 0
+        return applied if applied and is_convex and self.scope.is_affine(applied.argument) else None
+
+    def _sum_of_squares(self, term: Term) -> Expr:
+        """One cone for a whole sum."""
+        applied = self._applied(term)
+        assert applied is not None
+        bound, unit = self.variable(free_indices(term.expression)), self.unit(term.expression)
+        root = (term.weight * applied.factor / unit) ** S.Half * applied.argument
+        self.cone("second-order", bound + 1, bound - 1, 2 * root, over=term.bound)
+        return unit * bound
+
+    def _bounded(self, term: Term) -> Expr:
+        applied = self._applied(term)
+        if applied is None:
+            raise NoCone
+        bound = self.variable(tuple(index for index in free_indices(applied.argument) if index not in applied.over))
+        if applied.function in _EPIGRAPHS:
+            _EPIGRAPHS[applied.function](self, bound, applied)
+            return Total(term.weight * applied.factor * bound, *term.bound)
+        return Total(term.weight * applied.factor * _power(self, bound, applied), *term.bound)
+
+
+def _logistic(builder: _Builder, t: Entry, of: Applied) -> None:
+    share = builder.variable(t.indices)
+    builder.cone("exponential", of.argument - t, S.One, share)
+    builder.cone("exponential", -t, S.One, 1 - share)
+
+
+def _log_sum_exp(builder: _Builder, t: Entry, of: Applied) -> None:
+    shares = builder.variable((*t.indices, *of.over))
+    builder.cone("exponential", of.argument - t, S.One, shares)
+    builder.cone("nonnegative", 1 - Total(shares, *of.over))
+
+
+def _power(builder: _Builder, t: Entry, of: Applied) -> Expr:
+    shape = of.function.of(Dummy(), of.over).as_coeff_Mul()[1]
+    if not isinstance(shape, Pow) or of.over:
+        raise NoCone
+    unit = builder.unit(of.argument)
+    p, u = float(shape.exp), of.argument / unit
+    parts, exponent = ((t, S.One, u), 1 / p) if p > 1 else ((u, S.One, t), p) if p > 0 else ((t, u, S.One), 1 / (1 - p))
+    builder.cone("power", *parts, exponent=exponent)
+    if p > 1 and of.function.restricted:
+        builder.cone("nonnegative", u)
+    return unit**shape.exp * t
+
+
+# The cones that say t ≥ φ(u). In the exponential one y exp(x / y) ≤ z, and in a power cone xᵃ y¹⁻ᵃ ≥ |z|.
+_EPIGRAPHS: dict[functions.Function, Callable[[_Builder, Entry, Applied], None]] = {
+    functions.EXP: lambda builder, t, of: builder.cone("exponential", of.argument, S.One, t),
+    functions.MINUS_LOG: lambda builder, t, of: builder.cone("exponential", -t, S.One, of.argument),
+    functions.ENTROPY: lambda builder, t, of: builder.cone("exponential", -t, of.argument, S.One),
+    functions.NORM: lambda builder, t, of: builder.cone("second-order", t, of.argument, over=of.over),
+    functions.LOGISTIC: _logistic,
+    functions.LOG_SUM_EXP: _log_sum_exp,
+}

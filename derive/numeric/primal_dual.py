@@ -1,0 +1,87 @@
+"""Variables and multipliers found together: roughly by Clarabel, and to the last digit by Newton's method."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from derive.numeric.conic_program import conic_optima
+from derive.numeric.dual_program import dual_bounds, dual_of
+from derive.numeric.epigraphs import NoCone
+from derive.numeric.kkt import held_at_zero, refinements, under_norms
+from derive.numeric.model import Model, Point, flat
+from derive.numeric.narrowing import Narrowed, narrowed
+from derive.numeric.recovery import Recovered, Recovery
+from derive.numeric.residuals import Judged, judged
+from derive.numeric.structure import is_rational
+from solve.program import Progress, Region, TooLarge
+
+MOST_SHORTER_SIDE = 5000  # of a matrix of data; the factorisation fills in its square
+
+
+@dataclass(frozen=True)
+class PrimalDual:
+    model: Model
+    with_features: Callable[[], Model] | None
+    progress: Progress
+
+    def from_scratch(self) -> Iterator[tuple[str, Judged]]:
+        """Candidates, each with the method that gave it."""
+        working = self._working.model
+        if working.equalities.all():  # nothing to guess about which constraints bind
+            zero = working.multipliers.zeros()
+            yield from (("newton", verdict) for verdict in self._polished(working.variables.zeros() | zero))
+        with suppress(NoCone):
+            for guess in conic_optima(working, self.progress):
+                yield from (("clarabel", verdict) for verdict in self._polished(guess))
+                if not all(is_rational(known.expression) for known in working.derivation.minimisers):
+                    # Under a logarithm a variable near zero is needed to many digits, which only its formula gives.
+                    again = guess | Recovery(working).from_stationarity(guess)
+                    yield from (("clarabel", verdict) for verdict in self._polished(again))
+                yield "clarabel", self._judged(self.model, self._working.widened(guess))
+
+    def from_dual(self, rough: Point) -> Iterator[Judged]:
+        model = self._working.model
+        rough, recovery = self._working.narrow(rough), Recovery(model)
+        guess = model.variables.split(np.ones(model.variables.size)) | recovery.from_stationarity(rough)
+        if recovery.is_cheap and np.isfinite(flat(guess.values(), model.like)).all():
+            guess = recovery.recover(rough).point
+        yield from self._polished(guess)
+
+    @cached_property
+    def _working(self) -> Narrowed:
+        working = narrowed(self.with_features() if self.with_features else self.model)
+        side = max((min(array.shape) for array in working.model.data.values() if np.ndim(array) == 2), default=0)
+        if side > MOST_SHORTER_SIDE:
+            raise TooLarge("Clarabel", "rows or else columns in a matrix", side, MOST_SHORTER_SIDE)
+        return working
+
+    @cached_property
+    def _bounds(self) -> Region:
+        return dual_bounds(self.model)
+
+    def _polished(self, guess: Point) -> Iterator[Judged]:
+        working = self._working
+        with suppress(np.linalg.LinAlgError):
+            for point in refinements(working.model, guess, self.progress):
+                yield self._judged(self.model, working.widened(point))
+        for name in under_norms(self.model):
+            pinned, whole = held_at_zero(working.model, name), held_at_zero(self.model, name)
+            zero = working.model.layout([name]).zeros()
+            with suppress(np.linalg.LinAlgError):
+                for point in refinements(pinned, guess | zero, self.progress):
+                    yield self._judged(whole, working.widened(point | zero))
+
+    def _judged(self, model: Model, point: Point) -> Judged:
+        if model.derivation.dual is not None:
+            layout = dual_of(model)[1]
+            point = point | layout.split(self._bounds.clip(layout.join(point)))
+        point = {name: point[name] for name in (*self.model.variables.shapes, *self.model.multipliers.shapes)}
+        verdict, recovery = judged(model, Recovered(point)), Recovery(model)
+        if verdict.residuals.small and recovery.has_scalars and recovery.is_cheap:
+            found = recovery.completed(point)
+            central = judged(model, found)
+            return central if central.residuals.small else judged(model, Recovered(point, found.intervals))
+        return verdict

@@ -1,0 +1,48 @@
+"""Whether a convex problem has a point strictly inside its curved constraints, by solving for the deepest one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from derive.algebra.expr import Compare, Entry
+from derive.algebra.quantity import Quantity
+from derive.duality.dualise import dualise
+from derive.duality.problem import Constraint, Problem
+from derive.numeric.model import Model, flat
+from derive.numeric.primal_dual import PrimalDual
+from derive.numeric.structure import is_affine
+from solve.program import Progress
+from solve.scaling import typical
+from solve.solution import TOLERANCE
+
+_LEVEL, _UNIT = Entry("#level"), Entry("#unit")
+
+
+def slater_failure(model: Model, progress: Progress) -> str:
+    """A sentence that says how Slater's condition fails. It is empty unless that was shown."""
+    standard = model.derivation.standard
+    if model.derivation.strength.kind != "slater" or model.derivation.assuming:
+        return ""
+    curved = [output for output in model.constraints if not is_affine(output, model.variables.shapes, model.symbols)]
+    # The level is 1 where the constraints just hold, since residuals are relative and could not confirm a 0.
+    loosened = [
+        Constraint(
+            Compare(c.expression, "<=", _UNIT * (_LEVEL - 1)) if (c.expression, c.indices) in curved else c.relation
+        )
+        for c in standard.constraints
+    ]
+    kept = (quantity for quantity in standard.quantities if quantity.role != "multiplier")
+    quantities = (*kept, Quantity(_LEVEL.name, role="variable"), Quantity(_UNIT.name))
+    deepest = Problem("min", _LEVEL, (*loosened, Constraint(Compare(2 * _LEVEL, ">=", 1))), quantities)
+    sizes = flat((sums.sizes for sums in model.sums(curved, model.variables.zeros())), model.like)
+    data = {**model.data, _UNIT.name: np.asarray(typical(sizes))}
+    candidates = PrimalDual(replace(model, derivation=dualise(deepest), data=data), None, progress).from_scratch()
+    level = next((verdict.primal for _, verdict in candidates if verdict.residuals.small), 0)
+    if level > 1 + 100 * TOLERANCE:
+        miss = (level - 1) * data[_UNIT.name]
+        return f"In floating point the constraints cannot all be met: one is always violated by {miss:.3g} or more."
+    if level > 1 - TOLERANCE:
+        return (
+            "Slater's condition fails: no point meets the curved constraints strictly, so multipliers need not exist."
+        )
+    return ""
