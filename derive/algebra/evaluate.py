@@ -15,6 +15,7 @@ import sympy
 from sympy import Basic, Expr, Mul, Symbol
 
 from derive.algebra import expr as nodes
+from derive.algebra.effort import spend
 from derive.algebra.evaluate_matrices import determinant, inverse, is_definite
 from derive.algebra.evaluate_numbers import Irrational, Number, Undefined, Unsettled, exp, log, power, sign
 from derive.algebra.expr import Entry, Index, Opaque, free_indices
@@ -55,6 +56,7 @@ def evaluate(
         node = reduce(nodes.ForAll, (index for index in _free(node) if index not in at), node)
     point = _Point(sizes, values, {_slot(index): place for index, place in at.items()}, {}, [MOST_STEPS])
     value = _extended(node)(point)
+    spend((MOST_STEPS - point.steps[0]) // 2 + 1)
     return Fraction(value) if type(value) is int else value
 
 

@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 from mpmath.ctx_iv import MPIntervalContext
 from sympy import factorint
 
+from derive.algebra.effort import spend
+
 _intervals = MPIntervalContext()
 _intervals.prec = 256
 _MOST_BITS = 100_000
@@ -155,6 +157,7 @@ def _collect(terms: Iterable[tuple[Product, Fraction]]) -> Number:
     total: dict[Product, Fraction] = {}
     for product, factor in terms:
         total[product] = total.get(product, 0) + factor
+    spend(3 * len(total))
     total = {product: factor for product, factor in total.items() if factor}
     return Irrational(total) if any(total) else total.get(_ONE, Fraction(0))
 

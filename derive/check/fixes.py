@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from derive.algebra.effort import within
 from derive.check.verdicts import Judgement, Malformation, Witness
 from derive.readings.candidates import Candidates
 from derive.readings.costs import COSTS, MARGIN, cost_of
 from derive.repair import Mending, Retrial, mending
+
+_MOST_EFFORT = 150_000
 
 
 def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
@@ -18,7 +21,7 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
         return judgement
     case = candidates.case(move.world, outcome.step.statement)
     retrial = Retrial(outcome, case, move.unit, move.reading, judgement.step.statement)
-    found = mending(retrial, candidates, may_retype=judgement.margin >= MARGIN)
+    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, may_retype=judgement.margin >= MARGIN))[0]
     if found and found.cost is not None and is_far:
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         judgement = replace(judgement, margin=judgement.margin + saving)

@@ -1,17 +1,22 @@
 """Names the verdict on each step of the winning explanation, from evidence. Nothing else makes `proved` or `wrong`."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 
+from derive.algebra.effort import within
 from derive.check.finding import Verdict
 from derive.elaborate.tensor import ShapeError, UnboundIndex, UnknownSymbol
-from derive.prove import Proved, Refuted, Tested, plausible, prove, refute
+from derive.prove import Proved, Refuted, Tested, Undecided, plausible, prove, refute
 from derive.readings.costs import COSTS, MARGIN
 from derive.readings.search import Explained, Move
 from derive.readings.sift import Outcome, first_broken, is_vacuous, slip_in, way_out
 from derive.repair import Mending
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Reversed, Sequent, Step, Unread, Way
 from derive.roles.world import World
+
+_MOST_SURVIVORS = 2  # ways that are tried in earnest
+_MOST_EFFORT = 250_000
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,7 @@ def _tried(way: Way) -> Trials | Witness | str:
     """By a thorough search for a counterexample. The text says why there is no telling."""
     fewest = inf
     for sequent in (sequent for sequent in way.sequents if len(way.sequents) == 1 or prove(*sequent) is None):
-        found = refute(*sequent)
+        found = within(_MOST_EFFORT, partial(refute, *sequent))[0] or Undecided("the search for a failure ran too long")
         if isinstance(found, Refuted):
             return Witness(way, sequent, found)
         if not isinstance(found, Tested):
@@ -131,6 +136,8 @@ def _of_survivor(claim: Claim, first: Way) -> Evidence:
     is_past_first = False
     for way in claim.ways:
         is_past_first |= way is first
+        if len(survivors) > _MOST_SURVIVORS:
+            break
         is_excuse = any(choice.kind == "excuse" for choice in way.choices)
         if is_past_first and not is_excuse and not (way.rests_on and way is not first):
             if broken := first_broken(way):

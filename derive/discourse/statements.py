@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from derive.discourse.features import MENTION, Features, Words
 from derive.notation import names
@@ -42,14 +42,14 @@ class Statement:
     def is_mention(self) -> bool:
         return _is_mention(self.node)
 
-    @property
+    @cached_property
     def stands_out(self) -> bool:
         """Whether it is displayed, or is set between double dollars at the end of a line."""
         text, start, end = self.math.part.text, self.math.start, self.math.end
         is_doubled = "$$" in text[max(0, start - 2) : start + 2]
         return self.math.display or (is_doubled and not text[end:].lstrip("$ .,\t\r")[:1].strip())
 
-    @property
+    @cached_property
     def line(self) -> int:
         return self.math.part.position(self.math.source_span(*self.node.span)[0])[0]
 

@@ -18,7 +18,7 @@ from derive.notation.binding import free_letters
 from derive.read.tree import Name, Node
 
 Pending = Callable[[], Condition]  # a condition that can be built once the sizes are known
-_MOST_WORK = 20_000
+_MOST_WORK = 5000
 
 
 class Head(NamedTuple):
@@ -42,6 +42,7 @@ class Scope:
     supply: "Callable[[Context, Name, Env], Tensor | None] | None" = None
     members: "Callable[[Context, Slot, Node], Pending | None] | None" = None
     other_way_round: bool = False  # x_i is a row vector, or a column of X
+    unreadable: set[Definition] = field(default_factory=set, init=False, compare=False)  # whatever the shapes
     behind: dict[Name, list[str]] = field(default_factory=dict, init=False, compare=False)  # remembers `symbols_behind`
 
     @property

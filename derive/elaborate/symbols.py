@@ -250,7 +250,7 @@ def _slice(ctx: Context, name: Name, env: Env) -> Tensor | None:
 
 def _defined(ctx: Context, name: Name, env: Env) -> Tensor | None:
     for own, places in dict.fromkeys(((name, names.indices(name)), (names.stem(name), names.places(name)))):
-        candidates = ctx.scope.definitions.named(names.key(own), ctx.statement)[:4]
+        candidates = ctx.scope.definitions.named(names.key(own), ctx.statement)[: 2 if env.expanding else 4]
         for remoteness, definition in enumerate(candidates):
             is_near = definition.statement.section == ctx.statement.section or bool(definition.parameters)
             if definition.parameters and (places or not (name.letter[0].isupper() or name.letter in FUNCTION_LETTERS)):
@@ -288,6 +288,10 @@ def expansion(
         return None
     if definition in env.expanding or len(env.expanding) >= _DEEPEST_DEFINITION:
         return None
+    unread = f"the definition of {names.key(name)} on line {definition.statement.line} was not read"
+    if definition in ctx.scope.unreadable:
+        ctx.assume(unread, "unread")
+        return None
     places = names.indices(name) if places is None else places
     letters, body = names.indices(definition.name), definition.body
     matrix = as_matrix(body)
@@ -315,6 +319,8 @@ def expansion(
         # The shape of a symbol that is still open may be at fault, and not the definition.
         if isinstance(error, ShapeError) and ctx.variables is None and ctx.opened:
             raise ShapeError(str(error)) from error
+        if type(error) is Unlowerable and not env.expanding and not arguments:
+            ctx.scope.unreadable.add(definition)
         fits = False
     telling = [slip for slip in ctx.slips[saved[3] :] if slip.kind == "spread" or not arguments or ctx.variables is None]
     ctx.slips[saved[3] :] = telling if fits else []
@@ -322,7 +328,7 @@ def expansion(
         ctx.free, ctx.used, ctx.extra = saved[:3]
         ctx.opened = saved[5] if ctx.variables is None else ctx.opened
         del ctx.limits[saved[4] :]
-        ctx.assume(f"the definition of {names.key(name)} on line {definition.statement.line} was not read", "unread")
+        ctx.assume(unread, "unread")
         return None
     ctx.definitions.append(definition)
     own = list(slots.values())

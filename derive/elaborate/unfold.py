@@ -29,6 +29,7 @@ from derive.algebra.quantity import Quantities, Quantity
 from derive.elaborate.tensor import Unlowerable, is_position
 
 _MOST_PLACES = 12
+_MOST_WORK = 8000
 Place = int | Index  # a fixed place from 1, or an index that runs over the rest of its axis
 
 
@@ -41,7 +42,7 @@ class Unfolding:
 
     def __init__(self, nodes: Iterable[Basic], quantities: Quantities, lengths: Mapping[str, int]) -> None:
         indices = {index for node in nodes for index in node.atoms(Index)}
-        self._known = quantities
+        self._known, self._work = quantities, 0
         self._whole = {i.size.name: int(i.size.name) for i in indices if i.size.name.isdigit()} | dict(lengths)
         self._fixed = dict(self._whole)
         for index in filter(is_position, indices):
@@ -75,6 +76,9 @@ class Unfolding:
         return int(index.name) if is_position(index) else at.get(index, index)
 
     def _visit(self, node: Basic, at: Mapping[Index, Place]) -> Basic:
+        self._work += 1
+        if self._work > _MOST_WORK:
+            raise Unlowerable("it is too long when written out entry by entry")
         if isinstance(node, Index):
             place = self._place(node, at)
             return Integer(place) if isinstance(place, int) else place + self._fixed.get(node.size.name, 0)

@@ -10,6 +10,7 @@ from typing import Any
 
 from sympy import Basic, Symbol, Tuple
 
+from derive.algebra.effort import within
 from derive.algebra.evaluate import Number, Undefined, evaluate, extent
 from derive.algebra.evaluate_matrices import is_definite
 from derive.algebra.evaluate_numbers import sign
@@ -20,6 +21,7 @@ from derive.prove.setting import Unsupported
 
 Place = tuple[int, ...]
 Menu = tuple[Fraction, ...]
+_MOST_EFFORT = 30_000  # at one point
 
 
 def _menu(numbers: str) -> Menu:
@@ -42,7 +44,7 @@ class Point:
     def truth(self, condition: Condition) -> bool | None:
         """None where the condition is undefined."""
         try:
-            return evaluate(condition, self.sizes, self.values)
+            return within(_MOST_EFFORT, lambda: evaluate(condition, self.sizes, self.values))[0]
         except Undefined:
             return None
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from sympy import Pow, exp, log
 
+from derive.algebra.effort import within
 from derive.algebra.evaluate import Undefined
 from derive.algebra.expr import AllOf, Condition, names_in
 from derive.algebra.instances import is_parameter
@@ -35,6 +36,7 @@ from derive.prove.propagate import propagate
 from derive.prove.setting import Setting, Unsupported
 from derive.prove.system import Junction, System, both
 
+MOST_EFFORT, LEAST_EFFORT = 8_000, 300  # for one search
 DRAWS = 3  # data sets for one plan: some have no solution
 GUESSES = 4  # attempts by propagation when the data are fixed
 GUESSES_AT_DATA = 8
@@ -83,6 +85,7 @@ class Sampler:
         self.arrays = {quantity.name: quantity for quantity in quantities}
         self.condition = all_of(*map(everywhere, hypotheses))
         about_data = [h for h in hypotheses if all(q.role == "data" for q in arrays_in(h, self.arrays).values())]
+        self._wasted = 0
         self._of_data = all_of(*map(everywhere, about_data))
         self._points: dict[Plan, Point | None] = {}
         self._is_fixed = not any(q.axes or q.role == "data" for q in quantities) and not sizes_in(self.condition)
@@ -116,6 +119,13 @@ class Sampler:
         return list(points.values())
 
     def search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
+        """Searches that find nothing use up an allowance, after which only the cheapest still succeed."""
+        allowed = max(LEAST_EFFORT, MOST_EFFORT - self._wasted // 2)
+        point, spent = within(allowed, lambda: self._search(plan, wanted, arrays))
+        self._wasted += spent * (point is None and wanted == TRUE)
+        return point
+
+    def _search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
         """A point at which `wanted` holds as well. `arrays` are those of the hypotheses and of `wanted`."""
         sizes = sized(plan, arrays, AllOf(self.condition, wanted), {})
         random = plan.random()

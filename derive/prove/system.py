@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from derive.algebra.effort import spend
 from derive.algebra.evaluate import SIGNS
 from derive.algebra.evaluate_numbers import Number, sign
 from derive.prove.setting import Unsupported
@@ -60,6 +61,7 @@ def _collect(terms: Iterable[tuple[tuple[int, ...], Number]]) -> Polynomial:
     total: Polynomial = {}
     for term, number in terms:
         total[term] = total[term] + number if term in total else number
+    spend(len(total) + 1)
     return {term: number for term, number in total.items() if number}
 
 
@@ -74,6 +76,7 @@ def subtract(left: Polynomial, right: Polynomial) -> Polynomial:
 def multiply(left: Polynomial, right: Polynomial) -> Polynomial:
     if len(left) * len(right) > MOST_TERMS:
         raise Unsupported("a product has too many terms")
+    spend(len(left) * len(right))
     return _collect(
         (tuple(sorted(p + q)) if p and q else p or q, a * b) for p, a in left.items() for q, b in right.items()
     )

@@ -233,7 +233,7 @@ class Candidates:
             best: tuple[float, World] | None = None
             idle = 0  # guesses under which nothing could be told
             scaled = unit.sketch is not None or bool((names.head(sides_of(unit.first.node)[0]) or (0, 0))[1])
-            for _, guess in zip(range(_MOST_GUESSES), guesses(case, statements, unknown, scaled), strict=False):
+            for _, guess in zip(range(_MOST_GUESSES), guesses(replace(case, is_brief=True), statements, unknown, scaled), strict=False):
                 guess = self.interned(guess)
                 units = [unit] if unit.sketch else [unit, *(Unit((other,)) for other in statements[1:])]
                 brief = Case(guess, unit.first, case.notes, is_brief=True)

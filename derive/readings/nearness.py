@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Rational
 
+from derive.algebra.effort import within
 from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total, names_in
 from derive.algebra.normal import TooLarge, normal
 from derive.discourse.definitions import Definition
@@ -14,8 +15,9 @@ from derive.prove.logic import claims_of
 from derive.prove.trial import trial_of
 from derive.roles.steps import Sequent, Way
 
-_FACTORS = tuple(map(Fraction, ("-1", "2", "1/2", "0", "3", "1/3", "3/2", "2/3", "3/4", "4/3", "4/5", "4", "1/4")))
-_MOST_KNOBS = 40
+_FACTORS = tuple(map(Fraction, ("-1", "2", "1/2", "0")))
+_MOST_KNOBS = 30
+_MOST_EFFORT = 30_000
 
 
 class Nearness(NamedTuple):
@@ -79,7 +81,7 @@ def nearness(way: Way, broken: Sequent) -> Nearness:
             return Nearness("near slip")
         if parts and all(map(_gives_a_number, parts)):
             return Nearness("number slip")
-        if knob := _turned_knob(way, broken):
+        if knob := within(_MOST_EFFORT, lambda: _turned_knob(way, broken))[0]:
             return Nearness("near slip", knob.definition)
         return Nearness("near slip" if _is_one_term_off(broken) else "far slip")
     except TooLarge:

@@ -20,6 +20,7 @@ from derive.roles.world import World
 
 _WIDTH = 3  # explanations that are carried on
 _REACH = 7.0  # by which one may trail the best
+_PATIENCE = 8  # units for which it may trail
 _REMEMBERED = 5  # problems to which the notes may go back
 _SILENCE = 40  # statements after which a problem's letters may have been reused
 _SILENT_PARAGRAPHS = 6
@@ -34,6 +35,7 @@ class State:
     confirmed: Statement | None = None  # the latest formula that stated the problem or vouched for it
     recent: tuple[World, ...] = ()
     mistakes: tuple[Outcome, ...] = ()
+    trailing: int = 0  # units since it last led
     ahead: float = inf  # the cost of the best way on from here
 
 
@@ -86,7 +88,10 @@ class Search:
                     move.target = best
                     moves.append(move)
             ranked = sorted(targets.values(), key=lambda state: state.cost)
-            states = [state for state in ranked[:_WIDTH] if state.cost <= ranked[0].cost + _REACH]
+            for state in ranked[1:]:
+                state.trailing += state.world is not ranked[0].world
+            ranked[0].trailing = 0
+            states = [s for s in ranked if s.cost <= ranked[0].cost + _REACH and s.trailing <= _PATIENCE][:_WIDTH]
             layers.append(moves)
             if unit.sketch and unit.sketch.constraints and ranked[0].world.posed is None:
                 self._unread = unit.first
@@ -162,6 +167,7 @@ class Search:
             unit.first if is_confirmed else state.confirmed,
             tuple(other for other in recent if other.posed)[:_REMEMBERED],
             mistakes[-12:],
+            0 if world is not state.world else state.trailing,
         )
         return Move(state, unit, reading, outcomes, cost, reason), target
 
@@ -243,7 +249,7 @@ class Search:
             reading, reason = candidates.as_lagrangian(base, unit), _LAGRANGIAN
             if reading is not None and base.letter and reading.world is not base:
                 price += COSTS["excuse"] * bool(reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base))
-            elif reading is None and self._may_guess(base, unit, statuses):
+            elif reading is None and not state.trailing and (base is world or is_stand_in or unit.sketch) and self._may_guess(base, unit, statuses):
                 reading, reason = candidates.as_guessed(base, unit), "its multipliers may be other than they seem"
                 price += COSTS["silence"]
             if reading is not None and (reading.world is not world or not world.letter):

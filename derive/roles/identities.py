@@ -115,7 +115,7 @@ def lines_above(case: Case, node: Node) -> list[Statement]:
 def from_lines_above(case: Case, node: Node, scope: Scope, is_decisive: bool) -> Iterator[Way]:
     lines, premises = [] if case.is_brief else lines_above(case, node), premises_of(case)
     wanted = names.keys(node)
-    for count in dict.fromkeys(min(count, len(lines)) for count in (1, 2, 4, _LINES_ABOVE) if lines):
+    for count in dict.fromkeys(min(count, len(lines)) for count in (1, 3, _LINES_ABOVE) if lines):
         chosen = lines[:count]
         covered = set().union(*(names.keys(other.node) for other in (*chosen, *premises)))
         if len(wanted - covered) > (0 if count < len(lines) else len(wanted) // 2):
