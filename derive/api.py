@@ -129,7 +129,7 @@ def load_problem(name_or_path: FilePath) -> Problem:
 
 def problem_from_latex(text: str) -> Problem:
     """The problem that the text states: one bare formula, or sentences with formulas between dollars."""
-    from derive.interpret.reading import read_problem
+    from derive.problems.reading import read_problem
 
     notes = text if DELIMITER.search(text) else f"$${text.strip()}$$"
     return Problem(read_problem(from_text(notes, ".txt", "the text")))
@@ -161,7 +161,7 @@ def solve(
     label: str | None = None,
     exact: bool = False,
     kernel: str | None = None,
-    method: Literal["slsqp", "smo"] | None = None,
+    method: Literal["slsqp", "smo", "clarabel"] | None = None,
 ) -> Result:
     """Solve the dual, recover the primal and certify both. `data` maps symbols to arrays, or names a file."""
     from derive.numeric.data import load_data

@@ -15,7 +15,7 @@ from derive.report.solution_records import fraction_text, solution_json
 __all__ = ["solution_json", "solution_text"]
 
 _MOST_ENTRIES = 24
-_METHODS = {"slsqp": "SLSQP", "smo": "SMO", "newton": "Newton's method"}
+_METHODS = {"slsqp": "SLSQP", "smo": "SMO", "clarabel": "Clarabel", "newton": "Newton's method"}
 
 
 def solution_text(result: Result, prediction: Prediction | None = None) -> str:
@@ -34,6 +34,8 @@ def solution_text(result: Result, prediction: Prediction | None = None) -> str:
 
 
 def _setting(result: Result) -> Iterator[str]:
+    if column := result.label_column:
+        yield one_line(f"Label column: {column.number}" + (f" ({column.name})" if column.name else ""))
     if result.labels and not (result.labels[0] in ("-1", "-1.0") and result.labels[1] in ("1", "+1", "1.0")):
         yield one_line(f"Labels: {result.labels[0]} is -1, {result.labels[1]} is +1")
     if kernel := result.kernel:

@@ -1,25 +1,29 @@
 """Macros from other files: inputs, local packages, a chapter's master file, a site's settings."""
 
+import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from derive.errors import InputError
 from derive.read.files import decode, read_bytes
+from derive.read.formats.pieces import holds_claims
+from derive.read.formats.rst_roles import Roles
 from derive.read.limits import INPUT_BYTES, INPUT_DEPTH, INPUT_FILES, TEXT_BYTES
-from derive.read.macros.conditionals import opens_conditional
+from derive.read.macros.conditionals import is_conditional
 from derive.read.macros.definitions import DEFINERS
 from derive.read.macros.expander import Expander, learn
+from derive.read.macros.names import MATH_COMMANDS, commands
 from derive.read.macros.settings import learn_settings
-from derive.read.macros.standard import commands
 from derive.read.macros.table import Macros
-from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, spell
+from derive.read.macros.tokens import SPACES, Stream, Token, Unexpandable, doubted, spell
 
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
 _IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 INCLUDING = commands("input include subfile SweaveInput InputIfFileExists") | _IMPORTS | set(_PACKAGES)
+INCLUDING |= commands("PassOptionsToPackage PassOptionsToClass")
 VERBATIM = frozenset(
     f"\\begin{{{name}}}"
     for name in (
@@ -28,9 +32,19 @@ VERBATIM = frozenset(
     )
 )
 
+_LOOPS = commands("ddefloop dualcheck@each")
+_OPTION_COMMANDS = commands("DeclareOption ExecuteOptions ProcessOptions")
 _TEX_SUFFIXES = (".tex", ".sty", ".cls", ".ltx", ".def", ".rnw")
 _MARKUP_SUFFIXES = (".md", ".qmd", ".rmd", ".rst", ".txt", ".inc", ".html", ".tex", ".sty")
-_SETTINGS = ("conf.py", "_config.yml", "myst.yml", "_quarto.yml")
+_SPHINX = ("conf.py", "myst.yml", "_toc.yml")
+_SETTINGS = (
+    *(*_SPHINX, "_config.yml", "_quarto.yml", "_output.yml", "index.Rmd"),
+    *(
+        f"{folder}/*{name}*"
+        for folder in ("_includes", "layouts/partials", "javascripts")
+        for name in ("math", "katex")
+    ),
+)
 _PARENTS = 4  # how far up a master file or a site's settings are looked for
 _CANDIDATES = 200  # TeX files examined in each of those folders
 _UP_TO_COMMAND = re.compile(r"[^\\%]*")
@@ -56,6 +70,8 @@ class Includes:
     def __init__(self, path: Path | None, encoding: str, macros: Macros) -> None:
         self.macros = macros
         self.notices: list[str] = []
+        self.roles = Roles()
+        self.is_sphinx = False  # whether the file belongs to a site whose Markdown is MyST
         self._path = path and Path(os.path.realpath(path))
         self._encoding = encoding
         self._open = [self._path] if self._path else []
@@ -63,6 +79,8 @@ class Includes:
         self._packages: set[Path] = set()
         self._files = self._bytes = 0
         self._in_master = False
+        self._options: dict[str, set[str]] = {}  # by package; those of the class, which all packages get, under ""
+        self._doubt = ""  # why the file being read may not be included, if so
 
     def preamble(self, path: Path) -> None:
         text = _plain(decode(read_bytes(path, TEXT_BYTES), self._encoding, str(path)))
@@ -73,18 +91,30 @@ class Includes:
 
     def follow(self, command: Token, stream: Stream) -> None:
         r"""Reads the arguments of `\input` or one of its kin, and learns the macros of the file."""
-        with suppress(Unexpandable):
-            stream.take("*")
-            option = spell(stream.optional() or ())
-            folder = self._spelled(stream.argument()) + "/" if command.text in _IMPORTS else ""
-            name = self._spelled(stream.argument() if stream.peek() == "{" else _bare_name(stream))
-            if command.text not in _PACKAGES:
-                self._input(folder + name)
-            elif name == "subfiles" and (master := self._find(option, ".tex")):
-                self._read_master(master)
-            else:
-                for each in name.split(","):
-                    self._package(each.strip(), _PACKAGES[command.text])
+        outer, self._doubt = self._doubt, self._doubt or command.doubt
+        try:
+            self._follow(command, stream)
+        except Unexpandable:
+            pass
+        finally:
+            self._doubt = outer
+
+    def _follow(self, command: Token, stream: Stream) -> None:
+        stream.take("*")
+        option = spell(stream.optional() or ())
+        folder = self._spelled(stream.argument()) + "/" if command.text in _IMPORTS else ""
+        name = self._spelled(stream.argument() if stream.peek() == "{" else _bare_name(stream))
+        if command.text.startswith("\\PassOptions"):
+            self._options.setdefault(spell(stream.argument()), set()).update(_listed(name))
+        elif command.text not in _PACKAGES:
+            self._input(folder + name)
+        elif name == "subfiles" and (master := self._find(option, ".tex")):
+            self._read_master(master)
+        else:
+            for each in _listed(name):
+                owner = "" if command.text == "\\documentclass" else each
+                self._options.setdefault(owner, set()).update(_listed(option))
+                self._package(each, _PACKAGES[command.text])
 
     def master(self, text: str) -> None:
         """Learns what the file that includes this chapter has defined by the time it does so."""
@@ -102,32 +132,35 @@ class Includes:
                     if self._reaches(candidate, source, folder, seen):
                         self._read_master(candidate)
                         return
-        self._adopt_macro_files(text)
+        if "\\begin{document}" not in text:
+            self._adopt_macro_files(text, (each for root in self._roots for each in (root, *_subfolders(root))), 3)
 
-    def _adopt_macro_files(self, text: str) -> None:
-        """With no master, takes the nearest folder of macro files that defines what the fragment leaves undefined."""
-        if "\\begin{document}" in text:
-            return
+    def _adopt_macro_files(self, text: str, folders: Iterable[Path], least: int) -> None:
+        """Takes the first folder of macro files that defines at least so many of the commands left undefined."""
         wanted = set(_COMMAND.findall(text)) - set(_NEW_NAME.findall(text))
         wanted = {name for name in wanted if self.macros.get(name) is None}
-        for folder in (each for root in self._roots for each in (root, *_subfolders(root))):
+        for folder in folders:
             sources = {path: self._quietly(path) for path in _tex_files(folder) if path != self._path}
             supplied = {path: wanted & set(_NEW_NAME.findall(s)) for path, s in sources.items() if _is_macro_file(s)}
-            if len(set().union(*supplied.values())) >= 3:
+            if len(set().union(*supplied.values()) - (MATH_COMMANDS if least == 1 else set())) >= least:
                 for path in sorted(supplied, key=lambda path: len(supplied[path])):  # the most used has the last word
                     self._scan(path, sources[path])
                 self._notice(f"no file includes this one, so its macros are taken from the folder {folder.name}")
                 return
 
-    def site(self) -> None:
-        """Learns the macros that the nearest Sphinx, Jupyter Book, MyST or Quarto settings declare."""
+    def site(self, text: str) -> None:
+        """Learns the macros that the nearest settings of a site or a book declare, or else a file beside the notes."""
         for folder in self._roots:
-            if found := [folder / name for name in _SETTINGS if os.path.isfile(folder / name)]:
+            if found := [path for pattern in _SETTINGS for path in _matches(folder, pattern) if path != self._path]:
+                self.is_sphinx = any(path.name in _SPHINX for path in found)
                 for path in found:
-                    text = self._quietly(path)
-                    learn_settings(text, self.macros)
-                    self.named_in_front_matter(text)
+                    settings = self._quietly(path)
+                    if path.name != "index.Rmd" or "bookdown" in settings:  # whose chapters are one document
+                        learn_settings(settings, self.macros)
+                        self.roles.learn(settings)
+                        self.named_in_front_matter(settings)
                 return
+        self._adopt_macro_files(text, self._roots[:1], 1)
 
     def named_in_front_matter(self, text: str) -> None:
         for name in re.findall(r"(?<![\w./-])[\w./-]+\.(?:tex|sty|html)\b", text)[:20]:
@@ -138,6 +171,7 @@ class Includes:
         if path := self._find(name, "", _MARKUP_SUFFIXES):
             text = self._read(path) or ""
             (learn if path.suffix in _TEX_SUFFIXES else learn_settings)(text, self.macros)
+            self.roles.learn(text)
 
     def _spelled(self, tokens: list[Token]) -> str:
         """A file name, which may start with a macro that holds a folder."""
@@ -158,6 +192,10 @@ class Includes:
         elif path in self._open:
             self._notice(f"\\input{{{name}}} is skipped: the file includes itself, by way of {self._open[-1].name}")
         elif (text := self._read(path)) is not None:
+            if self._open == [self._path] and not _is_macro_file(text) and holds_claims(_COMMENT.sub("", text)):
+                self._notice(
+                    f"\\input{{{name}}} gives only its macros: its formulas are checked as a file of their own"
+                )
             self._scan(path, text)
 
     def _package(self, name: str, suffix: str) -> None:
@@ -214,25 +252,39 @@ class Includes:
         stream = Stream(text, self.macros.budget)
         expander = Expander(stream, self.macros)
         self._open.append(path)
+        declared: dict[str, list[Token]] = {}
         try:
-            while (token := _next_command(stream)) and token.text not in ("\\endinput", "\\end{document}"):
+            while token := _next_command(stream):
                 name, macro = token.text, self.macros.get(token.text)
-                if name in INCLUDING:
+                if name in ("\\endinput", "\\end{document}") and not token.doubt:
+                    break
+                if name in _OPTION_COMMANDS:
+                    self._option(token, stream, declared, path.stem)
+                elif name in INCLUDING:
                     self.follow(token, stream)
                 elif name in VERBATIM:
                     skip_environment(token, stream)
-                elif name in DEFINERS or name in _STEERING or opens_conditional(name) or (macro and macro.defines):
+                elif name in DEFINERS or name in _LOOPS or is_conditional(name) or (macro and macro.defines):
                     expander.begin(in_math=False)
-                    expander.expand(token)
+                    expander.expand(*doubted([token], self._doubt))
         finally:
             self._open.pop()
+
+    def _option(self, command: Token, stream: Stream, declared: dict[str, list[Token]], package: str) -> None:
+        """Keeps the code of a package's option, or runs that of the options which are asked for."""
+        with suppress(Unexpandable):
+            if command.text == "\\DeclareOption":
+                name = spell(stream.argument())
+                declared[name] = stream.argument()
+                return
+            given = self._options.get("", set()) | self._options.get(package, set())
+            wanted = _listed(spell(stream.argument())) if command.text == "\\ExecuteOptions" else given
+            self.macros.budget.spend(len(declared))
+            stream.push([token for name, code in declared.items() if name in wanted for token in code])
 
     def _notice(self, message: str) -> None:
         if message not in self.notices[-50:]:
             self.notices.append(message)
-
-
-_STEERING = commands("else fi ddefloop dualcheck@each")
 
 
 def skip_environment(opening: Token, stream: Stream) -> None:
@@ -259,6 +311,10 @@ def _bare_name(stream: Stream) -> list[Token]:
     return tokens
 
 
+def _listed(text: str) -> list[str]:
+    return [each.strip() for each in text.split(",")]
+
+
 def _plain(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -278,6 +334,11 @@ def _subfolders(folder: Path) -> Iterator[Path]:
     with suppress(OSError):
         names = sorted(name for name in os.listdir(folder) if _MACRO_FOLDER.search(name))
         yield from (folder / name for name in names[:20] if os.path.isdir(folder / name))
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    paths = sorted(glob.glob(pattern, root_dir=folder))[:20]
+    return [folder / path for path in paths if os.path.isfile(folder / path)]
 
 
 def _is_macro_file(text: str) -> bool:

@@ -1,0 +1,118 @@
+"""Tries a step at a few sample points. That ranks readings, and proves nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from derive.algebra.expr import names_in
+from derive.discourse.definitions import Definition
+from derive.readings.nearness import Nearness, nearness
+from derive.elaborate.tensor import ShapeError, UnboundIndex
+from derive.prove import Setting, plausible
+from derive.prove.sampler import QUICK, sampler_for
+from derive.readings.costs import COSTS, cost_of
+from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
+from derive.roles.world import OURS
+
+_FIRST_PLANS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    step: Step
+    status: Literal["holds", "fails", "open", "silent"]
+    way: Way | None = None
+    broken: Sequent | None = None
+    slip: float = 0.0  # the cost of its being the author's slip
+    excuse: tuple[float, str] = (0.0, "")  # the cheapest way out of that in the same world, and what it is
+    follows: "Outcome | None" = None
+    definition: Definition | None = None  # in which the slip lies, if not in the formula itself
+
+    @property
+    def confirms(self) -> bool:
+        """Whether its holding says something of the world."""
+        if self.status != "holds" or self.way is None or self.way.rests_on:
+            return False
+        uses_ours = any(name.endswith(OURS) for goal, _ in self.way.sequents for name in names_in(goal))
+        return self.way.code != "identity" and (self.way.code != "gradient" or uses_ours)
+
+    @property
+    def cost(self) -> float:
+        if self.status == "fails":
+            return 0.0 if self.follows else min(self.slip, self.excuse[0])
+        if self.status == "holds" and self.way and self.confirms:
+            return COSTS["confirmed"] + min(cost_of(self.way.choices), 1.5)
+        return COSTS["unexplained"] * (self.status == "open")
+
+
+def has_points(setting: Setting) -> bool:
+    """Whether a point is readily found at which the hypotheses hold."""
+    return not setting.hypotheses or any(map(sampler_for(setting).point, QUICK[:_FIRST_PLANS]))
+
+
+def is_vacuous(way: Way) -> bool:
+    return not all(has_points(setting) for _, setting in way.sequents)
+
+
+def first_broken(way: Way) -> Sequent | None:
+    return None if is_vacuous(way) else next((sequent for sequent in way.sequents if not plausible(*sequent)), None)
+
+
+def slip_in(way: Way, broken: Sequent) -> tuple[float, Definition | None] | None:
+    """Its cost, and the definition at fault if one is. None where it is too far from true to be meant as a claim."""
+    assert way.fault is not None
+    kind, definition = Nearness("near slip") if way.fault.code == "missing-constraint" else nearness(way, broken)
+    return None if way.fault.if_near and kind == "far slip" else (COSTS[kind] + cost_of(way.choices), definition)
+
+
+def way_out(claim: Claim) -> tuple[float, str]:
+    return COSTS[claim.force], "it may be a case or a condition that the notes do not assert"
+
+
+@lru_cache(maxsize=4096)
+def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
+    """`mistaken` are the numbers of the statements that are at fault already: what rests on them is not shown."""
+    if isinstance(step, Malformed):
+        return Outcome(step, "fails", slip=COSTS["near slip"], excuse=(COSTS[step.force], "it may have been misread"))
+    if not isinstance(step, Claim):
+        is_unplaced = isinstance(step, Unread) and step.code == "no-problem"
+        return Outcome(step, "open" if is_unplaced else "silent")
+    decisive: tuple[Way, Sequent] | None = None
+    excuse, inherited = way_out(step), None
+    for way in step.ways:
+        if broken := first_broken(way):
+            decisive = (way, broken) if way.fault else decisive
+        elif is_vacuous(way):
+            continue
+        elif any(line.number in mistaken for line in way.rests_on):
+            inherited = inherited or way
+        elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
+            excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
+        else:
+            return Outcome(step, "holds", way)
+    if decisive and (slip := slip_in(*decisive)):
+        return Outcome(step, "fails", *decisive, slip[0], excuse, definition=slip[1])
+    obstacle = step.ways.obstacle
+    is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
+    if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
+        return Outcome(step, "fails", slip=COSTS["number slip" if isinstance(obstacle, Reversed) else "far slip"], excuse=excuse)
+    return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
+
+
+def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
+    """A second slip in one formula is no more of a surprise than the first."""
+    outcomes: list[Outcome] = []
+    for step in steps:
+        near = frozenset(number for number in mistaken if number > step.statement.number - 40)
+        outcome = sift(step, near)
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(earlier.status == "open" for earlier in outcomes):
+            outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
+        if outcome.status == "fails":
+            mistaken |= {step.statement.number}
+        outcomes.append(outcome)
+    return outcomes
+
+
+def discounted(outcome: Outcome) -> Outcome:
+    return replace(outcome, slip=COSTS["further slip"]) if outcome.slip == COSTS["near slip"] else outcome
