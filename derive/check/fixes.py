@@ -33,6 +33,8 @@ def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
     found, world, root = judgement.mending, judgement.world, judgement.follows or judgement
     if found is None or not found.is_sure:
         return False
+    if judgement.outcome and judgement.outcome.slip == COSTS["number slip"] and isinstance(judgement.evidence, Witness):
+        return False  # another number is another answer, and not the same one mended
     if judgement.way and cost_of(judgement.way.choices) > COSTS["silence"]:
         return False
     if world.posed is None:

@@ -22,7 +22,6 @@ from derive.read.grammar import unparse
 from derive.read.load import from_text
 from derive.readings.search import Explained, Search
 from derive.roles.steps import Step, Unread
-from derive.roles.world import World
 
 _VERBS = ("declare", "assume", "primal", "ignore")
 
@@ -148,19 +147,28 @@ def _judgements(search: Search) -> list[Judgement]:
     return with_origins(list(map(judge, search.run())), weigh)
 
 
-def check_document(document: Document, assume: Iterable[str] = (), problem: World | None = None) -> FileReport:
+def _after(first: Document, second: Document) -> Document:
+    """The second goes on from the first, with no heading between them."""
+    pieces = (*first.pieces, *from_text(".\n\nAnswer.\n\n").pieces)
+    headings = tuple(replace(heading, piece=heading.piece + len(pieces)) for heading in second.headings)
+    return replace(second, pieces=(*pieces, *second.pieces), headings=(*first.headings, *headings))
+
+
+def check_document(document: Document, assume: Iterable[str] = (), problem: Document | None = None) -> FileReport:
+    """With `problem`, the notes are read as if they went on from it, and are held to its primal throughout."""
     assumed = [piece for text in assume for piece in from_text(f"${text}$").pieces if isinstance(piece, Math)]
-    notes = Notes(document, assumed)
+    notes = Notes(_after(problem, document) if problem else document, assumed)
+    own = {id(piece) for piece in document.pieces}
     facts = [*assumed, *(math for _, d in notes.flow.directives if d.verb == "assume" for math in d.formulas)]
-    search = Search(notes, problem)
+    search = Search(notes, sum(id(statement.math) not in own for statement in notes.flow.statements))
     judgements = _judgements(search)
     if search.faults and sys.flags.dev_mode:
         raise search.faults[0][1]
     judgements = [j for j in judgements if not j.step.is_quiet or isinstance(j.evidence, Witness | Malformation)]
     judgements += warnings_on(search, judgements)
-    findings = _ignoring(notes, [(j.step.statement.math, _finding(j, judgements, facts)) for j in judgements])
-    findings += (_unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless)
-    for statement in (statement for statement in notes.flow.statements if statement.is_mention):
+    findings = _ignoring(notes, [(j.step.statement.math, _finding(j, judgements, facts)) for j in judgements if id(j.step.statement.math) in own])
+    findings += (_unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless if id(math) in own)
+    for statement in (statement for statement in notes.flow.statements if statement.is_mention and id(statement.math) in own):
         span = statement.math.source_span(*statement.node.span)
         findings.append(_unjudged(statement.math, span, "an expression, which claims nothing", unparse(statement.node)))
     findings.sort(key=lambda finding: (finding.place.cell or 0, finding.place.line, finding.place.column))

@@ -34,7 +34,9 @@ _CUES = {
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
     "denied": r"\b(not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|mistake"
     r"|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
-    "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)|^\s*\?",
+    "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)|^\s*\?"
+    r"|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
+    "ends clause": r"[,;]|\bthen\b",
     "asks": r"\b(which of|true or false|spot the|find the (mistake|error|slip))\b",
     # A supposition in words, or a change to the problem, under which a formula holds.
     "varies": r"\b(if|when|suppose|assum\w+) (?!we (now )?(differ|take|set|subs|plug|put|insert|solve|look|use|write))[^,]{9,},"

@@ -14,7 +14,7 @@ class Words:
 
     lead: str = ""  # since the last statement that is more than a lone symbol
     clause: str = ""  # the part of the lead that lies in its own sentence
-    opening: "Words | None" = None  # those of the first statement of its formula, for a later row
+    opening: "Words | None" = None  # those of the first statement of its formula or list, for a later one
     heading: str = ""
     tail: str = ""  # up to the next such statement
     after: str = ""  # up to the next statement of any kind, within its sentence

@@ -58,7 +58,7 @@ def _opening(statement: Statement, previous: Mood = "plain") -> Mood | None:
     if cue == "let" and says(rest, "optimal"):
         return "concluded"  # "with maximiser"
     if cue in ("if", "let") and governs and not (statement.stands_out and rest.strip() in (",", ":")):
-        return "supposed" if cue == "if" else "stipulated"
+        return "supposed" if cue == "if" or last_said(words.sentence_so_far, "if", "ends clause") == "if" else "stipulated"
     return "concluded" if cue == "then" else None
 
 

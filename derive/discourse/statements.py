@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from derive.discourse.cues import only_joins
 from derive.discourse.features import MENTION, Features, Words
 from derive.notation import names
 from derive.notation.declarations import listed_range
@@ -146,7 +147,7 @@ class Flow:
 
     def _formula(self, math: Math) -> None:
         self._row += 1
-        if self._after_display and not math.display and _BLANK_LINE.search(self._lead):
+        if not math.display and self._last and _BLANK_LINE.search(self._lead) and not any(map(str.isalpha, self._lead)):
             self._full_stop()
         count = len(self._drafts)
         for position, item in enumerate(items_of(math)):
@@ -178,7 +179,8 @@ class Flow:
 
     def _statement(self, node: tree.Node, math: Math, item: int) -> None:
         before = self._last.statement if self._last else None
-        opening = before.features.words.opening or before.features.words if before and before.math is math else None
+        is_listed = before and (before.math is math or (before.sentence == self._sentence and only_joins(self._lead)))
+        opening = before.features.words.opening or before.features.words if before and is_listed else None
         words = Words(self._lead, self._clause, opening, self._heading, whole=self._whole)
         words.sentence_so_far = "".join(self._whole[-40:])
         words.earlier = "" if _BLANK_LINE.search(self._earlier[-4:] + words.sentence_so_far[:4]) else self._earlier

@@ -47,7 +47,7 @@ def call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
         return None
     if names.key(name) in env.parameters:
         return None
-    for meaning in (_head, _minimiser, _unspecified, _in_feature_space, _defined, _primed, _unknown):
+    for meaning in (_head, _minimiser, _unspecified, _in_feature_space, _primed, _defined, _unknown):
         if value := meaning(ctx, name, following.items, env):
             return value
     return None
@@ -224,7 +224,8 @@ def _defined(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor
         # f(x) in terms of w is exact everywhere; its expansion in the multipliers only where L is stationary.
         found = sorted(find(spelt, len(arguments), at), key=lambda d: not _has_weights(ctx, d))
         for remoteness, definition in enumerate(found):
-            if len(names.indices(definition.name)) != len(names.indices(own)):
+            is_circular = definition.statement.number == at.number and arguments == definition.parameters
+            if is_circular or len(names.indices(definition.name)) != len(names.indices(own)):
                 continue
             if by_sample := _by_sample(definition, arguments):
                 value = expansion(ctx, *by_sample, None, env)

@@ -19,11 +19,15 @@ def marked_primals(notes: Notes) -> list[Sketch]:
     return [sketch for sketch in following if sketch]
 
 
+def main_primal(notes: Notes, sketches: list[Sketch]) -> Sketch | None:
+    """Of these: the marked problem, else the first with constraints, else the first."""
+    marked = marked_primals(notes)
+    return min(sketches, key=lambda sketch: (sketch not in marked, not sketch.constraints, sketch.by_words), default=None)
+
+
 def read_problem(document: Document) -> Problem:
-    """The marked problem, else the first with constraints, else the first."""
     notes = Notes(document)
-    sketches = sorted(notes.sketches, key=lambda sketch: (not sketch.constraints, sketch.by_words))
-    for sketch in (marked_primals(notes) or sketches)[:1]:
+    if sketch := main_primal(notes, notes.sketches):
         try:
             problem = read_primal(notes, sketch, literal=True).problem
         except Unlowerable as error:

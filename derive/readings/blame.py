@@ -11,7 +11,7 @@ from derive.algebra.expr import Compare, Condition, Implies, free_indices, names
 from derive.algebra.normal import vanishes
 from derive.algebra.substitute import rename
 from derive.prove import Setting, plausible
-from derive.readings.sift import Outcome, discounted, first_broken, has_points, is_vacuous
+from derive.readings.sift import Outcome, first_broken, has_points, is_vacuous
 from derive.roles.steps import Claim
 from derive.roles.world import World, entry_of
 
@@ -56,7 +56,8 @@ def _inherits(world: World, outcome: Outcome, earlier: Outcome) -> bool:
     if broken.goal == earlier.broken.goal:
         return True
     quantities = tuple({**earlier.broken.setting.symbols, **broken.setting.symbols}.values())
-    if world.posed is None or not names_in(earlier.broken.goal) & names_in(broken.goal) - {q.name for q in quantities if q.role == "data"}:
+    data = {quantity.name for quantity in (*quantities, *world.problem.quantities) if quantity.role == "data"}
+    if world.posed is None or (data and not names_in(earlier.broken.goal) & names_in(broken.goal) - data):
         return False
     quantities = tuple({**world.quantities, **{q.name: q for q in quantities}}.values())
     values = ("lagrangian-mismatch", "dual-mismatch")
@@ -95,4 +96,4 @@ def blamed(world: World, outcome: Outcome, mistakes: Sequence[Outcome]) -> Outco
     origin = next((earlier for earlier in latest if _inherits(world, outcome, earlier)), None) or _rested_on(outcome, latest)
     if origin:
         return replace(outcome, follows=origin.follows or origin)
-    return discounted(outcome) if latest[-1].step.statement.math is outcome.step.statement.math else outcome
+    return outcome

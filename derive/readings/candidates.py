@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from derive.algebra.normal import TooLarge
 from derive.discourse.notes import Notes
@@ -82,12 +81,9 @@ class Candidates:
     def __init__(self, notes: Notes) -> None:
         self.notes = notes
         self.nowhere = World(notes)
+        self.marked = marked_primals(notes)
         self._worlds: dict[object, World] = {}
         self._known: dict[object, object] = {}
-
-    @cached_property
-    def marked(self) -> list[Sketch]:
-        return marked_primals(self.notes)
 
     def interned(self, world: World) -> World:
         return self._worlds.setdefault(world.key, world)
@@ -133,6 +129,10 @@ class Candidates:
             return Reading(world, tuple(primal_steps(self.case(world, unit.first), sketch)))
 
         return self._remembered(("primal", unit), compute)
+
+    def as_question(self, unit: Unit) -> World:
+        found = self.as_primal(unit).world.posed
+        return World(self.notes, found and replace(found, title="the problem that was set"))
 
     def as_restatement(self, world: World, unit: Unit) -> Reading | None:
         other = self.as_primal(unit).world
@@ -198,7 +198,7 @@ class Candidates:
         is_free = bool(sketch) or "result" in unit.first.features
         plain = {names.key(p): p for n in strangers.values() if (p := self._without_star(n, strangers))}
         own = {names.key(self._without_star(n, strangers)) for n in case.strangers_in(unit.first.node)}
-        chosen = [n for n in plain.values() if (is_free or could_be_multiplier(n) or n.letter in "yus") and not self._is_defined(case, n)]
+        chosen = [n for n in plain.values() if (is_free or could_be_multiplier(n) or n.letter in "yus") and (sketch and names.stem(n) is not n or not self._is_defined(case, n))]
         chosen = [n for n in chosen if not any(other is not n and names.stem(other) == replace(n, font=other.font) for other in chosen)]
         return statements, chosen if sketch or own & set(map(names.key, chosen)) else []
 

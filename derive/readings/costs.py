@@ -7,11 +7,11 @@ from derive.roles.steps import Choice
 COSTS = {
     # What becomes of a claim.
     "confirmed": -2.0,  # it holds, and so vouches for its problem
+    "sign confirmed": -0.5,  # a bound on one symbol holds in many problems
     "unexplained": 1.5,  # it is neither shown to hold nor to fail
     "near slip": 1.0,  # one small change would make it true
     "number slip": 2.0,  # it gives a symbol the wrong number, and any number is one change away
     "far slip": 5.5,  # or it has no meaning. Where an edit is found that mends it, it costs what that edit does
-    "further slip": 0.5,  # in a formula that has one already
     # Taking it to claim nothing, by how plainly it is asserted.
     "denied": 0.5,
     "passing": 2.9,

@@ -9,10 +9,11 @@ from derive.discourse.notes import Notes
 from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.notation import names
+from derive.problems.reading import main_primal
 from derive.readings.blame import blamed
 from derive.readings.candidates import Candidates, Reading, Unit, units_of
 from derive.readings.costs import COSTS, MARGIN
-from derive.readings.sift import Outcome, sifted
+from derive.readings.sift import Outcome, cost_together, sifted
 from derive.readings.standins import standard_worlds
 from derive.roles import habits
 from derive.roles.steps import Unread
@@ -69,9 +70,14 @@ class Explained:
 
 
 class Search:
-    def __init__(self, notes: Notes, forced: World | None = None) -> None:
-        self.candidates, self.notes, self._forced = Candidates(notes), notes, forced
-        self.units = units_of(notes)
+    def __init__(self, notes: Notes, question: int = 0) -> None:
+        """The first `question` statements set the problem to which all the others are held."""
+        self.candidates, self.notes = Candidates(notes), notes
+        units = units_of(notes)
+        self.units = [unit for unit in units if unit.first.number >= question]
+        posed = main_primal(notes, [sketch for sketch in notes.sketches if sketch.statement.number < question])
+        self.candidates.marked += [posed] if posed else []
+        self._forced = next((self.candidates.as_question(unit) for unit in units if posed and unit.sketch is posed), None)
         self.faults: list[tuple[Statement, Exception]] = []  # our own
         self._unread: Statement | None = None  # the latest problem that could not be read
 
@@ -157,7 +163,7 @@ class Search:
         for outcome in sifted(reading.steps, frozenset(m.step.statement.number for m in mistakes)):
             outcomes.append(blamed(reading.world, outcome, mistakes))
             mistakes += (outcomes[-1],) * (outcome.status == "fails")
-        cost = price + sum(outcome.cost for outcome in outcomes)
+        cost = price + cost_together(outcomes)
         is_confirmed = world is not state.world or any(outcome.confirms for outcome in outcomes)
         recent = (world, *(other for other in state.recent if other.posed is not world.posed))
         target = State(

@@ -1,12 +1,14 @@
 """Tries a step at a few sample points. That ranks readings, and proves nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from derive.algebra.expr import names_in
 from derive.discourse.definitions import Definition
+from derive.discourse.stances import is_simple
+from derive.notation.binding import is_equation
 from derive.readings.nearness import Nearness, nearness
 from derive.elaborate.tensor import ShapeError, UnboundIndex
 from derive.prove import Setting, plausible
@@ -42,7 +44,8 @@ class Outcome:
         if self.status == "fails":
             return 0.0 if self.follows else min(self.slip, self.excuse[0])
         if self.status == "holds" and self.way and self.confirms:
-            return COSTS["confirmed"] + min(cost_of(self.way.choices), 1.5)
+            reward = COSTS["sign confirmed" if is_simple(self.step.node) and not is_equation(self.step.node) else "confirmed"]
+            return min(reward + cost_of(self.way.choices), COSTS["sign confirmed"])
         return COSTS["unexplained"] * (self.status == "open")
 
 
@@ -101,12 +104,11 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
 
 
 def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
-    """A second slip in one formula is no more of a surprise than the first."""
     outcomes: list[Outcome] = []
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
-        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(earlier.status == "open" for earlier in outcomes):
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(o.status == "open" or o.slip >= COSTS["far slip"] for o in outcomes):
             outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
         if outcome.status == "fails":
             mistaken |= {step.statement.number}
@@ -114,5 +116,8 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     return outcomes
 
 
-def discounted(outcome: Outcome) -> Outcome:
-    return replace(outcome, slip=COSTS["further slip"]) if outcome.slip == COSTS["near slip"] else outcome
+def cost_together(outcomes: Sequence[Outcome]) -> float:
+    """What holds vouches for nothing where most of a formula fails."""
+    failed = sum(outcome.status == "fails" and not outcome.follows and not outcome.step.is_quiet for outcome in outcomes)
+    is_foreign = failed > 1 and failed >= sum(outcome.cost < COSTS["sign confirmed"] for outcome in outcomes)
+    return sum(max(outcome.cost, COSTS["number slip"] * (outcome.status == "fails")) if is_foreign else outcome.cost for outcome in outcomes)

@@ -7,6 +7,7 @@ from functools import cached_property
 from sympy import Expr
 
 from derive.algebra.expr import free_indices, names_in
+from derive.discourse.stances import is_simple
 from derive.notation import names
 from derive.notation.binding import free_letters, sides_of, unwrapped
 from derive.read import tree
@@ -123,7 +124,8 @@ class Mender:
         for formula in self._formulas:
             for kind in (*kinds, *[coefficient_edits] * isinstance(self._node, tree.Relation)):
                 yield from kind(self._text, formula)
-            yield from self._symbol_edits(formula, False)
+            if not (is_simple(self._node) and any(names.number(side) is not None for side in self._formulas)):
+                yield from self._symbol_edits(formula, False)
 
     def _searched(self, probe: Probe) -> Iterator[Edit]:
         relations = []

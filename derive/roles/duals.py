@@ -79,7 +79,8 @@ def _supplied_nearby(case: Case, last: Statement, before: int) -> list[Condition
         is_plain = isinstance(node, tree.Relation) and not {"<", ">"} & set(node.signs) and not there.strangers_in(node)
         if is_plain and there.known_in(node) & case.world.named and there.stance.mood not in ("supposed", "denied"):
             with suppress(Unlowerable):
-                found += [c for c in conjuncts(_read(there, node).built) if not names_in(c) & case.world.variables]
+                parts = conjuncts(_read(there, node).built)
+                found += [c for c in parts if names_in(c) <= case.world.quantities.keys() - case.world.variables]
     return found
 
 

@@ -73,7 +73,7 @@ def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]
     """Nothing, unless the words call it the same problem and it has the same variables and as many constraints."""
     world, statement = case.world, case.statement
     is_alike = restated.variables == world.variables and restated.stated.own == world.stated.own
-    if "equivalent" not in statement.features or not is_alike or restated.stated.origin == "marked":
+    if ("equivalent" not in statement.features and not world.stated.title) or not is_alike or restated.stated.origin == "marked":
         return []
     if restated.stated.objective.atoms(Entry) and restated.stated.sign != world.stated.sign:
         return []

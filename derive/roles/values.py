@@ -31,7 +31,7 @@ def is_value_chain(case: Case, sides: list[Side]) -> bool:
     statement = case.statement
     is_called_so = "lagrangian" in statement.features or "dual" in statement.features
     formulas = [side for side in sides if side.is_formula and side.kind != "objective"]
-    is_named = (sides[0].kind == "name" and not names.indices(names.symbols(sides[0].core)[0])) or len(sides) == 1
+    is_named = (sides[0].kind == "name" and not any(map(names.indices, names.symbols(sides[0].core)[:1]))) or len(sides) == 1
     if "substituted" in statement.features and len(formulas) == len(sides):
         is_named = all(isinstance(s.core, tree.Terms) and case.reached_by(s.core) >= case.world.named for s in sides)
     is_sum = any(isinstance(names.bare(side.core), tree.Terms) for side in formulas)
