@@ -79,6 +79,7 @@ _CUES = {
     "unsymmetric": r"(non-?|not (necessarily )?|\ba)symmetri|indefinite|negative (semi-?)?definite",
     "diagonal": r"diagonal|диагональ|对角|対角|대각",
     "stands for": r"^\W*(for|to|on|(associated|corresponding|attached) (with|to))( the constraints?)?\W*$",
+    "conjugate": r"conjugat|fenchel|legendre|сопряж|共轭|켤레",
     "cone": r"\bcone\b",
     "column": r"\bcolumns? of\b",
     "row": r"\brows? of\b",

@@ -96,6 +96,7 @@ _FEATURES: dict[str, Callable[[Words], bool]] = {
     # What a symbol is said to be.
     **{cue: _described(cue) for cue in ("semidefinite", "definite", "symmetric", "unsymmetric")},
     "stands for": _in("after", "stands for"),
+    "conjugate": lambda words: says(words.heading + words.run_up, "conjugate"),
     "cone": lambda words: says(words.own, "cone"),
     "column": _in("sentence", "column"),
     "row": _in("sentence", "row"),

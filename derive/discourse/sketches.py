@@ -66,7 +66,7 @@ def _objective(statement: Statement) -> Sketch | None:
             domain += tuple((statement, condition) for condition in objective.conditions)
             objective = objective.element
         return Sketch(statement, sense_of(wrappers[0]), objective, variables_under(below), domain, ())
-    if is_membership(statement.node) or (len(sides) > 1 and not names.head(sides[0])):
+    if is_membership(statement.node) or (len(sides) > 1 and not names.head(getattr(sides[0], "base", sides[0]))):
         return None
     said = last_said(statement.features.words.clause[-120:], "minimise", "maximise", "subject to")
     if says(statement.features.words.tail, "is minimal") or says(statement.features.words.tail, "is maximal"):

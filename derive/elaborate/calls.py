@@ -10,8 +10,11 @@ from derive.algebra.derivative import depends_on
 from derive.algebra.expr import Entry, Opaque
 from derive.algebra.substitute import substitute
 from derive.discourse.definitions import Definition
+from derive.discourse.notes import Notes
+from derive.discourse.statements import Statement
 from derive.elaborate.arrays import whole
 from derive.elaborate.derivatives import by_prime
+from derive.elaborate.extrema import conjugate, indicator
 from derive.elaborate.powers import raised, turned
 from derive.elaborate.ranks import hints
 from derive.elaborate.scope import Context, Env, Head, Opened
@@ -47,7 +50,7 @@ def call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
         return None
     if names.key(name) in env.parameters:
         return None
-    for meaning in (_head, _minimiser, _unspecified, _in_feature_space, _primed, _defined, _unknown):
+    for meaning in (_head, _minimiser, indicator, _unspecified, _in_feature_space, _primed, _conjugate, _defined, _unknown):
         if value := meaning(ctx, name, following.items, env):
             return value
     return None
@@ -277,6 +280,21 @@ def _primed(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor 
     return by_prime(ctx, plain, (defined[0].parameters or ())[0], arguments[0], order, env) if defined else None
 
 
+def _conjugate(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor | None:
+    if not is_conjugate(ctx.scope.notes, ctx.statement, name) or len(arguments) != 1 or ctx.variables is not None:
+        return None
+    plain = replace(name, marks=())
+    parameter = (ctx.scope.definitions.of(names.key(plain), 1, ctx.statement)[0].parameters or ())[0]
+    return conjugate(ctx, plain, parameter, arguments[0], env)
+
+
+def is_conjugate(notes: Notes, statement: Statement, name: Name) -> bool:
+    """f*, for an f that is defined nearby, in a passage on conjugates."""
+    defined = notes.definitions.of(names.key(replace(name, marks=())), 1, statement)[:1] if name.marks == ("star",) else []
+    is_near = any(abs(definition.statement.number - statement.number) < _NEARBY for definition in defined)
+    return is_near and any("conjugate" in other.features for other in notes.flow.around(statement, _NEARBY, 1))
+
+
 def _unknown(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor | None:
     """A function that nothing defines."""
     is_listed = len(arguments) > 1 or isinstance(arguments[0], tree.Relation)
@@ -288,7 +306,21 @@ def _unknown(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor
         return None
     if not is_listed and name.font != "text" and (ctx.variables is not None or _is_factor(ctx, name)):
         return None
+    plain = replace(name, marks=tuple(mark for mark in name.marks if mark != "star"))
+    is_undefined = not ctx.scope.definitions.named(names.key(plain), ctx.statement) and not _is_symbol(ctx, plain)
+    is_plain = not any(isinstance(part, tree.Relation | tree.Listing) or names.is_dots(part) for part in tree.walk(tree.Group(arguments)))
+    if ctx.variables is None and name.letter in _GENERIC[:3] and not plain.marks and is_undefined and is_plain:
+        return _any_function(ctx, name, plain, arguments, env)
     return opaque(ctx, tree.Product((name, tree.Group(arguments)), ("",)), env)
+
+
+def _any_function(ctx: Context, name: Name, plain: Name, arguments: Arguments, env: Env) -> Tensor:
+    key = f"{names.key(plain)}({len(arguments)})"
+    ctx.assume(f"{names.key(plain)} is any function", "remote")
+    opened = ctx.opened.setdefault(key, Opened(plain, tuple(ctx.dim() for _ in names.indices(name)), function=True))
+    values = [whole(ctx, ctx.value(argument, env)) for argument in arguments]
+    make = build.conjugate if name.marks and len(values) == 1 else build.applied
+    return at_places(ctx, Tensor(opened.dims, lambda *where: make(Entry(key, *where), *(value() for value in values))), name, env)
 
 
 def _is_factor(ctx: Context, name: Name) -> bool:

@@ -58,7 +58,7 @@ def derivative(ctx: Context, node: tree.Derivative, env: Env) -> Tensor:
         raise Unlowerable("it holds a derivative", node)
     by, body = ctx.value(differentiated_by(ctx, node), env), ctx.value(node.body, env)
     head = names.head(names.bare(node.body))
-    if head and any(opened.name.letter == head[0].letter for opened in ctx.opened.values()):
+    if head and any(opened.name.letter == head[0].letter and not opened.function for opened in ctx.opened.values()):
         raise Unlowerable(f"nothing says how {names.spelling(head[0])} depends on it", node)
     if body.rank + by.rank > 2:
         raise Unlowerable("it differentiates a matrix", node)

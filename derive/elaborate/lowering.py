@@ -6,7 +6,8 @@ from typing import Any
 import sympy
 from sympy import Rational
 
-from derive.algebra.expr import Holds, Maximum, Total
+from derive.algebra import build
+from derive.algebra.expr import AnyOf, Holds, Maximum, Total
 from derive.discourse.statements import Statement
 from derive.elaborate import arrays
 from derive.elaborate.calls import head_of, opaque
@@ -49,6 +50,12 @@ def _number(ctx: Context, node: tree.Number, env: Env) -> Tensor:
     if node.bold and node.value == 1:
         return ones(ctx)
     return ctx.knob(scalar(Rational(node.value)), env) if node.value > 1 else scalar(Rational(node.value))
+
+
+def _infinity(ctx: Context, node: tree.Special, env: Env) -> Tensor:
+    if node.kind != "infinity" or ctx.variables is not None:
+        raise Unlowerable("it holds something that is no number, vector or matrix", node)
+    return Tensor((), lambda: build.indicator(AnyOf()))
 
 
 def _name(ctx: Context, node: Name, env: Env) -> Tensor:
@@ -143,6 +150,7 @@ def _function(ctx: Context, node: tree.Call, env: Env) -> Tensor:
 
 _RULES: dict[type, Callable[[Context, Any, Env], Tensor]] = {
     tree.Number: _number,
+    tree.Special: _infinity,
     Name: _name,
     tree.Signed: _signed,
     tree.Terms: terms,

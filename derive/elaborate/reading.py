@@ -130,6 +130,7 @@ def _read(
         ctx.assume("the samples lie the other way round")
     _name_axes(ctx, declared)
     opened = {key: quantity_of(key, own.name, own.dims) for key, own in ctx.opened.items()}
+    opened |= {key: replace(opened[key], role="function") for key, own in ctx.opened.items() if own.function}
     lengths = {dim.name: dim.length for dim in ctx.dims if dim.length and not dim.name.isdigit()}
     return Read(ctx, build(), opened, lengths, build)
 

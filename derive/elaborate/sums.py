@@ -8,6 +8,7 @@ from sympy import Add, Expr, Integer
 from derive.algebra.expr import AllOf, Compare, Condition, Greatest, Holds, Total
 from derive.elaborate.calls import opaque
 from derive.elaborate.conditions import comparisons, in_set, restrictions
+from derive.elaborate.extrema import extremum
 from derive.elaborate.scope import Context, Env, Limit, Pending
 from derive.elaborate.tensor import ShapeError, Slot, Tensor, Unlowerable, mapped
 from derive.notation import names
@@ -94,9 +95,10 @@ def _has_values(relation: tree.Relation) -> bool:
 def big(ctx: Context, node: tree.Big, env: Env) -> Tensor:
     if node.operator == "prod" and ctx.variables is None:
         return opaque(ctx, node, env)
+    if node.operator == "prod":
+        raise Unlowerable("it holds a product over an index", node)
     if node.operator not in ("sum", "min", "max") or (node.operator != "sum" and not runs_over_index(node)):
-        what = "a product over an index" if node.operator == "prod" else f"an inner {node.operator}"
-        raise Unlowerable(f"it holds {what}", node)
+        return extremum(ctx, node, env)
     if node.operator != "sum" and isinstance(node.body, tree.Terms):
         # In "min_j a_j + b" the b may as well stand outside.
         last = node.body.terms[-1]

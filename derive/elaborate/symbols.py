@@ -266,7 +266,7 @@ def _usual(ctx: Context, name: Name, env: Env) -> Tensor | None:
     key, count = names.key(name), len(names.indices(name))
     if key == "e" and not count:
         return ones(ctx)
-    if (name.letter == "I" or (key == "delta" and count == 2)) and not name.marks and name.font != "cal":
+    if ((name.letter == "I" and count < 2) or (key == "delta" and count == 2)) and not name.marks and name.font != "cal":
         dim = ctx.dim()
         if count == 1 and name.letter == "I" and (stated := names.whole_key(name)[2:]) in ctx.scope.sizes:
             dim.merge(Dim(stated))

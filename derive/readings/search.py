@@ -214,9 +214,12 @@ class Search:
         if stay and is_confirmed and statuses <= {"holds", "silent"}:
             yield stay
             return
-        adopting = list(self._adoptions(state, unit, statuses)) if not is_marked else []
+        adopting = list(self._adoptions(state, unit, statuses)) if not (is_marked or self._stated_before(state, unit)) else []
         yield from adopting
         is_superseded = not world.named and any(m.world.posed is world.posed and m.reason == _LAGRANGIAN for m, _ in adopting)
+        is_plain = statement.stands_out or any(word in statement.features for word in ("dual", "result", "optimal"))
+        if stay and is_plain and any(_GUESSED in move.reason for move, _ in adopting) and not is_simple(statement.node):
+            stay = self._move(state, unit, stay[0].reading, back + COSTS["excuse"] * (statuses <= {"open", "silent"}), "its letters may not be multipliers")
         if stay and not is_superseded:
             if state.is_away and not is_confirmed and "fails" not in statuses:
                 stay = self._move(state, unit, candidates.in_world(world, unit), 0.0, "", is_away=True)
@@ -256,7 +259,7 @@ class Search:
             if reading is not None and base.letter and reading.world is not base:
                 price += COSTS["excuse"] * bool(reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base))
             elif reading is None and not state.trailing and (base is world or is_stand_in or unit.sketch) and self._may_guess(base, unit, statuses):
-                reading, reason = candidates.as_guessed(base, unit), "its multipliers may be other than they seem"
+                reading, reason = candidates.as_guessed(base, unit), _GUESSED
                 price += COSTS["silence"]
             if reading is not None and (reading.world is not world or not world.letter):
                 move = self._move(state, unit, reading, price, reason if base is world else f"it may belong to {base.where}")
@@ -302,6 +305,11 @@ class Search:
         is_likely = "dual" in statement.features or is_opposite or any(n.letter in ("alpha", "lambda") for n in sketch.variables)
         return (shares_data or is_numeric) and is_likely and not over_variables and "primal" not in statement.features
 
+    def _stated_before(self, state: State, unit: Unit) -> World | None:
+        found = self.candidates.as_primal(unit).world.posed if unit.sketch else None
+        again = (w for w in state.recent if found and w.stated.origin == "stated" == found.origin and w.stated.signature == found.signature)
+        return next(again, None)
+
     def _as_problem(self, state: State, unit: Unit, is_own: bool, may_be_dual: bool) -> Iterator[tuple[Move, State]]:
         candidates, world, statement = self.candidates, state.world, unit.first
         reading = candidates.as_primal(unit)
@@ -310,8 +318,7 @@ class Search:
         if reading.world.posed is None and not (unit.sketch and unit.sketch.constraints):
             yield self._move(state, unit, reading, price, _ELSEWHERE, world.posed is not None)
             return
-        again = (w for w in state.recent if reading.world.posed and w.stated.signature == reading.world.stated.signature)
-        if (same := next(again, None)) and same.stated.origin == "stated" == reading.world.stated.origin:
+        if same := self._stated_before(state, unit):
             move, target = self._move(state, unit, replace(reading, world=same), price, "")
             target.confirmed = statement
             yield move, target
@@ -325,6 +332,7 @@ class Search:
 
 
 _LAGRANGIAN = "it may give the multipliers anew"
+_GUESSED = "its multipliers may be other than they seem"
 _ELSEWHERE = "it may belong to another problem, or to a variant of this one"
 
 

@@ -73,7 +73,7 @@ def implied_world(notes: Notes, statement: Statement, written: Written) -> World
     listed = list(dict.fromkeys(map(names.key, written.arguments)))
     first_term = names.keys(getattr(body, "terms", (body,))[0])
     weights = {names.key(n): n for n in names.symbols(body) if could_be_multiplier(n) and names.key(n) not in first_term}
-    weights = {key: n for key, n in weights.items() if not listed or {key, names.key(names.stem(n))} & set(listed)}
+    weights = {key: n for key, n in weights.items() if not listed or {key, names.key(names.stem(n))} & {*listed, *notes.differentiated}}
     if not weights or not written.is_called_so:
         return None
     try:

@@ -1,5 +1,6 @@
 """The small edits that mend one false or meaningless formula, the cheapest first."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -35,6 +36,15 @@ from derive.roles.steps import Malformed, NoClaim, Reversed
 _MOST_PROBES = 90
 _DEAREST = 4.0
 _DEAREST_CLAIM = 2.5  # many relations hold at an optimum, so a dearer edit would meet one by chance
+
+
+def _with_repeats(text: str, edits: list[Edit]) -> list[Edit]:
+    """A wrong symbol is often wrong wherever it stands."""
+    alike = defaultdict(list)
+    for one in (one for one in edits if len(one.splices) == 1 and one.splices[0].start < one.splices[0].end):
+        alike[text[one.splices[0].start : one.splices[0].end], one.splices[0].text].append(one)
+    repeated = ({one.splices[0]: one.cost for one in group} for group in alike.values())
+    return edits + [edit(min(costs.values()) + 0.2, *costs) for costs in repeated if len(costs) > 1]
 
 
 class Mender:
@@ -141,4 +151,4 @@ class Mender:
         # The right side of an equation is the likelier to be at fault.
         terms.sort(key=lambda term: term.node.span[1] < self._formulas[-1].span[0])
         search = Search(probe, is_promising, _MOST_PROBES, lambda: self.dearest)
-        return search.run([one for one in relations if one.cost < 1], terms, lambda: (*relations, *self._other_edits()))
+        return search.run([one for one in relations if one.cost < 1], terms, lambda: _with_repeats(self._text, [*relations, *self._other_edits()]))

@@ -16,6 +16,7 @@ _SIGN = re.compile(r"[-+−–]")
 _EXTREMUM = re.compile(r"min|max|inf|sup|Min|Max")
 _OPPOSITE = {"min": "max", "max": "min", "inf": "sup", "sup": "inf", "Min": "Max", "Max": "Min"}
 _RELATION = re.compile(r"\\(?:[lg]eq?(?:q|slant)?|(?:prec|succ)eq|[lg]t)(?![A-Za-z])|[<>]=?|[=≤≥]")
+_ORDER = re.compile(r"_\s*(?:\{[^{}]*\}|\\[A-Za-z]+|.)$")
 _SPELT = {"<=": r"\le", ">=": r"\ge"}
 # For each sign, those that may have been meant, and the cost.
 _MEANT = {
@@ -178,6 +179,15 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             yield edit(1.7, Splice(part.base.span[1], part.span[1], ""))
         elif isinstance(part, tree.Norm) and id(part) not in squared:
             yield edit(1.3, after(part, "^2"))
+        if isinstance(part, tree.Norm) and not part.single:
+            order = _ORDER.search(text, part.body.span[1], part.span[1])
+            place = order.span() if order else (part.span[1], part.span[1])
+            yield from (edit(1.4, Splice(*place, other, trails=True)) for other in ("_*", "_1", "_2", r"_\infty"))
+    for product in (part for part in parts(formula) if isinstance(part, tree.Product)):
+        for factor, following in pairwise((*product.factors, None)):
+            is_matrix = isinstance(factor, Name) and factor.letter[0].isupper() and not isinstance(following, tree.Group)
+            if (is_matrix or isinstance(factor, tree.Group)) and "^" not in text[factor.span[1] - 4 : factor.span[1]]:
+                yield edit(1.7, after(factor, "^{-1}"))
     for term in all_terms(formula):
         if isinstance(term.body, tree.Number):
             alone = term.node is formula

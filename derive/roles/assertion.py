@@ -44,11 +44,12 @@ def asserted(case: Case, node: Node) -> str | None:
         return force_of(case, "displayed")
     if set(getattr(node, "signs", ())) <= {"<", ">", "!="} and not case.stance.premises:
         return "passing" if mood == "concluded" or statement.stands_out else None  # mostly a case, or Slater's condition
+    in_passing = "passing" if statement.stands_out and not case.undefined_in(node) else None
     is_starred = any(map(names.is_marked, names.symbols(node)))
     if mood == "stipulated":
         is_formula = bool(reached & world.named) and not is_simple(node) and set(getattr(node, "signs", ())) <= {"=", "<=", ">="}
         is_result = (is_starred and not free_letters(node)) or (statement.stands_out and _among_conditions(case))
-        return force_of(case) if is_formula or (is_result and not (is_simple(node) and free_letters(node))) else None
+        return force_of(case) if is_formula or (is_result and not (is_simple(node) and free_letters(node))) else in_passing
     if mood == "concluded" and (case.stance.premises or is_equation(node) or reached & world.named):
         return force_of(case)
     if reached & world.named and not is_simple(node):
@@ -59,4 +60,4 @@ def asserted(case: Case, node: Node) -> str | None:
     if _among_conditions(case) or (statement.stands_out and is_equation(node)):
         return force_of(case)
     is_solved = is_equation(node) and isinstance(getattr(node, "sides", (None,))[0], tree.Name)
-    return force_of(case) if is_solved and not is_simple(node) else None
+    return force_of(case) if is_solved and not is_simple(node) else in_passing

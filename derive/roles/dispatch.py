@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain as chain_ways
 
 from derive.discourse.sketches import Sketch
 from derive.discourse.stances import is_simple
+from derive.elaborate.calls import is_conjugate
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
-from derive.notation.binding import EQUALS, free_letters, is_equation, sides_of
+from derive.notation.binding import EQUALS, free_letters, is_equation, sides_of, unwrapped
 from derive.notation.declarations import declared_by, is_membership
 from derive.problems.parts import is_conic
 from derive.read import tree
@@ -22,7 +24,7 @@ from derive.roles.duals import domain_steps
 from derive.roles.gradients import gradient_ways, is_derivative, is_of_lagrangian
 from derive.roles.identities import identity_ways
 from derive.roles.relations import relation_ways
-from derive.roles.sides import side_of
+from derive.roles.sides import listed_under, side_of
 from derive.roles.smo import smo_steps
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, Unread, Way, Ways
 from derive.roles.values import spelt_out, value_steps
@@ -57,6 +59,8 @@ def _is_new_name(case: Case, side: Node) -> bool:
         name = side.factors[0] if isinstance(side, tree.Product) and is_call else None
         is_word = isinstance(name, Name) and not names.indices(name) and not case.known_in(name)
         return is_word and isinstance(name, Name) and not case.notes.definitions.named(names.key(name), case.statement) and not case.known_in(side) & case.world.named
+    if is_conjugate(case.notes, case.statement, head[0]) and not any(unwrapped(other)[0] for other in sides_of(case.statement.node)):
+        return False
     if "star" in head[0].marks and head[1] is None and case.known_in(replace(head[0], marks=())):
         return False  # data has no optimum, so this is a slip for some unknown
     known = case.known_in(head[0])
@@ -78,11 +82,22 @@ def _either(*options: Iterator[Way]) -> Iterator[Way]:
             continue
 
 
+def _first_readable(options: list[Iterator[Way]]) -> Iterator[Way]:
+    for option in options[:-1]:
+        try:
+            first = next(option)
+        except Unlowerable:
+            continue
+        return (yield from chain_ways([first], option))
+    yield from options[-1]
+
+
 def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step:
     """`others` are relations of which any would do as well: a side of a chain may go back to the first."""
     statement, world = case.statement, case.world
     condition = NoClaim(statement, node, "condition", "a condition, which need not hold")
-    if world.posed and case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node):
+    bound = {key for side in sides_of(node) for big in unwrapped(side)[0] for key in listed_under(case, big)}
+    if world.posed and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node)) and not bound:
         force = force_of(case, "displayed") if is_step and case.stance.mood != "supposed" else asserted(case, node)
         of_new_point = not case.known_in(node) & world.named and _has_new_point(case, node)
         if force and not of_new_point:
@@ -101,9 +116,11 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
         return NoClaim(statement, node, "declaration", "a declaration") if any(declared_by(node)) else condition
     if is_simple(node) and mood != "concluded" and not is_step and not statement.stands_out and not is_arithmetic:
         return condition
-    if world.posed and not case.reached_by(node) - case.known_in(node) - {getattr(case.scope.samples, "name", "")} and not any(names.places(name) or not _has_new_point(case, name) for name in names.symbols(node) if case.known_in(name)):
-        case = Case(World(case.notes), statement, case.notes)  # its x and z are any vectors
-    ways = Ways(_either(*(identity_ways(case, one, is_step) for one in (node, *others))))
+    alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
+    is_of_samples = any(names.places(name) or not _has_new_point(case, name) for name in names.symbols(node) if case.known_in(name))
+    # With no sample in it, its x and z are any vectors.
+    cases = [case, alone] if is_of_samples or case.reached_by(node) - case.known_in(node) - {getattr(case.scope.samples, "name", "")} else [alone, case]
+    ways = Ways(_first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases[: 1 + bool(world.posed)]]))
     otherwise: Remark = condition if is_imposed and is_step else Unread(statement, node, "no-problem", _NO_PROBLEM)
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
     return Claim(statement, node, force, ways, otherwise)
@@ -161,6 +178,17 @@ def _completed(case: Case, node: Node) -> list[Step]:
     return [Loose(statement, node, "loose-notation", "read as equal to zero"), _relation(case, zero, [], False)]
 
 
+def _is_worked_out(case: Case, side: Node) -> bool:
+    """A conjugate or an extremum has one value, so an equation for it is never imposed."""
+    head = names.head(side)
+    return bool(unwrapped(side)[0]) or (head is not None and is_conjugate(case.notes, case.statement, head[0]))
+
+
+def identity_steps(case: Case, node: Node) -> list[Step]:
+    chain = chain_of(case, node)
+    return _chain_steps(Case(World(case.notes), case.statement, case.notes), chain, node) if chain else []
+
+
 def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
     statement, sides, signs = case.statement, list(chain.sides), list(chain.signs)
     if len(sides) > 2 and set(signs) == {"="} and names.number(sides[-1]) is not None and all(isinstance(s, Name) for s in sides[:-1]):
@@ -184,7 +212,7 @@ def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
         sign, curly = signs[k - 1], getattr(whole, "curly", False)
         link = tree.Relation((sides[before], sides[k]), ("=" if sign == "approx" else sign,), curly, span=whole.span)
         back = [replace(link, sides=(sides[values[0]], sides[k]))] * (before != values[0] and set(signs[:k]) <= set(EQUALS))
-        is_step = is_chain and not (is_simple(whole) and len(sides) == 3)
+        is_step = (is_chain and not (is_simple(whole) and len(sides) == 3)) or _is_worked_out(case, sides[before])
         step = _relation(case, link, list(back), is_step)
         if sign == "approx" and isinstance(step, Claim):
             step = replace(step, force="denied")

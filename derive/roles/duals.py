@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.algebra.expr import AllOf, Compare, Condition, Total, free_indices, names_in
+from derive.algebra.expr import DEFINITE, AllOf, Compare, Condition, Total, free_indices, names_in
 from derive.discourse.statements import Statement
 from derive.elaborate.tensor import Unlowerable
 from derive.notation.binding import sides_of
@@ -102,7 +102,7 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
         return
     else:
         # An open domain is the objective's own: where it ends, the objective is undefined.
-        wanted = [c for c in dual.constraints if getattr(c, "sign", "") not in ("<", ">", "!=")]
+        wanted = [c for c in dual.constraints if getattr(c, "sign", "") not in ("<", ">", "!=") and not c.has(DEFINITE)]
     signs = [c for c in derivation.kkt.dual if names_in(c) & world.multipliers <= world.named]
     has_list = any(statement is not case.statement for statement, _ in written)
 

@@ -149,6 +149,9 @@ class Grounded(Generic[Built]):
         formulas = list(Tuple(*(self.built if isinstance(self.built, tuple) else (self.built,)), *self.premises))
         case, quantities, choices = self.case, {}, []
         for key, quantity in self.read.opened.items():
+            if quantity.role == "function":
+                quantities[key] = quantity
+                continue
             others = set(self.read.opened) | case.world.variables
             quantities[key], assumed = with_facts(quantity, case.notes, case.statement, S.Zero, formulas, others - {key})
             choices += [Choice("usual", assumed)] * bool(assumed)

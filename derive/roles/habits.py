@@ -43,7 +43,7 @@ def labels_of(world: World) -> Quantity | None:
 def margins(world: World) -> list[Constraint]:
     """The inequalities whose multipliers mark the support vectors."""
     data = {quantity.name for quantity in world.problem.quantities if quantity.role == "data"}
-    families = [c for c in world.problem.constraints if len(c.indices) == 1 and not c.is_equality]
+    families = [c for c in world.problem.constraints if len(c.indices) == 1 and c.is_inequality]
     return [c for c in families if names_in(c.relation) & data]
 
 
@@ -54,7 +54,7 @@ def is_active(constraints: list[Constraint], index: Index) -> Condition:
 
 def _bounds(world: World, index: Index) -> list[Constraint]:
     families = [c for c in world.problem.constraints if [i.size for i in c.indices] == [index.size]]
-    return [c for c in families if not c.is_equality and c not in margins(world)]
+    return [c for c in families if c.is_inequality and c not in margins(world)]
 
 
 def is_off_bounds(world: World, index: Index) -> list[Condition]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from sympy import Pow, Tuple, log
+from sympy import Pow, Rational, Tuple, log
 
 from derive.algebra.expr import Absolute, Compare, Condition, names_in
 from derive.algebra.quantity import Bound
@@ -13,7 +13,7 @@ from derive.discourse.statements import Statement
 from derive.elaborate.scope import Scope
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
-from derive.notation.binding import is_equation
+from derive.notation.binding import is_equation, sides_of
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Node
@@ -56,6 +56,15 @@ def charitably(found: Grounded[object], goal: Condition) -> tuple[dict[str, obje
     return dict(quantities), (Choice("silence", f"{', '.join(quantities)} > 0"),) * bool(quantities)
 
 
+def rounded(node: Node, claim: Condition) -> Condition | None:
+    """A decimal is right if it is the rounding."""
+    value = names.number(sides_of(node)[-1]) if isinstance(node, tree.Relation) else None
+    if value is None or not isinstance(claim, Compare) or claim.sign != "=":
+        return None
+    digits = next((k for k in range(12) if (value * 10**k).denominator == 1), 0)
+    return Compare(Absolute(claim.left - claim.right), "<=", Rational(1, 2 * 10**digits)) if digits else None
+
+
 def _fault(found: Grounded[Condition], words: str, if_near: bool) -> Fault:
     claim = found.built
 
@@ -72,10 +81,13 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     claim = found.built
     is_arithmetic = not names_in(claim)
     is_derived = bool(premises_of(case)) and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts)) and not found.ctx.opaque
-    is_claimed = is_arithmetic or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
-    is_sure = is_arithmetic or (is_step and isinstance(claim, Compare) and names_in(claim.left) == names_in(claim.right))
+    is_worked_out = is_step and "optimised" in found.ctx.traits
+    is_claimed = is_arithmetic or is_worked_out or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
+    is_sure = is_arithmetic or is_worked_out or (is_step and isinstance(claim, Compare) and names_in(claim.left) == names_in(claim.right))
     fault = _fault(found, "the sides" if is_equation(node) else "false as it stands", not is_sure) if is_claimed else None
     yield found.way(claim, fault=fault)
+    if (near := rounded(node, claim)) is not None:
+        yield found.way(near, message="the rounded value")
     quantities, choices = charitably(found, claim)
     if quantities:
         yield found.way(claim, fault=fault, quantities=quantities, choices=choices)

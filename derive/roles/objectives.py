@@ -1,22 +1,23 @@
 """Compares a formula in the multipliers with the Lagrangian, and with the dual function."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy import Add, Expr
 
-from derive.algebra.expr import Compare, Condition, Total, names_in
+from derive.algebra.expr import Compare, Condition, Indicator, Total, names_in
 from derive.algebra.normal import is_positive, normal
 from derive.algebra.substitute import substitute
 from derive.duality.convexity import is_convex
+from derive.duality.least import least_value
 from derive.duality.scope import Scope
 from derive.elaborate.tensor import ShapeError, UnknownSymbol, Unlowerable
 from derive.elaborate.unfold import has_positions
 from derive.notation import names
 from derive.read.tree import Node
 from derive.roles.case import Case
-from derive.roles.grounds import Grounded, ground, number_job, stated_facts
+from derive.roles.grounds import Grounded, ground, number_job, stated_facts, unfolded
 from derive.roles.relations import NO_FEATURE_MAP, lacks_feature_map
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.wording import departure
@@ -102,10 +103,6 @@ def _maximised(world: World, written: Expr, closed: Expr, domain: tuple[Conditio
     absent = (names_in(closed) & world.multipliers) - names_in(written)
     if not absent or any(absent & names_in(condition) for condition in domain):
         return None
-    try:
-        from derive.duality.least import least_value
-    except ImportError:
-        return None
     least = least_value(-world.sign * closed, tuple(sorted(absent)), world.quantities)
     return -world.sign * least.value if least and not least.domain else None
 
@@ -150,7 +147,12 @@ def value_ways(case: Case, node: Node, latitude: Latitude) -> Iterator[Way]:
         details: dict[str, Any] = {"code": "dual-function", "message": words, "written": written, "correct": correct}
         details |= {"choices": (Choice(kind, f"the dual objective is taken {how}"),) * bool(kind)}
         details |= {"assuming": ("the multipliers lie in the dual's domain",) * (level is Level.EVERYWHERE)}
-        return found.way(Compare(written, "=", value), level, fault, hypotheses=hypotheses, **details)
+        found_way = found.way(Compare(written, "=", value), level, fault, hypotheses=hypotheses, **details)
+        # Where an indicator stands for the domain, it must be the whole of it.
+        limits = [indicator.args[0] for indicator in written.atoms(Indicator)]
+        signs = world.derivation.kkt.dual
+        inside = [unfolded(c, (*limits, *signs), found.quantities, {}) for c in closed[1]] if limits and closed else []
+        return replace(found_way, sequents=(*found_way.sequents, *inside))
 
     mismatch = as_lagrangian if is_whole and not closed else Fault("dual-mismatch", message)
     yield way(sign * target, fault=mismatch if is_known and not found.strangers else None)

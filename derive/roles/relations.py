@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Rational
-
-from derive.algebra.expr import Absolute, AllOf, Compare, Condition, Entry, Implies, Total, free_indices, names_in
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total, free_indices, names_in
 from derive.algebra.normal import vanishes
 from derive.algebra.printing import plain
 from derive.discourse.statements import Statement
@@ -14,13 +12,13 @@ from derive.elaborate.scope import Scope, Slip
 from derive.elaborate.symbols import resolve
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
-from derive.notation.binding import is_equation, sides_of
+from derive.notation.binding import is_equation
 from derive.read import tree
 from derive.read.tree import Node
 from derive.roles import habits
 from derive.roles.case import Case
 from derive.roles.grounds import Grounded, ground, premises_of, relation_job, stated_facts
-from derive.roles.identities import from_lines_above
+from derive.roles.identities import from_lines_above, rounded
 from derive.roles.optima import at_known_optimum
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.world import Level
@@ -30,15 +28,6 @@ NO_FEATURE_MAP = "the problem passes its samples through a feature map, and this
 
 def lacks_feature_map(found: Grounded[object]) -> bool:
     return found.case.world.stated.primal.mapped and "raw" in found.ctx.traits and "mapped" not in found.ctx.traits
-
-
-def rounded(node: Node, claim: Condition) -> Condition | None:
-    """A decimal is right if it is the rounding."""
-    value = names.number(sides_of(node)[-1]) if isinstance(node, tree.Relation) else None
-    if value is None or not isinstance(claim, Compare) or claim.sign != "=":
-        return None
-    digits = next((k for k in range(12) if (value * 10**k).denominator == 1), 0)
-    return Compare(Absolute(claim.left - claim.right), "<=", Rational(1, 2 * 10**digits)) if digits else None
 
 
 def _two_points(case: Case, node: Node) -> frozenset[str]:

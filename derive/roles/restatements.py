@@ -1,6 +1,7 @@
 """A primal problem, stated for the first time or said to be one that was stated before."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Add, Expr
 
@@ -9,11 +10,13 @@ from derive.algebra.normal import normal
 from derive.discourse.sketches import Sketch
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
+from derive.notation.binding import is_equation, sides_of, unwrapped
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Node
 from derive.roles.case import Case, could_be_multiplier
 from derive.roles.declarations import declaration_steps
+from derive.roles.dispatch import identity_steps
 from derive.roles.grounds import ground, relation_job
 from derive.roles.objectives import read_value
 from derive.roles.slips import notation_slips
@@ -21,16 +24,29 @@ from derive.roles.steps import Claim, Fault, NoClaim, Step, Unread, Way, Ways
 from derive.roles.world import World
 
 
+def _claims(case: Case, node: Node) -> list[Step]:
+    """min F = G says what the minimum is, where both can be worked out. Else it only states a problem."""
+    formulas = [side for side in sides_of(node) if not names.head(unwrapped(side)[1])]
+    operators = [big.operator for side in sides_of(node) for big in unwrapped(side)[0]]
+    if not is_equation(node) or len(formulas) < 2 or not operators or any("arg" in operator for operator in operators):
+        return []
+    primal = NoClaim(case.statement, node, "primal", "part of a primal problem")
+    return [replace(step, otherwise=primal) for step in identity_steps(case, node) if isinstance(step, Claim)]
+
+
 def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) -> list[Step]:
     """A primal is what the rest is held to, and claims nothing. One that the notes call a dual is not vouched for."""
     steps: list[Step] = []
     said, unknowns = sketch.statement.features, sketch.variables or names.symbols(sketch.objective)
     is_dual = "called dual" in said or ("dual" in said and any(map(could_be_multiplier, unknowns)))
+    is_dual = is_dual and not any(name.letter in ("x", "w", "theta") and not names.indices(name) for name in unknowns)
     is_dual = is_dual and (case.world.posed is None or case.world.stated.origin != "marked")
     for statement in sketch.statements:
         node = statement.node
         if isinstance(node, tree.Unreadable):
             steps.append(Unread(statement, node, "unreadable", f"could not be read: {node.reason}"))
+        elif statement is sketch.statement and not sketch.constraints and (claims := _claims(case, node)):
+            steps += claims
         elif statement is sketch.statement and is_dual:
             steps.append(Unread(statement, node, "no-problem", "it was not matched to any primal problem"))
         elif is_membership(node) and statement is not sketch.statement:

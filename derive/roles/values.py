@@ -221,8 +221,8 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
             side = spelt_out(case, side)
         if wrong := _wrong_sense(case, side, sketch is not None):
             own = [replace(wrong, until=sketch.constraints[-1] if sketch and sketch.constraints else None)]
-        elif side.is_formula and side.kind != "objective" and _is_one_block(case, side, sides):
-            return [Unread(statement, statement.node, "undecided", "it optimises only a part of the Lagrangian")]
+        elif side.is_formula and side.kind != "objective" and _is_one_block(case, side, sides) and not (sketch and sketch.constraints):
+            return None if len(sides) > 1 else [Unread(statement, statement.node, "undecided", "it optimises only a part of the Lagrangian")]
         elif side.is_formula and side.kind != "objective" and (side.wrappers or not is_tied or not is_equal):
             first = is_first and not any(other.is_formula and other.kind != "objective" for other in sides[:k])
             ways = Ways(_formula_ways(case, side, _latitude(case, sides, k, sketch, first)))

@@ -80,7 +80,7 @@ class Posed:
         """Equal for two statements of one problem."""
         symbols = self.problem.symbols
         constraints = frozenset(
-            (c.is_equality, normal(c.expression.xreplace(renamed), symbols))
+            (c.is_equality, c.is_inequality, normal(c.expression.xreplace(renamed), symbols))
             for c in self.problem.constraints[: self.own]
             if (renamed := {i: Index(f"#s{k}", i.size) for k, i in enumerate(c.indices)}) is not None
         )
