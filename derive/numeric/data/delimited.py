@@ -10,7 +10,7 @@ import numpy as np
 
 from derive.errors import InputError
 from derive.numeric.data.decimal_marks import with_decimal_points
-from derive.numeric.data.label_column import LABEL_NAMES, headed_as_label, requested, without_remarks
+from derive.numeric.data.label_column import LABEL_NAMES, closing_text, headed_as_label, headed_as_remarks, requested
 from derive.numeric.data.numbers import ENTRIES
 from derive.numeric.data.table import MISSING, Table
 
@@ -50,13 +50,16 @@ def read_delimited(text: str, path: str, label: str | None) -> Table:
         named: int | None = requested(label, titles, columns, path)
     else:
         named = headed_as_label(titles, cells, path) if titles else None
-    width = len(kept) if named is None else without_remarks(cells, named)
-    notices += [f"column {column} is skipped, since it holds text" for column in columns[width:]]
-    cells, columns, titles = cells[:, :width], columns[:width], titles and titles[:width]
+    remarks = {*headed_as_remarks(titles or (), cells), *([] if named is None else closing_text(cells, named))} - {
+        named
+    }
+    used = [k for k in range(len(columns)) if k not in remarks] or list(range(len(columns)))
+    notices += [f"column {columns[k]} is skipped, since it holds text" for k in sorted(remarks) if k not in used]
+    cells, columns, titles = cells[:, used], tuple(columns[k] for k in used), titles and tuple(titles[k] for k in used)
     plain = with_decimal_points(
         cells, delimiter, lambda row, column: f"{path}: row {rows[row].line}, column {columns[column]}"
     )
-    lines, chosen = tuple(row.line for row in rows), width - 1 if named is None else named
+    lines, chosen = tuple(row.line for row in rows), len(used) - 1 if named is None else used.index(named)
     return Table(path, cells, plain, lines, columns, titles, chosen, named is not None, tuple(notices))
 
 
@@ -102,7 +105,9 @@ def _layout(rows: list[_Row]) -> tuple[_Row | None, list[_Row], list[str]]:
     headers = [k for k in range(first) if not rows[k].has_number and _may_head(rows[k], width)]
     header: _Row | None
     if headers:
-        header, start = rows[headers[-1]], headers[-1] + 1
+        # A row of units may stand under the names.
+        naming = [k for k in headers if LABEL_NAMES.intersection(cell.strip().casefold() for cell in rows[k].cells)]
+        header, start = rows[(naming or headers)[-1]], headers[-1] + 1
     elif _is_numbered_header(rows[first], rows[first + 1 : first + _SAMPLE]):
         header, start = rows[first], first + 1
     else:

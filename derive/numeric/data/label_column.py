@@ -1,6 +1,7 @@
 """Which column of a table holds the labels or targets, and which columns are only remarks."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from derive.numeric.data.table import MISSING, NEGATIVE, POSITIVE
 
 LABEL_NAMES = frozenset({"y", "label", "labels", "class", "target"})
 
+_REMARK_NAMES = frozenset({"remark", "note", "comment", "description"})
 _QUANTITY = re.compile(r"\W*\d")  # such as $5 or 12 kg
 
 
@@ -38,12 +40,14 @@ def headed_as_label(header: tuple[str, ...], cells: np.ndarray, path: str) -> in
     return found[-1] if found else None
 
 
-def without_remarks(cells: np.ndarray, label: int) -> int:
-    """How many columns are left without those of text that end the rows, after the label."""
-    width = cells.shape[1]
-    while width - 1 > label and _is_text(cells[:, width - 1]):
-        width -= 1
-    return width
+def headed_as_remarks(header: tuple[str, ...], cells: np.ndarray) -> list[int]:
+    named = (k for k, name in enumerate(header) if name.casefold().removesuffix("s") in _REMARK_NAMES)
+    return [k for k in named if not all(map(_QUANTITY.match, cells[:, k]))]
+
+
+def closing_text(cells: np.ndarray, label: int) -> list[int]:
+    """The columns of text that end the rows, after the label."""
+    return list(takewhile(lambda k: _is_text(cells[:, k]), range(cells.shape[1] - 1, label, -1)))
 
 
 def _y_is_a_coordinate(names: list[str], last: np.ndarray) -> bool:
@@ -53,10 +57,7 @@ def _y_is_a_coordinate(names: list[str], last: np.ndarray) -> bool:
 
 def _is_text(column: np.ndarray) -> bool:
     """Quantities with units, truth values and gaps are features to be mended, and are not passed over."""
-    if any(map(_QUANTITY.match, column)):
-        return False
-    words = _words(column)
-    return words == {""} or not words <= MISSING | POSITIVE | NEGATIVE
+    return not any(map(_QUANTITY.match, column)) and not _words(column) <= MISSING | POSITIVE | NEGATIVE
 
 
 def _words(column: np.ndarray) -> set[str]:
