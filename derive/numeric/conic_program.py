@@ -26,7 +26,7 @@ def conic_optima(model: Model, progress: Progress) -> Iterator[Point]:
     """Every variable and multiplier, roughly. Then again, if the answer shows that the cones were badly scaled."""
     standard, form = model.derivation.standard, conic_form(model.derivation.standard)
     lifted = model.with_standard(replace(standard, quantities=form.quantities))
-    point, units = model.variables.zeros(), dict[str, float]()
+    point, units = model.origin(), dict[str, float]()
     for attempt in range(_ATTEMPTS):
         sizes = model.evaluate([(like, free_indices(like)) for _, like in form.units], point)
         used, units = units, {name: typical(size) for (name, _), size in zip(form.units, sizes, strict=True)}

@@ -97,6 +97,14 @@ class Model:
         inverted = {entry.name for formula in formulas for entry in formula.atoms(Inverse)} if definite else set()
         return {**self.data, **{inverse_key(name): inverse(self.data[name]) for name in inverted}}
 
+    def origin(self) -> Point:
+        """Zero for the author's variables, and for those that lifting added, the terms that they stand for."""
+        point = self.variables.zeros()
+        for lift in self.derivation.lifts:
+            (value,) = self.evaluate([(lift.term, lift.entry.indices)], point)
+            point[lift.entry.name] = np.where(np.isfinite(value), value, 0)
+        return point
+
     def with_standard(self, standard: Problem) -> "Model":
         """The same data under a rewritten problem."""
         return replace(self, derivation=replace(self.derivation, standard=standard))

@@ -32,7 +32,7 @@ class PrimalDual:
         working = self._working.model
         if working.equalities.all():  # nothing to guess about which constraints bind
             zero = working.multipliers.zeros()
-            yield from (("newton", verdict) for verdict in self._polished(working.variables.zeros() | zero))
+            yield from (("newton", verdict) for verdict in self._polished(working.origin() | zero))
         with suppress(NoCone):
             for guess in conic_optima(working, self.progress):
                 yield from (("clarabel", verdict) for verdict in self._polished(guess))
