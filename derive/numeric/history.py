@@ -16,6 +16,8 @@ _FEASIBLE = 1e-7
 
 def history(model: Model, iterates: Sequence[Point], end: tuple[float, float]) -> History:
     """Only feasible points are counted, so that each value is a true bound on the optimum."""
+    if not iterates:
+        return ()
     chosen = np.unique(np.linspace(0, len(iterates) - 1, min(len(iterates), _MOST_POINTS)).round().astype(int))
     with np.errstate(all="ignore"):
         return (*(_bounds(model, iterates[number]) for number in chosen), end)

@@ -26,7 +26,7 @@ from derive.numeric.result import DecisionFunction, Exact, Result, Witness
 from derive.numeric.search import Search
 from derive.numeric.structure import is_rational
 from derive.numeric.witness import infeasibility, unboundedness, with_common_point
-from solve.arithmetic import fractions, rational
+from solve.arithmetic import fractions, is_exact, rational
 from solve.polish import MOST_EXACT_FREE
 from solve.program import Progress, TooLarge
 from solve.solution import TOLERANCE
@@ -155,7 +155,8 @@ class _Job:
             )
         if search.best is None:
             return replace(blank, message=self._why_inaccurate(search))
-        if search.settled and search.stop and search.stop.reason in ("empty", "unbounded"):
+        stop = search.stop
+        if search.settled and stop and is_exact(stop.point) and stop.reason in ("empty", "unbounded"):
             message = "This is optimal within rounding. Taken as exact decimals the data have no optimum: see --exact."
             blank = replace(blank, message=message)
         return self._result(blank, search, search.best, self.working.restore(search.best.found))

@@ -18,7 +18,9 @@ from derive.duality.derivation import Derivation, Dual
 from derive.duality.kernels import KernelForm
 from derive.errors import InputError
 from derive.numeric.bind import Instance, bind
+from derive.numeric.dual_program import is_quadratic
 from derive.numeric.kernels import Kernel, make_kernel
+from derive.numeric.model import Model
 from derive.numeric.result import Result
 from derive.numeric.run import solve_dual
 from derive.properties.feasible import project
@@ -112,10 +114,12 @@ class Trial:
 
     @cached_property
     def result(self) -> Result:
+        # Clarabel starts from the primal, and would find its optimum even if the dual lacked a constraint.
+        method = "slsqp" if self.derivation.dual and is_quadratic(Model(self.derivation, self.instance.sizes)) else None
         if self.choice:
             settings = {f"kernel.{name}": value for name, value in self.choice.settings.items()}
-            return solve_dual(self.derivation, self.data, kernel=self.choice.spec, settings=settings)
-        return solve_dual(self.derivation, self.data)
+            return solve_dual(self.derivation, self.data, kernel=self.choice.spec, settings=settings, method=method)
+        return solve_dual(self.derivation, self.data, method=method)
 
     @cached_property
     def status(self) -> str:
