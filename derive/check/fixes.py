@@ -16,15 +16,18 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     outcome, move = judgement.outcome, judgement.move
     if outcome is None or move is None or not isinstance(judgement.evidence, Witness | Malformation):
         return judgement
-    is_far = outcome.slip >= COSTS["far slip"]
+    is_far = outcome.is_far
     if judgement.margin + is_far * (COSTS["far slip"] - COSTS["near slip"]) < MARGIN:
         return judgement
     case = candidates.case(move.world, outcome.step.statement)
     retrial = Retrial(outcome, case, move.unit, move.reading, judgement.step.statement)
-    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, may_retype=judgement.margin >= MARGIN))[0]
-    if found and found.cost is not None and is_far:
+    may_retype = judgement.margin - COSTS["unmended"] * is_far >= MARGIN
+    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, may_retype))[0]
+    if is_far and found and found.cost is not None:
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
-        judgement = replace(judgement, margin=judgement.margin + saving)
+        return replace(judgement, mending=found, margin=judgement.margin + saving)
+    if is_far and judgement.margin >= MARGIN:
+        return replace(judgement, mending=found, margin=judgement.margin - COSTS["unmended"], excuse="it may have been misread, since no small edit mends it")
     return replace(judgement, mending=found)
 
 
@@ -33,7 +36,7 @@ def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
     found, world, root = judgement.mending, judgement.world, judgement.follows or judgement
     if found is None or not found.is_sure:
         return False
-    if judgement.outcome and judgement.outcome.slip == COSTS["number slip"] and isinstance(judgement.evidence, Witness):
+    if judgement.outcome and judgement.outcome.kind == "number slip":
         return False  # another number is another answer, and not the same one mended
     if judgement.way and cost_of(judgement.way.choices) > COSTS["silence"]:
         return False

@@ -170,9 +170,9 @@ def judged(explained: Explained) -> Judgement:
         if isinstance(evidence, Witness):
             # The search took it to hold, so the rival explanations were never tried against this slip.
             late = slip_in(evidence.way, evidence.sequent)
-            outcome = replace(outcome, way=evidence.way, broken=evidence.sequent, slip=late[0] if late else 0.0)
-            slip, excuse = late[0] if late else 0.0, way_out(step)
-            evidence, rival = evidence if late else _unexplained(step, ""), min(rival, COSTS["switch"] - slip)
+            outcome = replace(outcome, status="fails", way=evidence.way, broken=evidence.sequent, kind=late.kind if late else "far slip")
+            slip, excuse = outcome.slip, way_out(step)
+            evidence, rival = evidence if late else _unexplained(step, ""), min(rival, COSTS["switch"] + COSTS["unexplained"] - slip)
     elif outcome.status != "fails":
         evidence = _unexplained(step, "")
     elif outcome.way is None or outcome.broken is None:

@@ -117,7 +117,7 @@ class Unfolding:
         if not any(index.size.name in self._fixed for index in node.indices):
             return Entry(node.name, *places)
         old = self._known.get(node.name, Quantity(node.name))
-        if old.definite:
+        if old.definite and any(index.size.name not in self._whole for index in node.indices):
             raise Unlowerable("it names fixed places in a definite matrix")
         if old.symmetric:
             places = sorted(places, key=lambda place: place if isinstance(place, int) else _MOST_PLACES + 1)
@@ -130,7 +130,7 @@ class Unfolding:
         shown = sum(isinstance(place, Index) for place in places[: old.shown])
         axes = tuple(index.size for index in running)
         self.quantities.setdefault(
-            name, replace(old, name=name, axes=axes, latex=spelt, shown=shown, symmetric=old.symmetric and len(axes) == 2)
+            name, replace(old, name=name, axes=axes, latex=spelt, shown=shown, definite="", symmetric=old.symmetric and len(axes) == 2)
         )
         return Entry(name, *running)
 

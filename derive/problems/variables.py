@@ -24,6 +24,10 @@ def _is_plain(part: Node) -> bool:
     return not isinstance(part, _NOT_PLAIN) and not (isinstance(part, Name) and names.indices(part))
 
 
+def _is_lone(term: Node) -> bool:
+    return isinstance(term.term if isinstance(term, tree.Signed) else term, Name)
+
+
 def _optimised(node: Node) -> Iterator[Name]:
     """In each term of an objective, the symbol that is least like a coefficient."""
     node = names.bare(node)
@@ -31,7 +35,7 @@ def _optimised(node: Node) -> Iterator[Name]:
         yield node
     elif isinstance(node, tree.Terms):
         terms = [list(_optimised(term)) for term in node.terms]
-        lone = [isinstance(t.term if isinstance(t, tree.Signed) else t, Name) for t in node.terms]
+        lone = list(map(_is_lone, node.terms))
         yield from (name for found in terms for name in found if all(lone) or name.letter not in ("y", "t", "b", "d"))
     elif isinstance(node, tree.Product):
         found = names.head(node)
@@ -86,6 +90,8 @@ def variables_of(
             unknowns = [key for key in present if key[0] in "xyzuvwst" and key.partition("_")[0] == key[0]]
             found += [key for key in unknowns if not notes.declarations(key, sketch.statement, 0)]
         if set(found) & set(in_constraints):
+            constants = {key for term in getattr(objective[0], "terms", ()) if _is_lone(term) for key in _keys(term)}
+            found = [key for key in found if key in in_constraints or key not in constants or key in INTERCEPTS]
             found = [key for key in found if key in in_constraints or not _is_target(key, objective)]
     signed = {names.key(d.name) for node in relations for d in declared_by(node) if d.low and not d.low.strict}
     indexed = {names.key(name) for node in objective + relations for name in names.symbols(node) if names.indices(name)}

@@ -11,7 +11,8 @@ COSTS = {
     "unexplained": 1.5,  # it is neither shown to hold nor to fail
     "near slip": 1.0,  # one small change would make it true
     "number slip": 2.0,  # it gives a symbol the wrong number, and any number is one change away
-    "far slip": 5.5,  # or it has no meaning. Where an edit is found that mends it, it costs what that edit does
+    "far slip": 3.0,  # or it has no meaning. Where an edit is found that mends it, it costs what that edit does
+    "unmended": 2.5,  # on top of that where none is found: most such formulas were misread
     # Taking it to claim nothing, by how plainly it is asserted.
     "denied": 0.5,
     "passing": 2.9,
@@ -30,8 +31,8 @@ COSTS = {
     "unread": 3.0,  # a premise or a definition was passed over
     "excuse": 2.5,  # a reading that would make it true, and that the notes do not support
     # Going from one problem to another.
-    "switch": 5.0,
-    "switch after a break": 2.5,  # a heading, a long silence, or a problem that was not read
+    "switch": 4.0,
+    "switch after a break": 1.5,  # a heading, a long silence, or a problem that was not read
     "switch as announced": 0.5,  # the words name a variant, or an earlier problem
     "return": 1.0,
     "stand-in": 1.5,  # a problem that the notes do not state

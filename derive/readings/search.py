@@ -25,6 +25,7 @@ _PATIENCE = 8  # units for which it may trail
 _REMEMBERED = 5  # problems to which the notes may go back
 _SILENCE = 40  # statements after which a problem's letters may have been reused
 _SILENT_PARAGRAPHS = 6
+_VOUCHED = 3  # formulas, after which a problem is trusted however it was come by
 _NEVER = 50.0
 
 
@@ -36,6 +37,7 @@ class State:
     confirmed: Statement | None = None  # the latest formula that stated the problem or vouched for it
     recent: tuple[World, ...] = ()
     mistakes: tuple[Outcome, ...] = ()
+    vouched: int = 0  # formulas that held in this problem
     trailing: int = 0  # units since it last led
     ahead: float = inf  # the cost of the best way on from here
 
@@ -128,8 +130,12 @@ class Search:
 
         for statement in dict.fromkeys(outcome.step.statement for outcome in best.outcomes):
             own = [outcome for outcome in best.outcomes if outcome.step.statement is statement]
-            rivals = ((m.total - best.total, m.reason) for m in moves if m is not best and not is_at_fault(m, statement) and (m.world is not best.world or is_at_fault(best, statement)))
-            accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["far slip"]]
+            others = [m for m in moves if m is not best and not is_at_fault(m, statement)]
+            if not any(outcome.needs_world for outcome in own if outcome.status == "fails"):
+                # Where the problem plays no part, failing to read the formula under another one explains nothing.
+                others = [m for m in others if any(o.status == "holds" and o.step.statement is statement for o in m.outcomes)]
+            rivals = ((move.total - best.total, move.reason) for move in others)
+            accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["displayed"]]
             accuser = min(accusers, key=lambda move: move.total, default=None)
             is_problem = any(getattr(outcome.step, "code", "") == "primal" for outcome in best.outcomes)
             is_settled = any(outcome.status in ("holds", "fails") for outcome in own)
@@ -163,7 +169,7 @@ class Search:
         for outcome in sifted(reading.steps, frozenset(m.step.statement.number for m in mistakes)):
             outcomes.append(blamed(reading.world, outcome, mistakes))
             mistakes += (outcomes[-1],) * (outcome.status == "fails")
-        cost = price + cost_together(outcomes)
+        cost = price + max(cost_together(outcomes), COSTS["unexplained"] if reason == _ELSEWHERE and is_away else -inf)
         is_confirmed = world is not state.world or any(outcome.confirms for outcome in outcomes)
         recent = (world, *(other for other in state.recent if other.posed is not world.posed))
         target = State(
@@ -173,6 +179,7 @@ class Search:
             unit.first if is_confirmed else state.confirmed,
             tuple(other for other in recent if other.posed)[:_REMEMBERED],
             mistakes[-12:],
+            state.vouched * (world.posed is state.world.posed) + sum(outcome.confirms for outcome in outcomes),
             0 if world is not state.world else state.trailing,
         )
         return Move(state, unit, reading, outcomes, cost, reason), target
@@ -192,6 +199,7 @@ class Search:
         is_after_break = last.section != statement.section or statement.number - last.number > _SILENCE
         is_after_break = is_after_break or statement.paragraph - last.paragraph > _SILENT_PARAGRAPHS
         is_unsure = world.stated.origin in ("catalogue", "implied") or (world.stated.is_doubtful and not world.is_confirmed)
+        is_unsure = is_unsure and (world.stated.origin == "implied" or state.vouched < _VOUCHED)
         if state.is_away or is_shadowed or is_unsure or (is_after_break and _topic(world, statement) <= 0):
             return COSTS["switch after a break"]
         return COSTS["switch"]
@@ -258,7 +266,7 @@ class Search:
             reading, reason = candidates.as_lagrangian(base, unit), _LAGRANGIAN
             if reading is not None and base.letter and reading.world is not base:
                 price += COSTS["excuse"] * bool(reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base))
-            elif reading is None and not state.trailing and (base is world or is_stand_in or unit.sketch) and self._may_guess(base, unit, statuses):
+            elif reading is None and state.trailing < 3 and (base is world or is_stand_in or unit.sketch) and self._may_guess(base, unit, statuses):
                 reading, reason = candidates.as_guessed(base, unit), _GUESSED
                 price += COSTS["silence"]
             if reading is not None and (reading.world is not world or not world.letter):

@@ -26,18 +26,30 @@ class Outcome:
     status: Literal["holds", "fails", "open", "silent"]
     way: Way | None = None
     broken: Sequent | None = None
-    slip: float = 0.0  # the cost of its being the author's slip
+    kind: str = "near slip"  # of the slip, if it is the author's
     excuse: tuple[float, str] = (0.0, "")  # the cheapest way out of that in the same world, and what it is
     follows: "Outcome | None" = None
     definition: Definition | None = None  # in which the slip lies, if not in the formula itself
 
     @property
-    def confirms(self) -> bool:
-        """Whether its holding says something of the world."""
-        if self.status != "holds" or self.way is None or self.way.rests_on:
-            return False
+    def slip(self) -> float:
+        return COSTS[self.kind] + cost_of(self.way.choices if self.way else ())
+
+    @property
+    def is_far(self) -> bool:
+        return self.status == "fails" and self.kind == "far slip"
+
+    @property
+    def needs_world(self) -> bool:
+        if self.way is None:
+            return True
         uses_ours = any(name.endswith(OURS) for goal, _ in self.way.sequents for name in names_in(goal))
         return self.way.code != "identity" and (self.way.code != "gradient" or uses_ours)
+
+    @property
+    def confirms(self) -> bool:
+        """Whether its holding says something of the world."""
+        return self.status == "holds" and self.way is not None and not self.way.rests_on and self.needs_world
 
     @property
     def cost(self) -> float:
@@ -62,11 +74,11 @@ def first_broken(way: Way) -> Sequent | None:
     return None if is_vacuous(way) else next((sequent for sequent in way.sequents if not plausible(*sequent)), None)
 
 
-def slip_in(way: Way, broken: Sequent) -> tuple[float, Definition | None] | None:
-    """Its cost, and the definition at fault if one is. None where it is too far from true to be meant as a claim."""
+def slip_in(way: Way, broken: Sequent) -> Nearness | None:
+    """None where it is too far from true to be meant as a claim."""
     assert way.fault is not None
-    kind, definition = Nearness("near slip") if way.fault.code == "missing-constraint" else nearness(way, broken)
-    return None if way.fault.if_near and kind == "far slip" else (COSTS[kind] + cost_of(way.choices), definition)
+    found = Nearness("near slip") if way.fault.code == "missing-constraint" else nearness(way, broken)
+    return None if way.fault.if_near and found.kind == "far slip" else found
 
 
 def way_out(claim: Claim) -> tuple[float, str]:
@@ -77,7 +89,7 @@ def way_out(claim: Claim) -> tuple[float, str]:
 def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
     """`mistaken` are the numbers of the statements that are at fault already: what rests on them is not shown."""
     if isinstance(step, Malformed):
-        return Outcome(step, "fails", slip=COSTS["near slip"], excuse=(COSTS[step.force], "it may have been misread"))
+        return Outcome(step, "fails", excuse=(COSTS[step.force], "it may have been misread"))
     if not isinstance(step, Claim):
         is_unplaced = isinstance(step, Unread) and step.code == "no-problem"
         return Outcome(step, "open" if is_unplaced else "silent")
@@ -95,11 +107,11 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
         else:
             return Outcome(step, "holds", way)
     if decisive and (slip := slip_in(*decisive)):
-        return Outcome(step, "fails", *decisive, slip[0], excuse, definition=slip[1])
+        return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
-        return Outcome(step, "fails", slip=COSTS["number slip" if isinstance(obstacle, Reversed) else "far slip"], excuse=excuse)
+        return Outcome(step, "fails", kind="near slip" if isinstance(obstacle, Reversed) else "far slip", excuse=excuse)
     return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
 
 
@@ -108,7 +120,7 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
-        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(o.status == "open" or o.slip >= COSTS["far slip"] for o in outcomes):
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(o.status == "open" or o.is_far for o in outcomes):
             outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
         if outcome.status == "fails":
             mistaken |= {step.statement.number}

@@ -179,6 +179,13 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             yield edit(1.7, Splice(part.base.span[1], part.span[1], ""))
         elif isinstance(part, tree.Norm) and id(part) not in squared:
             yield edit(1.3, after(part, "^2"))
+        if isinstance(part, tree.Power) and text[part.span[1] - 1] == "}" and not isinstance(part.exponent, tree.Number):
+            changed = (scaled(text, term, Fraction(by)) for term in terms_of(names.bare(part.exponent)) for by in (-1, 0))
+            yield from (edit(min(one.cost, 1.5), *one.splices) for one in changed if one)
+            yield from (edit(1.5, after(part.exponent, f" {sign} 1")) for sign in "+-")
+        if isinstance(part, tree.Quotient) and not isinstance(part.top, tree.Number):
+            top, bottom = (text[slice(*side.span)] for side in (part.top, part.bottom))
+            yield edit(1.3, instead(part.top, bottom), instead(part.bottom, top))
         if isinstance(part, tree.Norm) and not part.single:
             order = _ORDER.search(text, part.body.span[1], part.span[1])
             place = order.span() if order else (part.span[1], part.span[1])

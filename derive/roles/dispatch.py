@@ -24,7 +24,7 @@ from derive.roles.duals import domain_steps
 from derive.roles.gradients import gradient_ways, is_derivative, is_of_lagrangian
 from derive.roles.identities import identity_ways
 from derive.roles.relations import relation_ways
-from derive.roles.sides import listed_under, side_of
+from derive.roles.sides import side_of
 from derive.roles.smo import smo_steps
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, Unread, Way, Ways
 from derive.roles.values import spelt_out, value_steps
@@ -96,8 +96,8 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     """`others` are relations of which any would do as well: a side of a chain may go back to the first."""
     statement, world = case.statement, case.world
     condition = NoClaim(statement, node, "condition", "a condition, which need not hold")
-    bound = {key for side in sides_of(node) for big in unwrapped(side)[0] for key in listed_under(case, big)}
-    if world.posed and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node)) and not bound:
+    is_worked_out = any(_is_worked_out(case, side) for side in sides_of(node))
+    if world.posed and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node)) and not is_worked_out:
         force = force_of(case, "displayed") if is_step and case.stance.mood != "supposed" else asserted(case, node)
         of_new_point = not case.known_in(node) & world.named and _has_new_point(case, node)
         if force and not of_new_point:
