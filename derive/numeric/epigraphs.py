@@ -9,9 +9,9 @@ from sympy import Add, Dummy, Expr, Pow, S
 from derive.algebra.expr import Entry, Index, Total, free_indices
 from derive.algebra.lambdify import Output
 from derive.algebra.quantity import Quantity
-from derive.duality import functions
 from derive.duality.convexity import radii
-from derive.duality.functions import Applied, recognise
+from derive.duality.functions import entropy, exponential, log_sum_exp, logarithm, logistic, norm, recognise
+from derive.duality.functions.record import Applied, Function
 from derive.duality.problem import Problem
 from derive.duality.scope import Scope, Term
 
@@ -142,7 +142,7 @@ def _log_sum_exp(builder: _Builder, t: Entry, of: Applied) -> None:
 
 def _power(builder: _Builder, t: Entry, of: Applied) -> Expr:
     shape = of.function.of(Dummy(), of.over).as_coeff_Mul()[1]
-    if not isinstance(shape, Pow) or of.over:
+    if not isinstance(shape, Pow) or not shape.exp.is_number or of.over:
         raise NoCone
     unit = builder.unit(of.argument)
     p, u = float(shape.exp), of.argument / unit
@@ -154,11 +154,11 @@ def _power(builder: _Builder, t: Entry, of: Applied) -> Expr:
 
 
 # The cones that say t ≥ φ(u). In the exponential one y exp(x / y) ≤ z, and in a power cone xᵃ y¹⁻ᵃ ≥ |z|.
-_EPIGRAPHS: dict[functions.Function, Callable[[_Builder, Entry, Applied], None]] = {
-    functions.EXP: lambda builder, t, of: builder.cone("exponential", of.argument, S.One, t),
-    functions.MINUS_LOG: lambda builder, t, of: builder.cone("exponential", -t, S.One, of.argument),
-    functions.ENTROPY: lambda builder, t, of: builder.cone("exponential", -t, of.argument, S.One),
-    functions.NORM: lambda builder, t, of: builder.cone("second-order", t, of.argument, over=of.over),
-    functions.LOGISTIC: _logistic,
-    functions.LOG_SUM_EXP: _log_sum_exp,
+_EPIGRAPHS: dict[Function, Callable[[_Builder, Entry, Applied], None]] = {
+    exponential.EXP: lambda builder, t, of: builder.cone("exponential", of.argument, S.One, t),
+    logarithm.MINUS_LOG: lambda builder, t, of: builder.cone("exponential", -t, S.One, of.argument),
+    entropy.ENTROPY: lambda builder, t, of: builder.cone("exponential", -t, of.argument, S.One),
+    norm.EUCLIDEAN: lambda builder, t, of: builder.cone("second-order", t, of.argument, over=of.over),
+    logistic.LOGISTIC: _logistic,
+    log_sum_exp.LOG_SUM_EXP: _log_sum_exp,
 }

@@ -36,7 +36,8 @@ from derive.prove.propagate import propagate
 from derive.prove.setting import Setting, Unsupported
 from derive.prove.system import Junction, System, both
 
-MOST_EFFORT, LEAST_EFFORT = 8_000, 300  # for one search
+# For each data set of a search. Nothing is proved without a point, so the smallest plans get more.
+MOST_EFFORT, MOST_EFFORT_WHEN_SMALL = 3_000, 12_000
 DRAWS = 3  # data sets for one plan: some have no solution
 GUESSES = 4  # attempts by propagation when the data are fixed
 GUESSES_AT_DATA = 8
@@ -86,7 +87,6 @@ class Sampler:
         self.arrays = {quantity.name: quantity for quantity in quantities}
         self.condition = all_of(*map(everywhere, hypotheses))
         about_data = [h for h in hypotheses if all(q.role == "data" for q in arrays_in(h, self.arrays).values())]
-        self._wasted = 0
         self._of_data = all_of(*map(everywhere, about_data))
         self._points: dict[Plan, Point | None] = {}
         self.is_fixed = not any(q.axes or q.role == "data" for q in quantities) and not sizes_in(self.condition)
@@ -121,13 +121,6 @@ class Sampler:
         return list(points.values())
 
     def search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
-        """Searches that find nothing use up an allowance, after which only the cheapest still succeed."""
-        allowed = max(LEAST_EFFORT, MOST_EFFORT - self._wasted // 2)
-        point, spent = within(allowed, lambda: self._search(plan, wanted, arrays))
-        self._wasted += spent * (point is None and wanted == TRUE)
-        return point
-
-    def _search(self, plan: Plan, wanted: Condition, arrays: Quantities) -> Point | None:
         """A point at which `wanted` holds as well. `arrays` are those of the hypotheses and of `wanted`."""
         sizes = sized(plan, arrays, AllOf(self.condition, wanted), {})
         for quantity in self.arrays.values():
@@ -146,7 +139,7 @@ class Sampler:
         for _ in range(DRAWS if data and wanted == TRUE and not self.condition.has(exp, log) else 1):
             if (drawn := self._data(data, sizes, plan.menu, random)) is not None:
                 given = Point(sizes, {name: drawn[name] for name in fixed})
-                if point := self.solve(wanted, arrays, given, plan.menu, random):
+                if point := self._solve_briefly(wanted, arrays, given, plan, random):
                     return point
         if not data or (wanted != TRUE and plan.leading * plan.others > 3):
             return None
@@ -154,7 +147,14 @@ class Sampler:
         known = {name: draw(q, sizes, plan.menu, random) for name, q in data.items() if name in rigid}
         if drawn:  # these meet what the hypotheses say of them
             known |= {name: drawn[name] for name in exponents.intersection(data)}
-        return self.solve(wanted, arrays, Point(sizes, known), plan.menu, random)
+        return self._solve_briefly(wanted, arrays, Point(sizes, known), plan, random)
+
+    def _solve_briefly(
+        self, wanted: Condition, arrays: Quantities, given: Point, plan: Plan, random: Random
+    ) -> Point | None:
+        """Each try has its own allowance, so a point depends neither on hopeless data nor on earlier questions."""
+        allowed = MOST_EFFORT_WHEN_SMALL if wanted == TRUE and plan.leading * plan.others <= 2 else MOST_EFFORT
+        return within(allowed, lambda: self.solve(wanted, arrays, given, plan.menu, random))[0]
 
     def solve(self, wanted: Condition, arrays: Quantities, given: Point, menu: Menu, random: Random) -> Point | None:
         """Complete the given values to a point at which the hypotheses and `wanted` hold."""

@@ -152,7 +152,7 @@ CASES = {
         "y Z",
         proved=[psd(C - lifted), eq(trace(C @ X), b @ y)],
         true=[eq(Z @ X)],
-        false=[psd(lifted - C), eq(trace(C @ X), -(b @ y)), eq(Z), eq(X), AnyOf(eq(trace(Z)), eq(trace(X)))],
+        false=[psd(lifted - C), eq(trace(C @ X), -(b @ y)), eq(Z), eq(X)],
         **dict.fromkeys("XZCA", symmetric),
     ),
     "semidefinite bound": case(

@@ -4,13 +4,13 @@ from sympy import Mul, S, exp, sqrt
 import derive.prove
 from derive.algebra.build import applied, indicator
 from derive.algebra.evaluate import evaluate
-from derive.algebra.expr import AllOf, Compare, Entry, Holds, Index, Total
+from derive.algebra.expr import AllOf, AnyOf, Compare, Entry, Holds, Index, Total
 from derive.algebra.quantity import Quantity
 from derive.prove import Refuted, Setting, Tested, Undecided, decide, plausible, prove, refute, satisfiable, smt
 from derive.prove.argument import argument_for
 from derive.prove.logic import claims_of
-from tests.algebra.matrices import eye, holds, inv, m, psd
-from tests.prove.chapter import CASES, B, G, M, Z, a, eq, f, ge, i, n, s, t, x, y, z
+from tests.algebra.matrices import eye, holds, inv, m, psd, trace
+from tests.prove.chapter import CASES, B, G, M, X, Z, a, eq, f, ge, i, n, s, t, x, y, z
 
 NOTHING = Setting(())
 
@@ -40,6 +40,11 @@ def test_it_is_refuted_exactly_and_has_no_argument(goal, setting):
     assert evaluate(AllOf(*setting.hypotheses), found.sizes, found.values)
     assert not evaluate(goal, found.sizes, found.values, found.at)
     assert not all(argument_for(claim, setting, thorough=False) for claim in claims_of(goal))
+
+
+def test_complementary_matrices_can_both_be_nonzero():
+    """Few drawn points show that, so it takes the whole search."""
+    assert isinstance(refute(AnyOf(eq(trace(Z)), eq(trace(X))), CASES["semidefinite program"].setting), Refuted)
 
 
 def test_a_proof_says_what_its_matrices_must_be():
