@@ -4,11 +4,23 @@ from dataclasses import replace
 
 from derive.algebra.effort import within
 from derive.check.verdicts import Judgement, Malformation, Witness
+from derive.notation.binding import sides_of
 from derive.readings.candidates import Candidates
 from derive.readings.costs import COSTS, MARGIN, cost_of
 from derive.repair import Mending, Retrial, mending
 
 _MOST_EFFORT = 150_000
+_NEAR = 12  # statements
+
+
+def _is_plainly_read(judgement: Judgement) -> bool:
+    """A whole formula, read with no liberty, in a problem whose Lagrangian has just vouched for it."""
+    outcome, move, statement = judgement.outcome, judgement.move, judgement.step.statement
+    if outcome is None or move is None or not outcome.needs_world or len(sides_of(statement.node)) > 2:
+        return False
+    last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
+    is_near = last is not None and last.section == statement.section and statement.number - last.number < _NEAR
+    return is_fresh and is_near and outcome.slip == COSTS["far slip"] and (move.world.is_confirmed or move.source.vouched > 2)
 
 
 def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
@@ -26,7 +38,7 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     if is_far and found and found.cost is not None:
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         return replace(judgement, mending=found, margin=judgement.margin + saving)
-    if is_far and judgement.margin >= MARGIN:
+    if is_far and judgement.margin >= MARGIN and not _is_plainly_read(judgement):
         return replace(judgement, mending=found, margin=judgement.margin - COSTS["unmended"], excuse="it may have been misread, since no small edit mends it")
     return replace(judgement, mending=found)
 

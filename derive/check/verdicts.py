@@ -138,7 +138,7 @@ def _of_survivor(claim: Claim, first: Way) -> Evidence:
         is_past_first |= way is first
         if len(survivors) > _MOST_SURVIVORS:
             break
-        is_excuse = any(choice.kind == "excuse" for choice in way.choices)
+        is_excuse = any(choice.kind in ("excuse", "other premise") for choice in way.choices)
         if is_past_first and not is_excuse and not (way.rests_on and way is not first):
             if broken := first_broken(way):
                 found = refute(*broken) if way.fault else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from sympy import Add, Expr
 
@@ -45,6 +46,7 @@ def least(ctx: Context, variables: Sequence[Tensor], objective: Callable[[], Exp
     ctx.traits.add("optimised")
     wholes = [whole(ctx, variable) for variable in variables]
 
+    @cache  # so that it keeps its first value, in which no knob shows
     def value() -> Expr:
         body, keys = objective(), tuple(sorted(set().union(*(names_in(array()) for array in wholes))))
         if any(inside & set(keys) for inside in ctx.opaque.values()) or set(keys) & ctx.scope.meanings.keys():

@@ -35,6 +35,7 @@ __all__ = [
     "decide",
     "domain_of",
     "example",
+    "holds_somewhere",
     "plausible",
     "prove",
     "refute",
@@ -72,6 +73,12 @@ def plausible(goal: Condition, setting: Setting) -> bool:
     """Whether it survives a few remembered points. If not, it cannot be proved."""
     trials = (trial_of(claim, setting) for claim in claims_of(goal))
     return not any(trial.quick_failure for trial in chain(trials, _where_finite(goal, setting)))
+
+
+@_or_else(False)
+def holds_somewhere(goal: Condition, setting: Setting) -> bool:
+    """Whether it is true, and not merely undefined, at one of the remembered points."""
+    return all(trial_of(claim, setting).quick_success for claim in claims_of(goal))
 
 
 def _where_finite(goal: Condition, setting: Setting) -> Iterator[Trial]:

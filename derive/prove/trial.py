@@ -61,6 +61,10 @@ class Trial:
     def quick_failure(self) -> Point | None:
         return next(self.failures(self._quick_plans()), None)
 
+    @cached_property
+    def quick_success(self) -> bool:
+        return any(point.truth(self.statement) for point in self._points(self._quick_plans()))
+
     def _quick_plans(self) -> Iterator[Plan]:
         yield from QUICK
         if sum(self.sampler.point(plan) is not None for plan in QUICK) < len(QUICK) // 2:

@@ -10,6 +10,7 @@ from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total
 from derive.algebra.normal import TooLarge, normal
 from derive.discourse.definitions import Definition
 from derive.elaborate.scope import Knob
+from derive.elaborate.tensor import Unlowerable
 from derive.prove import Point, plausible
 from derive.prove.logic import claims_of
 from derive.prove.trial import trial_of
@@ -84,5 +85,5 @@ def nearness(way: Way, broken: Sequent) -> Nearness:
         if knob := within(_MOST_EFFORT, lambda: _turned_knob(way, broken))[0]:
             return Nearness("near slip", knob.definition)
         return Nearness("near slip" if _is_one_term_off(broken) else "far slip")
-    except TooLarge:
+    except (TooLarge, Unlowerable):
         return Nearness("far slip")

@@ -170,7 +170,7 @@ class Search:
             outcomes.append(blamed(reading.world, outcome, mistakes))
             mistakes += (outcomes[-1],) * (outcome.status == "fails")
         cost = price + max(cost_together(outcomes), COSTS["unexplained"] if reason == _ELSEWHERE and is_away else -inf)
-        is_confirmed = world is not state.world or any(outcome.confirms for outcome in outcomes)
+        is_confirmed = world is not state.world or any(o.confirms or (o.status == "fails" and o.needs_world and not o.is_far) for o in outcomes)
         recent = (world, *(other for other in state.recent if other.posed is not world.posed))
         target = State(
             world,
@@ -202,7 +202,8 @@ class Search:
         is_unsure = is_unsure and (world.stated.origin == "implied" or state.vouched < _VOUCHED)
         if state.is_away or is_shadowed or is_unsure or (is_after_break and _topic(world, statement) <= 0):
             return COSTS["switch after a break"]
-        return COSTS["switch"]
+        is_just_stated = to is not None and last is world.stated.primal.sketch.statement and bool(world.stated.own)
+        return COSTS["switch"] + COSTS["excuse"] * is_just_stated
 
     def _outgrows(self, world: World, statement: Statement) -> bool:
         """Whether its sentence speaks of an x_3, where the problem has only x_1 and x_2."""

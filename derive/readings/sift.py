@@ -11,7 +11,7 @@ from derive.discourse.stances import is_simple
 from derive.notation.binding import is_equation
 from derive.readings.nearness import Nearness, nearness
 from derive.elaborate.tensor import ShapeError, UnboundIndex
-from derive.prove import Setting, plausible
+from derive.prove import Setting, holds_somewhere, plausible
 from derive.prove.sampler import QUICK, sampler_for
 from derive.readings.costs import COSTS, cost_of
 from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
@@ -30,6 +30,7 @@ class Outcome:
     excuse: tuple[float, str] = (0.0, "")  # the cheapest way out of that in the same world, and what it is
     follows: "Outcome | None" = None
     definition: Definition | None = None  # in which the slip lies, if not in the formula itself
+    is_untried: bool = False  # it had a value at none of the points
 
     @property
     def slip(self) -> float:
@@ -49,16 +50,17 @@ class Outcome:
     @property
     def confirms(self) -> bool:
         """Whether its holding says something of the world."""
-        return self.status == "holds" and self.way is not None and not self.way.rests_on and self.needs_world
+        return self.status == "holds" and self.way is not None and not self.way.rests_on and self.needs_world and not self.is_untried
 
     @property
     def cost(self) -> float:
         if self.status == "fails":
             return 0.0 if self.follows else min(self.slip, self.excuse[0])
         if self.status == "holds" and self.way and self.confirms:
-            reward = COSTS["sign confirmed" if is_simple(self.step.node) and not is_equation(self.step.node) else "confirmed"]
+            is_weak = self.step.is_quiet or (is_simple(self.step.node) and not is_equation(self.step.node))
+            reward = COSTS["sign confirmed" if is_weak else "confirmed"]
             return min(reward + cost_of(self.way.choices), COSTS["sign confirmed"])
-        return COSTS["unexplained"] * (self.status == "open")
+        return COSTS["unexplained"] * (self.status == "open" or self.is_untried)
 
 
 def has_points(setting: Setting) -> bool:
@@ -77,7 +79,7 @@ def first_broken(way: Way) -> Sequent | None:
 def slip_in(way: Way, broken: Sequent) -> Nearness | None:
     """None where it is too far from true to be meant as a claim."""
     assert way.fault is not None
-    found = Nearness("near slip") if way.fault.code == "missing-constraint" else nearness(way, broken)
+    found = Nearness("near slip") if way.fault.is_near else nearness(way, broken)
     return None if way.fault.if_near and found.kind == "far slip" else found
 
 
@@ -94,19 +96,21 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
         is_unplaced = isinstance(step, Unread) and step.code == "no-problem"
         return Outcome(step, "open" if is_unplaced else "silent")
     decisive: tuple[Way, Sequent] | None = None
-    excuse, inherited = way_out(step), None
+    excuse, inherited, is_meant = way_out(step), None, False
     for way in step.ways:
         if broken := first_broken(way):
             decisive = (way, broken) if way.fault else decisive
         elif is_vacuous(way):
             continue
+        elif any(choice.kind == "other premise" for choice in way.choices):
+            is_meant = True
         elif any(line.number in mistaken for line in way.rests_on):
             inherited = inherited or way
         elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
         else:
-            return Outcome(step, "holds", way)
-    if decisive and (slip := slip_in(*decisive)):
+            return Outcome(step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents))
+    if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
         return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)

@@ -88,7 +88,7 @@ def _first_readable(options: list[Iterator[Way]]) -> Iterator[Way]:
             first = next(option)
         except Unlowerable:
             continue
-        return (yield from chain_ways([first], option))
+        return (yield from _either(chain_ways([first], option), options[-1]))
     yield from options[-1]
 
 
@@ -117,10 +117,10 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     if is_simple(node) and mood != "concluded" and not is_step and not statement.stands_out and not is_arithmetic:
         return condition
     alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
-    is_of_samples = any(names.places(name) or not _has_new_point(case, name) for name in names.symbols(node) if case.known_in(name))
-    # With no sample in it, its x and z are any vectors.
-    cases = [case, alone] if is_of_samples or case.reached_by(node) - case.known_in(node) - {getattr(case.scope.samples, "name", "")} else [alone, case]
-    ways = Ways(_first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases[: 1 + bool(world.posed)]]))
+    # Beside a bare x, or with no sample at all, its x and z are any vectors.
+    is_general = _has_new_point(case, node) or not case.reached_by(node)
+    cases = [alone] if not world.posed else [alone, case] if is_general else [case, alone]
+    ways = Ways(_first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases]))
     otherwise: Remark = condition if is_imposed and is_step else Unread(statement, node, "no-problem", _NO_PROBLEM)
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
     return Claim(statement, node, force, ways, otherwise)

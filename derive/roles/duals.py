@@ -111,7 +111,7 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
         choices = (Choice(kind, "the constraints that are stated nearby belonged to it"),) * bool(kind)
         return Way(sequents, "dual-constraint", "it has every constraint of the dual", (), choices, fault, show=world.show)
 
-    fault = Fault("missing-constraint", lambda: f"the dual of {world.where} also needs")
+    fault = Fault("missing-constraint", lambda: f"the dual of {world.where} also needs", is_near=True)
     yield way(signs * (last is None), fault)
     if last is not None:
         # A problem with no "subject to" at all relies on the conditions that were derived just above it.

@@ -15,6 +15,7 @@ from derive.duality.scope import Scope
 from derive.elaborate.tensor import ShapeError, UnknownSymbol, Unlowerable
 from derive.elaborate.unfold import has_positions
 from derive.notation import names
+from derive.problems.facts import is_open_to_assumption
 from derive.read.tree import Node
 from derive.roles.case import Case
 from derive.roles.grounds import Grounded, ground, number_job, stated_facts, unfolded
@@ -61,6 +62,9 @@ def closed_form(world: World, written: Expr) -> tuple[Expr, tuple[Condition, ...
     """The dual function in the multipliers that the formula has, and where it is finite."""
     derivation = world.derivation
     if derivation.dual is None or derivation.function is None:
+        return None
+    at = world.stated.primal.sketch.statement
+    if not all(is_open_to_assumption(name, world.notes, at) for condition in derivation.assuming for name in names_in(condition)):
         return None
     keeps_all = names_in(written) & {equation.entry.name for equation in derivation.eliminated}
     dual = derivation.function if keeps_all else derivation.dual

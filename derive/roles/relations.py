@@ -54,9 +54,12 @@ def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
     is_case = [p for p in found.premises if names_in(p) & unknowns and not (isinstance(p, Compare) and p.sign == ">=")]
     of_support, on_margin = "support vector" in said, "on the margin" in said
     of_all = "all samples" in said or any(span.within is None for span in case.statement.ranges[: case.statement.range_follows])
-    if (is_case and not on_margin) or (of_all and not (of_support or on_margin)) or _weighs_own_sample(case, claim):
-        return
     if not isinstance(claim, Compare) or (claim.sign != "=" and not (of_support or on_margin)):
+        return
+    if (is_case and not on_margin) or (of_all and not (of_support or on_margin)) or _weighs_own_sample(case, claim):
+        other = (Choice("other premise", "it were said of the support vectors inside their bounds"),)
+        bare = replace(found, premises=())
+        yield from (bare.way(claim, Level.OPTIMUM, None, more, choices=other) for more, _ in habits.unsaid(world, claim, True))
         return
     # Inside the bounds every slack is zero, which would excuse any sign in a formula for it.
     of_slack = isinstance(claim.left, Entry) and bool(claim.left.indices)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from derive.discourse.statements import Statement
+from derive.elaborate.calls import is_conjugate
 from derive.elaborate.symbols import resolve, symbols_behind
 from derive.notation import names
 from derive.notation.binding import is_equation, sense_of, sides_of, unwrapped, variables_under
@@ -126,6 +127,8 @@ def side_of(case: Case, node: Node, depth: int = 2) -> Side:
     unknowns = [n for n in names.symbols(core) if resolve(case.scope, n) in world.named | world.variables]
     marked = {resolve(case.scope, n) for n in unknowns if resolve(case.scope, n) in {resolve(case.scope, u) for u in names.unmarked(n)}}
     head = names.head(core)
+    if head and is_conjugate(case.notes, case.statement, head[0]):
+        return Side(node, wrappers, core, "")
     is_unknown = head is not None and bool(case.known_in(head[0]) & (world.named | world.variables))
     if head and not is_unknown and not (case.known_in(head[0]) and not names.is_marked(head[0])):
         if kind := _kind_of_name(case, *head, depth):

@@ -35,6 +35,7 @@ class Fault(NamedTuple):
     code: str
     message: Callable[[], str]
     if_near: bool = False  # it may be imposed rather than claimed, unless one small change makes it true
+    is_near: bool = False  # whatever it says, nothing else can have been meant
 
 
 @dataclass(frozen=True, eq=False)
