@@ -3,13 +3,21 @@
 from dataclasses import replace
 
 from derive.algebra.effort import within
-from derive.check.verdicts import Judgement, Malformation, Witness
+from derive.algebra.printing import plain
+from derive.check.verdicts import Judgement, Malformation, Witness, malformation
+from derive.elaborate.tensor import ShapeError
+from derive.notation import names
 from derive.notation.binding import sides_of
+from derive.read import tree
 from derive.readings.candidates import Candidates
 from derive.readings.costs import COSTS, MARGIN, cost_of
+from derive.readings.search import Move
+from derive.readings.sift import Outcome
 from derive.repair import Mending, Retrial, mending
+from derive.roles.steps import Claim, Loose, Unread
 
 _MOST_EFFORT = 150_000
+_SLIP_OF_THE_PEN = 2.0  # the cost of an edit
 _NEAR = 12  # statements
 
 
@@ -23,11 +31,34 @@ def _is_plainly_read(judgement: Judgement) -> bool:
     return is_fresh and is_near and outcome.slip == COSTS["far slip"] and (move.world.is_confirmed or move.source.vouched > 2)
 
 
+def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candidates: Candidates) -> Judgement:
+    """A formula that has no meaning in its problem, and is proved there after one small edit, has a slip of the pen."""
+    step, world = outcome.step, move.world
+    case = candidates.case(world, step.statement)
+    obstacle = step.ways.obstacle if isinstance(step, Claim) and not any(True for _ in step.ways) else None
+    strangers = case.undefined_in(step.node) if isinstance(step, Claim) else []
+    is_unpaired = isinstance(step.node, tree.Unreadable) and step.node.unbalanced
+    is_whole = len(case.known_in(step.node)) > len(strangers) and len(strangers) < 2 and bool(world.named)
+    if world.posed is None or not (is_unpaired or (is_whole and (strangers or isinstance(obstacle, ShapeError)))):
+        return judgement
+    retrial = Retrial(replace(outcome, way=None), case, move.unit, move.reading, step.statement)
+    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, False))[0]
+    if found is None or not found.is_proved or (found.cost or 0) > _SLIP_OF_THE_PEN:
+        return judgement
+    if strangers:
+        words = f"nothing introduces {plain(names.spelling(strangers[0]))}; with the suggested symbol the formula is proved"
+        return replace(judgement, evidence=Loose(step.statement, step.node, "unknown-symbol", words), mending=found)
+    evidence = malformation(step) if isinstance(step, Claim) else Malformation("unbalanced-brackets", step.node.reason)
+    return replace(judgement, evidence=evidence, margin=MARGIN, mending=replace(found, is_sure=found.is_sure and is_unpaired))
+
+
 def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     """A slip that was not seen to be near costs what its smallest edit does."""
     outcome, move = judgement.outcome, judgement.move
-    if outcome is None or move is None or not isinstance(judgement.evidence, Witness | Malformation):
+    if outcome is None or move is None:
         return judgement
+    if not isinstance(judgement.evidence, Witness | Malformation):
+        return _given_a_meaning(judgement, outcome, move, candidates) if isinstance(judgement.evidence, Unread) else judgement
     is_far = outcome.is_far
     if judgement.margin + is_far * (COSTS["far slip"] - COSTS["near slip"]) < MARGIN:
         return judgement

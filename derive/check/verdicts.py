@@ -121,7 +121,7 @@ def _unexplained(claim: Claim, reason: str) -> Remark:
     return Unread(claim.statement, claim.node, "undecided", message)
 
 
-def _malformation(claim: Claim) -> Malformation:
+def malformation(claim: Claim) -> Malformation:
     obstacle = claim.ways.obstacle
     if isinstance(obstacle, Reversed):
         return Malformation("wrong-sense", str(obstacle))
@@ -176,7 +176,7 @@ def judged(explained: Explained) -> Judgement:
     elif outcome.status != "fails":
         evidence = _unexplained(step, "")
     elif outcome.way is None or outcome.broken is None:
-        evidence = _malformation(step)
+        evidence = malformation(step)
     else:
         found = refute(*outcome.broken)
         is_confirmed = isinstance(found, Refuted)

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
 
-from derive.notation import names
-from derive.notation.declarations import Declaration, declared_by, is_membership, size_name
-from derive.notation.binding import sides_of
 from derive.discourse.definitions import Definition, Definitions
 from derive.discourse.sketches import Sketch, find_sketches
 from derive.discourse.stances import Stance, stances_of
 from derive.discourse.statements import Flow, Statement, items_of
+from derive.notation import names
+from derive.notation.binding import sides_of
+from derive.notation.declarations import Declaration, declared_by, is_membership, size_name
 from derive.read import tree
 from derive.read.document import Document, Math
 

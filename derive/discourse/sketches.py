@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from derive.notation import names
 from derive.discourse.cues import last_said, only_joins, says, without
-from derive.notation.declarations import is_membership
-from derive.notation.binding import EQUALS, relations_under, sense_of, unwrapped, variables_under
 from derive.discourse.statements import Flow, Statement
+from derive.notation import names
+from derive.notation.binding import EQUALS, relations_under, sense_of, unwrapped, variables_under
+from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Name, Node
 

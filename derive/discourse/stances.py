@@ -68,7 +68,7 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
     for k, statement in enumerate(sentence):
         before, lead = sentence[k - 1], statement.features.words.lead
         same_formula = k > 0 and before.math is statement.math
-        mood = _opening(statement, moods[-1] if k else "plain")
+        mood = _opening(statement, moods[-1] if k and isinstance(before.node, tree.Relation) else "plain")
         if mood is None and same_formula and before.row != statement.row:
             mood = first_row
         elif mood is None and k and only_joins(lead):

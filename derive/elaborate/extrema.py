@@ -10,9 +10,10 @@ from derive.algebra import build
 from derive.algebra.expr import AllOf, Condition, ForAll, Holds, Total, free_indices, names_in
 from derive.algebra.quantity import Quantity
 from derive.duality.least import least_value
-from derive.elaborate.conditions import comparisons, cone_in
 from derive.elaborate.arrays import whole
+from derive.elaborate.conditions import comparisons, cone_in
 from derive.elaborate.scope import Context, Env, Pending
+from derive.elaborate.symbols import resolve
 from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable
 from derive.notation import names
 from derive.notation.binding import relations_under, sense_of, variables_under
@@ -82,6 +83,8 @@ def extremum(ctx: Context, node: tree.Big, env: Env) -> Tensor:
 
 def conjugate(ctx: Context, function: Name, parameter: Name, argument: Node, env: Env) -> Tensor:
     """f*(y) for a function that the notes define."""
+    if resolve(ctx.scope, parameter):
+        raise Unlowerable("the function's argument has the name of one of the problem's symbols", argument)
     ctx.protected |= {names.key(parameter)}
     body = ctx.value(tree.Product((function, tree.Group((parameter,))), ("",)), env)
     variable, slope = ctx.value(parameter, env), ctx.value(argument, env)

@@ -2,11 +2,11 @@
 
 from sympy import Rational
 
+from derive.algebra.expr import Total
 from derive.elaborate.arrays import inverse, square
 from derive.elaborate.scope import Context, Env
 from derive.elaborate.symbols import inner
 from derive.elaborate.tensor import Tensor, Unlowerable, mapped, scalar, transposed
-from derive.algebra.expr import Total
 from derive.notation import names
 from derive.read import tree
 

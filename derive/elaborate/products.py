@@ -1,5 +1,6 @@
 """Products of numbers, vectors and matrices."""
 
+from itertools import pairwise
 from operator import mul
 
 from sympy import Mul
@@ -7,7 +8,7 @@ from sympy import Mul
 from derive.algebra.expr import Total
 from derive.elaborate.calls import call
 from derive.elaborate.scope import Context, Env
-from derive.elaborate.symbols import inner, ones
+from derive.elaborate.symbols import inner, ones, resolve
 from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable, mapped
 from derive.notation import names
 from derive.read import tree
@@ -39,7 +40,22 @@ def multiply(ctx: Context, left: Tensor, right: Tensor, joint: str, node: Node) 
     )
 
 
+def _is_differential(ctx: Context, node: tree.Product) -> bool:
+    """dx, in a formula that has a derivative or another such product."""
+
+    def count(product: Node) -> int:
+        pairs = pairwise(product.factors) if isinstance(product, tree.Product) else ()
+        return sum(first == Name("d") and first.span[1] >= second.span[0] and isinstance(second, Name) for first, second in pairs)
+
+    if not count(node) or resolve(ctx.scope, Name("d")):
+        return False
+    parts = list(tree.walk(ctx.statement.node))
+    return sum(map(count, parts)) > 1 or any(isinstance(part, tree.Derivative) for part in parts)
+
+
 def product(ctx: Context, node: tree.Product, env: Env) -> Tensor:
+    if _is_differential(ctx, node):
+        raise Unlowerable("it holds a differential", node)
     pending = list(zip(("", *node.joints), node.factors, strict=True))
     numbers: list[Tensor] = []  # kept apart, so that they end up in front of the sums
     result: Tensor | None = None
@@ -56,7 +72,7 @@ def product(ctx: Context, node: tree.Product, env: Env) -> Tensor:
             value = ones(ctx) if names.number(factor) == 1 and after_matrix else ctx.value(factor, env)
         carried = joint or carried
         if joint in _DOTS and not (result and value.rank):
-            ctx.slip("scalar", node, 0.6 if ctx.variables is not None else 0.4)
+            ctx.slip("scalar", node, 0.6 if ctx.variables is not None else 0.1)
         if value.rank:
             try:
                 value = multiply(ctx, result, value, carried, node) if result else value

@@ -5,10 +5,10 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import TypeVar
 
-from derive.notation import names
-from derive.notation.declarations import Declaration
 from derive.elaborate.scope import Context
 from derive.elaborate.tensor import ShapeError, Unlowerable
+from derive.notation import names
+from derive.notation.declarations import Declaration
 from derive.read import tree
 from derive.read.tree import Name, Node
 

@@ -113,7 +113,12 @@ def _read(
         return ctx
 
     def attempt(ctx: Context) -> Callable[[], Built]:
-        build = job(ctx)
+        try:
+            build = job(ctx)
+        except ShapeError as error:
+            if ctx.opaque:
+                raise Unlowerable("it holds a term that has no rule, and may be no number", error.node) from error
+            raise
         if "outer" in ctx.traits and any(slip.kind == "spread" for slip in ctx.slips):
             raise ShapeError("it mixes a matrix with numbers")
         return build

@@ -1,11 +1,11 @@
 """Names the length of every axis of a primal: from its ranges, from declarations, or with a spare letter."""
 
-from derive.notation import names
-from derive.notation.declarations import size_name
-from derive.elaborate.reading import note_open_range
 from derive.discourse.notes import Notes
+from derive.elaborate.reading import note_open_range
 from derive.elaborate.scope import Context, Limit
 from derive.elaborate.tensor import Dim, Unlowerable
+from derive.notation import names
+from derive.notation.declarations import size_name
 
 _SPARE_SIZES = ("n", "d", "m", "p", "q", "r", "s", "n_1", "n_2", "n_3", "n_4")
 

@@ -7,11 +7,11 @@ from sympy import Add, Basic, Mul, Pow, exp, preorder_traversal
 
 from derive.algebra.expr import Entry, Inverse, Maximum, Total, Within, names_in
 from derive.algebra.quantity import Bound, Quantity
+from derive.discourse.notes import Notes
+from derive.discourse.statements import Statement
 from derive.notation import names
 from derive.notation.declarations import Definiteness
 from derive.read import tree
-from derive.discourse.notes import Notes
-from derive.discourse.statements import Statement
 
 _NEAR = 40  # statements; a bound stated further off is about some other use of the letter
 _LABELS = ("y", "t", "d", "z", "l", "ell", "c", "Y")

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterable
 
-from derive.notation import names
-from derive.problems.axes import length_of
-from derive.notation.declarations import Declaration, declared_by, is_membership, size_name
-from derive.problems.parts import defined_name, is_conic
 from derive.discourse.notes import Notes
-from derive.elaborate.scope import Context
 from derive.discourse.statements import Statement
-from derive.notation.binding import free_letters
+from derive.elaborate.scope import Context
 from derive.elaborate.tensor import Dim, ShapeError, Unlowerable
+from derive.notation import names
+from derive.notation.binding import free_letters
+from derive.notation.declarations import Declaration, declared_by, is_membership, size_name
+from derive.problems.axes import length_of
+from derive.problems.parts import defined_name, is_conic
 from derive.read import tree
 from derive.read.tree import Name, Node
 

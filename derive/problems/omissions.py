@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from derive.notation import names
 from derive.discourse.definitions import Definition
 from derive.discourse.notes import Notes
 from derive.discourse.sketches import Sketch
 from derive.discourse.statements import Statement
+from derive.notation import names
 from derive.notation.binding import free_letters
 from derive.read import tree
 from derive.read.tree import Name, Node

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from derive.elaborate.conditions import cone_in
-from derive.notation import names
-from derive.notation.declarations import declared_by, is_membership
 from derive.discourse.notes import Notes
 from derive.discourse.sketches import Sketch
 from derive.discourse.statements import Statement
+from derive.elaborate.conditions import cone_in
+from derive.notation import names
+from derive.notation.declarations import declared_by, is_membership
 from derive.notation.letters import FEATURE_MAPS
 from derive.read import tree
 from derive.read.tree import Node

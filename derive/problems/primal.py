@@ -7,29 +7,29 @@ from sympy import Add, Expr, Tuple
 
 from derive.algebra.expr import Compare, Condition, Entry, Opaque, Total, names_in
 from derive.algebra.quantity import Role
-from derive.duality.problem import Constraint, Problem
-from derive.notation import names
-from derive.problems import fidelity
-from derive.problems.axes import name_axes
-from derive.elaborate.conditions import comparisons
-from derive.notation.declarations import size_name
-from derive.problems.facts import as_matrix_variable, with_facts
-from derive.elaborate.lowering import context
 from derive.discourse.definitions import Definition
 from derive.discourse.notes import Notes
-from derive.problems.omissions import label_matrix, linear_model, with_lost_indices
-from derive.problems.parts import abbreviations, is_aside, is_domain, needed_abbreviations, unnamed, with_definitions
-from derive.elaborate.ranks import cheapest, rank_costs
-from derive.problems.variables import INTERCEPTS, variables_of
-from derive.elaborate.scope import Context, Env, Limit, Pending, Scope, Slip
-from derive.elaborate.reading import declared_shapes, quantity_of
-from derive.elaborate.unfold import Unfolding, has_positions
 from derive.discourse.sketches import Sketch
 from derive.discourse.statements import Statement
-from derive.problems.strays import with_strays
-from derive.notation.binding import free_letters
-from derive.notation.letters import FEATURE_MAPS
+from derive.duality.problem import Constraint, Problem
+from derive.elaborate.conditions import comparisons
+from derive.elaborate.lowering import context
+from derive.elaborate.ranks import cheapest, rank_costs
+from derive.elaborate.reading import declared_shapes, quantity_of
+from derive.elaborate.scope import Context, Env, Limit, Pending, Scope, Slip
 from derive.elaborate.tensor import ShapeError, Tensor, UnboundIndex, Unlowerable
+from derive.elaborate.unfold import Unfolding, has_positions
+from derive.notation import names
+from derive.notation.binding import free_letters
+from derive.notation.declarations import size_name
+from derive.notation.letters import FEATURE_MAPS
+from derive.problems import fidelity
+from derive.problems.axes import name_axes
+from derive.problems.facts import as_matrix_variable, with_facts
+from derive.problems.omissions import label_matrix, linear_model, with_lost_indices
+from derive.problems.parts import abbreviations, is_aside, is_domain, needed_abbreviations, unnamed, with_definitions
+from derive.problems.strays import with_strays
+from derive.problems.variables import INTERCEPTS, variables_of
 from derive.read import tree
 from derive.read.tree import Name, Node
 

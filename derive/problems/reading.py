@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from derive.duality.problem import Problem
-from derive.errors import InputError
 from derive.discourse.notes import Notes
-from derive.problems.primal import read_primal
 from derive.discourse.sketches import Sketch
+from derive.duality.problem import Problem
 from derive.elaborate.tensor import Unlowerable
+from derive.errors import InputError
+from derive.problems.primal import read_primal
 from derive.read import tree
 from derive.read.document import Document, Prose
 

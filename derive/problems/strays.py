@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from derive.notation import names
-from derive.notation.declarations import declared_by, is_membership
-from derive.problems.fidelity import is_real_space
 from derive.discourse.notes import Notes
-from derive.problems.parts import defined_name
 from derive.discourse.sketches import Sketch, moves_on
 from derive.discourse.statements import Statement
 from derive.elaborate.tensor import Unlowerable
+from derive.notation import names
+from derive.notation.declarations import declared_by, is_membership
+from derive.problems.fidelity import is_real_space
+from derive.problems.parts import defined_name
 from derive.read import tree
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from derive.notation import names
-from derive.notation.declarations import declared_by
 from derive.discourse.notes import Notes
 from derive.discourse.sketches import Sketch
+from derive.notation import names
+from derive.notation.declarations import declared_by
 from derive.read import tree
 from derive.read.tree import Name, Node
 

@@ -13,7 +13,6 @@ from derive.notation import names
 from derive.notation.binding import sides_of, unwrapped
 from derive.problems.primal import read_primal
 from derive.problems.reading import marked_primals
-from derive.read import tree
 from derive.read.tree import Name
 from derive.readings.guessing import guesses
 from derive.readings.lagrangians import adopted, as_lagrangian

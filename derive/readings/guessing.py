@@ -7,9 +7,9 @@ from itertools import islice, permutations, product
 from sympy import Expr, Integer, Rational
 
 from derive.algebra.expr import Compare, Entry, names_in
-from derive.duality.scope import Scope
 from derive.algebra.quantity import Quantity
 from derive.discourse.statements import Statement
+from derive.duality.scope import Scope
 from derive.elaborate.ranks import hints
 from derive.elaborate.reading import Job
 from derive.elaborate.scope import Context, Env

@@ -22,7 +22,7 @@ from derive.roles.world import World
 _WIDTH = 3  # explanations that are carried on
 _REACH = 7.0  # by which one may trail the best
 _PATIENCE = 8  # units for which it may trail
-_REMEMBERED = 5  # problems to which the notes may go back
+_REMEMBERED = 6  # problems to which the notes may go back
 _SILENCE = 40  # statements after which a problem's letters may have been reused
 _SILENT_PARAGRAPHS = 6
 _VOUCHED = 3  # formulas, after which a problem is trusted however it was come by
@@ -257,7 +257,7 @@ class Search:
     def _adoptions(self, state: State, unit: Unit, statuses: set[str]) -> Iterator[tuple[Move, State]]:
         """Readings in which the formula gives the multipliers their names."""
         candidates, world, statement = self.candidates, state.world, unit.first
-        bases = [world] * bool(world.posed) + [other for other in state.recent if other.posed is not world.posed][:3]
+        bases = [world] * bool(world.posed) + [other for other in state.recent if other.posed is not world.posed]
         is_settled = False
         for base in (*bases, *self._stand_ins(state, unit)):
             is_stand_in = base.stated.origin == "catalogue" and base is not world
@@ -332,11 +332,13 @@ class Search:
             target.confirmed = statement
             yield move, target
             return
-        if restated := candidates.as_restatement(world, unit):
+        for restated in filter(None, (candidates.as_restatement(other, unit) for other in state.recent[:3])):
             move = self._move(state, unit, restated, 0.0, "")
             if any(outcome.status == "fails" for outcome in move[0].outcomes):
                 price += COSTS["switch"]
                 yield move
+            if any(outcome.status in ("holds", "fails") for outcome in move[0].outcomes):
+                break
         yield self._move(state, unit, reading, price, "it may be a problem of its own")
 
 

@@ -8,12 +8,12 @@ from typing import Literal
 from derive.algebra.expr import names_in
 from derive.discourse.definitions import Definition
 from derive.discourse.stances import is_simple
-from derive.notation.binding import is_equation
-from derive.readings.nearness import Nearness, nearness
 from derive.elaborate.tensor import ShapeError, UnboundIndex
+from derive.notation.binding import is_equation
 from derive.prove import Setting, holds_somewhere, plausible
 from derive.prove.sampler import QUICK, sampler_for
 from derive.readings.costs import COSTS, cost_of
+from derive.readings.nearness import Nearness, nearness
 from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
 from derive.roles.world import OURS
 
@@ -119,12 +119,16 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
     return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
 
 
+def _is_unknown(outcome: Outcome) -> bool:
+    return outcome.is_far or (isinstance(outcome.step, Claim) and outcome.status in ("open", "silent")) or getattr(outcome.step, "code", "") in ("condition", "unreadable")
+
+
 def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
-        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(o.status == "open" or o.is_far for o in outcomes):
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(map(_is_unknown, outcomes)):
             outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
         if outcome.status == "fails":
             mistaken |= {step.statement.number}

@@ -31,6 +31,7 @@ class Mending:
     old: Math
     new: Math
     cost: float | None  # None for a formula that was written anew, which says nothing of how the author slipped
+    is_proved: bool = False
     is_sure: bool = False  # it is small, it is proved, and no edit of its size says something else
 
 
@@ -104,7 +105,7 @@ def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
         is_value = outcome.way is not None and outcome.way.written is not None and not retrial.is_of_definition
         is_sure = edit.cost <= _SMALL and _is_proved(outcome)
         is_sure = is_sure and (is_value or all(_mean_the_same(outcome, other) for e, _, other in found if e.cost <= mender.dearest))
-        return Mending(old, math, edit.cost, is_sure)
+        return Mending(old, math, edit.cost, _is_proved(outcome) and (outcome.confirms or retrial.outcome.way is not None), is_sure)
     retyped = mender.retyped() if may_retype else None
     return next((Mending(old, math, None) for _, math, _ in _verified(retrial, iter([retyped] if retyped else []), spelling)), None)
 
@@ -118,7 +119,7 @@ def _by_brackets(retrial: Retrial, candidates: Candidates) -> Mending | None:
         for reading in (candidates.in_world(world, unit), candidates.as_lagrangian(world, unit)) if unit else ():
             own = [sift(step) for step in reading.steps if step.statement is statement and isinstance(step, Claim)] if reading else []
             if own and all(outcome.status == "holds" and _is_proved(outcome) for outcome in own):
-                return Mending(old, math, 1.0, all(outcome.way and outcome.way.written is not None for outcome in own))
+                return Mending(old, math, 1.0, True, all(outcome.way and outcome.way.written is not None for outcome in own))
     return None
 
 

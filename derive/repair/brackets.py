@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from derive.repair.splices import Edit, Splice, after, before, edit
-from derive.repair.terms import Term, factors_of, flipped, parts, terms_of
 from derive.notation import names
 from derive.read import tree
 from derive.read.tree import Node
+from derive.repair.splices import Edit, Splice, after, before, edit
+from derive.repair.terms import Term, factors_of, flipped, parts, terms_of
 
 
 def _closing(node: Node) -> Iterator[Node]:

@@ -62,7 +62,7 @@ class Mender:
         if isinstance(step, Malformed):
             return self._holding(list(size_edits(step.node, self._spelling)))
         if self._way is None or self._broken is None:
-            return self._holding(self._reshapings())
+            return self._holding(_with_repeats(self._text, self._reshapings()))
         return self._searched(Probe(self._retrial, self._way, self._broken))
 
     def retyped(self) -> Edit | None:
@@ -95,7 +95,7 @@ class Mender:
 
     def _holding(self, edits: list[Edit]) -> Iterator[Edit]:
         distinct = {frozenset(one.splices): one for one in sorted(edits, key=lambda one: -one.cost) if not one.clashes}
-        for one in sorted(distinct.values(), key=lambda one: one.cost)[:_MOST_PROBES]:
+        for one in sorted(distinct.values(), key=lambda one: one.cost)[: _MOST_PROBES // 2]:
             step = self._retrial.step(self._retrial.drafted(one)) if one.cost <= self.dearest else None
             if step and (isinstance(step, NoClaim) or sift(step).status == "holds"):
                 yield one
@@ -119,7 +119,9 @@ class Mender:
         free = tuple(dict.fromkeys((*free_letters(self._retrial.target.node), *shown)))
         wanted = frozenset(names_in(correct)) if isinstance(correct, Expr) and goal is not None else None
         wanted = wanted and wanted | names_in(goal)
-        return SymbolEdits(self._text, formula, free, self._spelling, wanted, absent, reshaping)
+        unknown = {names.key(name) for name in case.undefined_in(formula)} if case.world.posed and goal is None else set()
+        strangers = tuple(name for name in names.symbols(formula) if names.key(name) in unknown)
+        return SymbolEdits(self._text, formula, free, self._spelling, wanted, absent, reshaping, strangers)
 
     def _reshapings(self) -> list[Edit]:
         edits = list(size_edits(self._node, self._spelling))

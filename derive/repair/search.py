@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import combinations, groupby
 from math import isfinite
 
+from derive.read.tree import Name
 from derive.repair.probe import Gap, Probe
 from derive.repair.splices import Edit
 from derive.repair.terms import Term, scaled
-from derive.read.tree import Name
 
 _SCALES = tuple(map(Fraction, ("0", "2", "1/2", "-2", "-1/2")))
 _PATIENCE = 1.55  # a combination waits for the single edits that cost up to this much less than it does

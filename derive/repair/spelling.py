@@ -10,17 +10,17 @@ from sympy import Basic
 
 from derive.algebra.printing import Printer, spell
 from derive.algebra.quantity import Quantity
-from derive.repair.retrial import Retrial
-from derive.repair.splices import Splice, instead, source_of, spliced
-from derive.repair.terms import parts
-from derive.notation import names
-from derive.notation.letters import FEATURE_MAPS, KERNELS
-from derive.notation.binding import free_letters
 from derive.elaborate.symbols import resolve
+from derive.notation import names
+from derive.notation.binding import free_letters
+from derive.notation.letters import FEATURE_MAPS, KERNELS
 from derive.read import tree
 from derive.read.document import Math
 from derive.read.grammar import parse
 from derive.read.tree import Name, Node
+from derive.repair.retrial import Retrial
+from derive.repair.splices import Splice, instead, source_of, spliced
+from derive.repair.terms import parts
 
 _NEARBY = 24  # statements either side in which spellings are looked for
 _INEQUALITY = re.compile(r"\\[lg]e(q?(?:q|slant)?)(?![A-Za-z])|[≤≥]")

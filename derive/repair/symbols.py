@@ -9,14 +9,14 @@ from itertools import permutations
 from derive.algebra.printing import spell
 from derive.algebra.printing.symbols import symbol
 from derive.algebra.quantity import Quantity
-from derive.repair.brackets import without_factor
-from derive.repair.spelling import Spelling, index_nodes
-from derive.repair.splices import Edit, Splice, after, before, edit, instead
-from derive.repair.terms import all_terms, factors_of, parts
 from derive.notation import names
 from derive.notation.binding import free_letters
 from derive.read import tree
 from derive.read.tree import Name, Node
+from derive.repair.brackets import without_factor
+from derive.repair.spelling import Spelling, index_nodes
+from derive.repair.splices import Edit, Splice, after, before, edit, instead
+from derive.repair.terms import all_terms, factors_of, parts
 
 _MOST_LETTERS = 3
 _TRANSPOSE = re.compile(r"\^\s*(?:\{[^{}]*(?:\{[^{}]*\})?\s*\}|\\[A-Za-z]+|.)$")
@@ -50,12 +50,15 @@ class SymbolEdits:
     wanted: frozenset[str] | None  # the symbols of the terms that the formula lacks, where those are known
     absent: frozenset[str]  # symbols that should occur and do not occur at all
     reshaping: bool  # only the edits that could give a meaningless formula a meaning
+    strangers: tuple[Name, ...] = ()  # that nothing introduces
 
     def __iter__(self) -> Iterator[Edit]:
         for part in parts(self.formula):
-            if isinstance(part, Name) and (quantity := self.spelling.quantity(part)):
+            if isinstance(part, Name) and part not in self.strangers and (quantity := self.spelling.quantity(part)):
                 yield from self._indices(part, quantity)
                 yield from self._replacements(part, quantity)
+            elif isinstance(part, Name) and part in self.strangers:
+                yield from self._renamings(part)
             elif isinstance(part, tree.Big) and part.operator == "sum":
                 yield from self._sum(part)
                 yield from self._insertions(part.body, [names.key(name) for name in _bound_by(part)])
@@ -130,6 +133,11 @@ class SymbolEdits:
                 spelt = self._spellings(other, letters or self._letters)
                 yield from (edit(self._cost(2.4, other), instead(name, text, printed=True)) for text in spelt)
 
+    def _renamings(self, name: Name) -> Iterator[Edit]:
+        letters = [spell(letter) for letter in names.indices(name)] or self._letters
+        for other in self._candidates:
+            yield from (edit(1.2, instead(name, text, printed=True)) for text in self._spellings(other, letters))
+
     def _constants(self, number: tree.Number) -> Iterator[Edit]:
         for other in self._candidates:
             if len(other.axes) == other.shown and other.role == "data":
@@ -172,6 +180,11 @@ class SymbolEdits:
                 is_array = len(quantity.axes) > len(names.indices(factor))
             else:
                 is_array = isinstance(factor, tree.Group)
+                is_call = isinstance(factor, Name) and isinstance(product.factors[position + 1 :][:1] and product.factors[position + 1], tree.Group)
+                if is_call:
+                    yield edit(1.7, Splice(factor.span[0], product.factors[position + 1].span[1], ""))
+                elif isinstance(factor, Name | tree.Quotient | tree.Power):
+                    yield from (edit(1.7) + gone for gone in without_factor(product, position))
             if is_array and position + 1 < len(product.factors):
                 raised = "^" in self.text[slice(*factor.span)] and isinstance(factor, Name)
                 mark = after(factor, "}" * raised + self.spelling.transpose)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.repair.splices import Edit, Span, Splice, after, before, edit, instead
 from derive.notation import names
 from derive.notation.binding import unwrapped
 from derive.read import tree
 from derive.read.tree import Name, Node
+from derive.repair.splices import Edit, Span, Splice, after, before, edit, instead
 
 _SIGN = re.compile(r"[-+−–]")
 _EXTREMUM = re.compile(r"min|max|inf|sup|Min|Max")

@@ -42,8 +42,10 @@ def asserted(case: Case, node: Node) -> str | None:
         return None
     if _is_sign(case, node):
         return force_of(case, "displayed")
-    if set(getattr(node, "signs", ())) <= {"<", ">", "!="} and not case.stance.premises:
-        return "passing" if mood == "concluded" or statement.stands_out else None  # mostly a case, or Slater's condition
+    is_strict = set(getattr(node, "signs", ())) <= {"<", ">", "!="}
+    is_of_some = is_simple(node) and free_letters(node) and not statement.stands_out and "all samples" not in statement.features
+    if (is_strict or (is_of_some and "support vector" not in statement.features)) and not case.stance.premises:
+        return "passing" if statement.stands_out else None  # mostly a case, or Slater's condition
     in_passing = "passing" if statement.stands_out and not case.undefined_in(node) else None
     is_starred = any(map(names.is_marked, names.symbols(node)))
     if mood == "stipulated":

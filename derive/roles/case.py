@@ -1,7 +1,6 @@
 """One statement in one world: what its letters mean there."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.discourse.notes import Notes
@@ -36,7 +35,6 @@ class Case:
     world: World
     statement: Statement
     notes: Notes
-    more_aliases: Mapping[str, str] = field(default_factory=dict)
     is_brief: bool = False  # only the world is tried, and not the lines above: enough to rank guesses
 
     @cached_property
@@ -52,7 +50,7 @@ class Case:
             self.notes,
             world.visible,
             world.posed.primal.sizes,
-            {**world.aliases, **{names.key(n.name): n.ours for n in world.namings}, **self.more_aliases},
+            {**world.aliases, **{names.key(n.name): n.ours for n in world.namings}},
             meanings=world.meanings,
             supply=lambda ctx, name, env: habits.supply(world, ctx, name, env),
             members=lambda ctx, slot, space: habits.members(world, ctx, slot, space),

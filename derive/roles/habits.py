@@ -94,7 +94,7 @@ def members(world: World, ctx: Context, slot: Slot, space: Node) -> Pending | No
     if isinstance(space, tree.Words):
         said, letter = [of_text(space.text)], "S" if space.text.lower().replace(".", "").startswith(("sv", "supp")) else ""
     else:
-        key, letter = names.key(names.symbols(space)[0]), names.set_letter(space)
+        key, letter = "".join(map(names.key, names.symbols(space)[:1])), names.set_letter(space)
         said = [other.features for other in ctx.scope.notes.mentions(key, ctx.statement, _NEAR)]
     probe = Index("#", slot.dim.size)
     if features := next((f for f in said if _described(world, f, probe) is not None), None):

@@ -6,7 +6,14 @@ from derive.algebra.printing import plain
 from derive.discourse.notes import Notes
 from derive.discourse.statements import Statement
 from derive.notation import names
-from derive.notation.binding import bound_letters, free_letters, is_equation, sides_of, with_sums_extended, written_letters
+from derive.notation.binding import (
+    bound_letters,
+    free_letters,
+    is_equation,
+    sides_of,
+    with_sums_extended,
+    written_letters,
+)
 from derive.read import tree
 from derive.read.tree import Name, Node
 from derive.roles.steps import Loose

@@ -1,19 +1,16 @@
 """A relation between a problem's unknowns: a consequence of stationarity, a KKT condition, a formula for the optimum."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total, free_indices, names_in
 from derive.algebra.normal import vanishes
-from derive.algebra.printing import plain
 from derive.discourse.statements import Statement
-from derive.elaborate.scope import Scope, Slip
+from derive.elaborate.scope import Scope
 from derive.elaborate.symbols import resolve
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import is_equation
-from derive.read import tree
 from derive.read.tree import Node
 from derive.roles import habits
 from derive.roles.case import Case
@@ -153,24 +150,7 @@ def relation_ways(case: Case, node: Node, scope: Scope | None = None) -> Iterato
         yield from _in_world(read(traits=[habits.FREE_SETS]), node)
     if facts:
         yield from _in_world(read(facts), node)
-    if not case.is_brief:
-        yield from from_lines_above(case, node, scope, is_decisive=False)
-        yield from _misnamed(case, node)
-
-
-def _misnamed(case: Case, node: Node) -> Iterator[Way]:
-    """A lone stranger may be a slip of the pen for one of the problem's symbols that the formula lacks."""
-    strangers, present = case.undefined_in(node), case.known_in(node)
-    if len(strangers) != 1 or not is_equation(node) or not case.world.named or len(present) < 3 or case.more_aliases:
-        return
-    (name,) = strangers
-    for key, quantity in case.scope.quantities.items():
-        if key not in present and quantity.shown == len(names.indices(name)) and quantity.role != "function":
-            renamed = replace(case, more_aliases={names.key(name): key})
-            with suppress(Unlowerable):
-                found = ground(renamed, [node], relation_job(node), premises_of(renamed))
-                slip = Slip(f"misnamed {plain(quantity.latex)}", name, 0)
-                yield from (replace(way, fault=None, slips=(*way.slips, slip)) for way in _in_world(found, node))
+    yield from from_lines_above(case, node, scope, is_decisive=False)
 
 
 def _both_ways(found: Grounded[Condition]) -> Iterator[Way]:

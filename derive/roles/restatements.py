@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import gt
 
-from sympy import Add, Expr
+from sympy import Add, Expr, Tuple
 
-from derive.algebra.expr import Compare, Entry, Total, names_in
+from derive.algebra.expr import Compare, Entry, Maximum, Total, names_in
 from derive.algebra.normal import normal
+from derive.algebra.substitute import rename, substitute
 from derive.discourse.sketches import Sketch
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
@@ -21,7 +23,7 @@ from derive.roles.grounds import ground, relation_job
 from derive.roles.objectives import read_value
 from derive.roles.slips import notation_slips
 from derive.roles.steps import Claim, Fault, NoClaim, Step, Unread, Way, Ways
-from derive.roles.world import World
+from derive.roles.world import World, entry_of
 
 
 def _claims(case: Case, node: Node) -> list[Step]:
@@ -47,7 +49,7 @@ def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) 
             steps.append(Unread(statement, node, "unreadable", f"could not be read: {node.reason}"))
         elif statement is sketch.statement and not sketch.constraints and (claims := _claims(case, node)):
             steps += claims
-        elif statement is sketch.statement and is_dual:
+        elif is_dual and not is_membership(node):
             steps.append(Unread(statement, node, "no-problem", "it was not matched to any primal problem"))
         elif is_membership(node) and statement is not sketch.statement:
             steps.append(NoClaim(statement, node, "declaration", "a declaration"))
@@ -67,14 +69,32 @@ def _multiple(world: World, mine: Expr, theirs: Expr) -> Expr:
     return next((r for r in ratios if not r.has(Total) and not world.has_variables(r) and r.as_coeff_Mul()[0] > 0), first / first)
 
 
-def _objective_ways(case: Case, sketch: Sketch) -> Iterator[Way]:
+def _without_slacks(world: World, kept: frozenset[str]) -> Expr | None:
+    """The objective with each other variable at the greatest of its lower bounds, where that is all that holds it."""
+    objective = world.stated.objective
+    for name in sorted(world.variables - kept):
+        entry, bounds = entry_of(world.quantities[name]), []
+        for constraint in (c for c in world.constraints if name in names_in(c.relation)):
+            own = Entry(name, *constraint.indices)
+            if not constraint.is_inequality or len(constraint.indices) != len(entry.indices):
+                return None
+            bound = normal(constraint.expression + own, world.quantities)
+            bounds.append(rename(bound, dict(zip(own.indices, entry.indices, strict=True))))
+        if not bounds or names_in(Tuple(*bounds)) & (world.variables - kept):
+            return None
+        objective = substitute(objective, entry, Maximum(*bounds))
+    return objective if all(names_in(c.relation) & world.variables - kept for c in world.constraints) else None
+
+
+def _objective_ways(case: Case, sketch: Sketch, theirs: Expr) -> Iterator[Way]:
     world, found = case.world, read_value(case, sketch.objective)
-    if found.strangers:
-        raise Unlowerable("it has a weight of its own")
-    mine, theirs = found.built * (-1 if sketch.sense == "max" else 1), world.stated.objective
+    mine = found.built * (-1 if sketch.sense == "max" else 1)
+    sizes = (len(Add.make_args(normal(objective, found.quantities))) for objective in (mine, theirs))
+    if found.strangers or gt(*sizes):
+        raise Unlowerable("it has a weight or a term of its own")
     target = _multiple(world, mine, theirs) * theirs
-    fault = Fault("primal-mismatch", lambda: f"its objective is no multiple of that of {world.where}", if_near=not found.ctx.definitions)
-    yield found.way(Compare(mine, "=", target), fault=fault, message=f"a multiple of the objective of {world.where}")
+    fault = Fault("primal-mismatch", lambda: f"its objective is no multiple of that of {world.where}")
+    yield found.way(Compare(mine, "=", target), fault=fault, message=f"a multiple of the objective of {world.where}", written=found.built)
 
 
 def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
@@ -89,12 +109,14 @@ def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]
     """Nothing, unless the words call it the same problem and it has the same variables and as many constraints."""
     world, statement = case.world, case.statement
     is_alike = restated.variables == world.variables and restated.stated.own == world.stated.own
-    if ("equivalent" not in statement.features and not world.stated.title) or not is_alike or restated.stated.origin == "marked":
+    is_shorter = restated.variables < world.variables and not restated.stated.own
+    theirs = world.stated.objective if is_alike else _without_slacks(world, restated.variables) if is_shorter else None
+    if ("equivalent" not in statement.features and not world.stated.title) or theirs is None or restated.stated.origin == "marked":
         return []
     if restated.stated.objective.atoms(Entry) and restated.stated.sign != world.stated.sign:
         return []
     primal = NoClaim(statement, statement.node, "primal", "part of a primal problem")
-    steps: list[Step] = [Claim(statement, statement.node, "announced", Ways(_objective_ways(case, sketch)), primal)]
+    steps: list[Step] = [Claim(statement, statement.node, "announced", Ways(_objective_ways(case, sketch, theirs)), primal)]
     for other in sketch.constraints:
         primal = NoClaim(other, other.node, "primal", "part of a primal problem")
         steps.append(Claim(other, other.node, "announced", Ways(_constraint_ways(case.at(other), other.node)), primal))

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from derive.algebra.printing import plain
-from derive.notation import names
 from derive.discourse.statements import Statement
 from derive.elaborate.scope import Slip
 from derive.read import tree
@@ -24,8 +22,4 @@ def notation_slips(statement: Statement, slips: Iterable[Slip]) -> list[Loose]:
     own = {id(part) for part in tree.walk(statement.node)}
     sides = {id(side) for slip in slips for side in getattr(slip.node, "sides", ())}
     found = [slip for slip in slips if id(slip.node) in own or (sides and sides <= own)]
-    warnings = [Loose(statement, slip.node, *_SLIPS[slip.kind]) for slip in found if slip.kind in _SLIPS]
-    for slip in (slip for slip in found if slip.kind.startswith("misnamed") and isinstance(slip.node, tree.Name)):
-        message = f"nothing introduces {plain(names.spelling(slip.node))}: it is read as {slip.kind.partition(' ')[2]}"
-        warnings.append(Loose(statement, slip.node, "unknown-symbol", message))
-    return warnings
+    return [Loose(statement, slip.node, *_SLIPS[slip.kind]) for slip in found if slip.kind in _SLIPS]

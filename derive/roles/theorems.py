@@ -7,8 +7,8 @@ from sympy import S
 
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Opaque, names_in
 from derive.duality.convexity import strength
-from derive.elaborate.scope import Context, Env
 from derive.elaborate.conditions import comparisons
+from derive.elaborate.scope import Context, Env
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import EQUALS, relations_under, sides_of

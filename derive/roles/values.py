@@ -32,8 +32,8 @@ def is_value_chain(case: Case, sides: list[Side]) -> bool:
     is_called_so = "lagrangian" in statement.features or "dual" in statement.features
     formulas = [side for side in sides if side.is_formula and side.kind != "objective"]
     is_named = (sides[0].kind == "name" and not any(map(names.indices, names.symbols(sides[0].core)[:1]))) or len(sides) == 1
-    if "substituted" in statement.features and len(formulas) == len(sides):
-        is_named = all(isinstance(s.core, tree.Terms) and case.reached_by(s.core) >= case.world.named for s in sides)
+    if "substituted" in statement.features and len(formulas) == len(sides) > 1:
+        is_called_so = is_named = all(isinstance(s.core, tree.Terms) and case.reached_by(s.core) >= case.world.named for s in sides)
     is_sum = any(isinstance(names.bare(side.core), tree.Terms) for side in formulas)
     return is_called_so and is_named and is_sum and statement.stands_out and case.stance.mood != "stipulated"
 

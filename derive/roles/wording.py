@@ -4,10 +4,10 @@ from typing import Any
 
 from sympy import Add, Expr
 
-from derive.algebra.normal import normal
-from derive.roles.grounds import Grounded, unfolded
 from derive.algebra.expr import Compare
+from derive.algebra.normal import normal
 from derive.elaborate.unfold import has_positions
+from derive.roles.grounds import Grounded, unfolded
 
 _LONGEST_DIFFERENCE = 4  # terms; a longer one tells the reader nothing
 
