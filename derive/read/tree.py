@@ -23,8 +23,8 @@ class Name(Node):
     r"""A symbol with all that hangs on it. `\hat\alpha_i`, `\hat{\alpha_i}` and `{\hat α}_i` are equal."""
 
     letter: str  # "w", "alpha", "varepsilon", "ell"; a word only where it is set as one: `\mathrm{SV}`
-    font: str = ""  # "", "bold" (arrows too), "cal", "bb" or "text"
-    marks: tuple[str, ...] = ()  # sorted, of "bar", "hat", "minus", "plus", "prime", "star", "tilde"
+    font: str = ""  # "", "bold" (arrows too), "cal", "bb", "text", or "unknown" for a command with no definition
+    marks: tuple[str, ...] = ()  # sorted, of "bar", "hat", "minus", "plus", "prime", "star", "tilde", "dot", ...
     below: tuple[Node, ...] = ()  # `K_{ij}` and `K_{i,j}` both give (i, j); `\theta_0` gives (0,)
     above: tuple[Node, ...] = ()  # `x^{(i)}` gives (i,); `x^i` is a Power
 
@@ -113,7 +113,12 @@ class Inner(Node):
 
 @dataclass(frozen=True)
 class Call(Node):
-    """A standard function: "log", "exp", "max", "min", "sign", "tanh", "diag", "trace", ... `(t)_+` is max(0, t)."""
+    """A standard function: "log", "exp", "max", "min", "sign", "tanh", "diag", "trace", ... `(t)_+` is max(0, t).
+
+    Also whatever has no algebraic rule, with all that is written among its arguments. An operator with limits ("int",
+    "lim", "expectation", "at", ...) has its body and then what stands below it; with an upper limit, that comes last
+    and the name ends in "_to". In `p(a | s)` the second item of the Group is "given", which holds s.
+    """
 
     function: str
     arguments: tuple[Node, ...]

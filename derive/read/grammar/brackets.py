@@ -7,6 +7,7 @@ from derive.read.grammar.tokens import (
     NOTHING,
     OPERAND_ENDS,
     OPERAND_STARTS,
+    SCRIPTS,
     SEPARATORS,
     Token,
     at,
@@ -17,6 +18,7 @@ from derive.read.grammar.tokens import (
 )
 
 _PARTNER = {")": "(", "]": "[", "}": "{", ">": "<", "floor": "floor", "ceil": "ceil"}
+_PAIRED = frozenset({"open", "close", "bar"})
 _FUSED = {">=": "=", "gg": ">"}
 _LOOKAHEAD = 60  # tokens searched for the other end of `<a, b>` or of `]0, 1[`
 _SEARCHED = 8  # open brackets searched for a closer's partner
@@ -28,6 +30,7 @@ class _Open:
     start: int  # of its contents in the output
     commas: int = 0
     crossed_row: bool = False
+    double_bars: bool = False  # it holds one that has no partner
 
 
 @dataclass
@@ -46,12 +49,17 @@ class _Pairing:
 
     def close(self, closer: Token, brackets: str) -> None:
         entry = self.stack.pop()
-        group = merged("group", brackets, entry.token, closer, self.output[entry.start :])
+        inside = self.output[entry.start :]
+        if entry.double_bars and _names_divergence(self.output[max(0, entry.start - 4) : entry.start - 1]):
+            inside = [merged("comma", ",", token) if token.is_a("stray", "||") else token for token in inside]
+        group = merged("group", brackets, entry.token, closer, inside)
         self.output[entry.start - 1 :] = [group]
 
     def abandon(self) -> None:
         entry = self.stack.pop()
         self.output[entry.start - 1] = _stray(entry.token)
+        if self.stack and entry.token.text == "||":
+            self.stack[-1].double_bars = True
 
     def bracket(self, token: Token) -> None:
         while self.top.kind == "bar":
@@ -82,6 +90,10 @@ class _Pairing:
             token.hint = hint
         if may_close and self.top.text == token.text:
             self.close(token, token.text)
+        elif at(self.tokens, position + used).kind in SCRIPTS:  # it cannot open
+            is_evaluation = token.text == "|" and following.kind == "sub"
+            self.output.append(merged("at" if is_evaluation else "stray", token.text, token))
+            self.output[-1].hint = "close"
         else:
             self.open(token)
         return used
@@ -103,6 +115,11 @@ class _Pairing:
         self.output.append(token)
 
 
+def _names_divergence(before: list[Token]) -> bool:
+    name = last_base(before)
+    return name.kind == "words" or name.font in ("text", "unknown") or name.is_a("letter", "B", "D", "d")
+
+
 def _stray(token: Token) -> Token:
     stray = merged("mid" if token.is_a("bar", "|") else "stray", token.text, token)
     stray.hint = token.hint if token.hint == "lone" else token.kind
@@ -110,6 +127,8 @@ def _stray(token: Token) -> Token:
 
 
 def nest(tokens: list[Token]) -> list[Token]:
+    if all(token.kind not in _PAIRED and token.text != "<" for token in tokens):
+        return list(tokens)
     pairing = _Pairing(list(tokens))
     tokens, position = pairing.tokens, 0
     while position < len(tokens):

@@ -4,20 +4,15 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from derive.read.grammar import words
-from derive.read.grammar.grids import flatten
+from derive.read.grammar import environments, words
 from derive.read.grammar.tokens import (
     GAP_SPACE,
-    MAX_DEPTH,
     OPERATORS,
     PREFIXES,
-    TOO_DEEP,
     WORD_SPACE,
-    Rejected,
     Token,
     after_scripts,
     at,
-    holds,
     last_base,
     merged,
     visible,
@@ -31,10 +26,6 @@ _STAR = re.compile(r"\*?")
 _OPTION = re.compile(r"\*?(?:<[\d+,.\- ]+>)?(?:\[[^\[\]]{0,80}\])?")
 _OVERLAY = re.compile(r"<[\d+,.\- ]+>")
 _SIZE = re.compile(r"\\(?:left|right|middle|mleft|mright|[bB]igg?[lrm]?)")
-_NULL = re.compile(r"\s*\.")
-_NAME = re.compile(r"\s*\{([a-zA-Z]*)\*?\}")
-_PLACEMENT = re.compile(r"\s*\[[tcblr]\]")
-_CLOSING = re.compile(r"\s*(?:\\right|\\[bB]igg?r?)?\s*[)\]]")
 _ANNOTATION = re.compile(r"\s*(?:\\limits\s*)?\\?[_^]")
 _LENGTH = re.compile(r"\s*(-?)\s*(\d{0,6}\.?\d{0,6})\s*(pt|em|ex|mm|cm|in|mu|px)")
 _POINTS = {"pt": 1, "px": 1, "em": 10, "ex": 4.3, "mm": 2.8, "cm": 28, "in": 72, "mu": 0.55}
@@ -43,9 +34,6 @@ _DEGREE = re.compile(r"\s*\[([^\[\]{}]{1,20})\]")
 _DEFINING = re.compile(r"(?i:def[a-z.]*)|\\(?:Delta|triangle|vartriangle|bigtriangleup)|[△Δ]")
 _ACCENTS_ABOVE = {r"\sim": "tilde", r"\wedge": "hat", r"\to": "bold", r"\rightarrow": "bold", "*": "star", "-": "bar"}
 _ACCENTS_ABOVE[r"\rightharpoonup"] = "bold"
-_MATRICES = ("pmatrix", "bmatrix", "Bmatrix", "psmallmatrix", "bsmallmatrix")
-_TABLES = ("array", "matrix", "smallmatrix", "tabular", "subarray")
-_WITH_ARGUMENT = ("array", "tabular", "subarray", "alignat", "alignedat", "IEEEeqnarray", "empheq")
 
 
 def read(lexer: "Lexer", command: str, start: int) -> bool:
@@ -71,7 +59,7 @@ def read(lexer: "Lexer", command: str, start: int) -> bool:
     elif command in DELIMITED:
         _delimited(lexer, command, start)
     elif _SIZE.fullmatch(command):
-        _sized(lexer, command, start)
+        environments.sized(lexer, command, start)
     else:
         return False
     return True
@@ -79,7 +67,7 @@ def read(lexer: "Lexer", command: str, start: int) -> bool:
 
 def put_accent(token: Token, mark: str) -> None:
     if mark == "bold":
-        token.font = "bold"
+        token.font = "unknown" if token.font == "unknown" else "bold"
     else:
         token.marks = (*token.marks, mark)
 
@@ -244,12 +232,20 @@ def _stacked(lexer: "Lexer", command: str, start: int) -> None:
         count = len(lexer.tokens)
         lexer.inside()
         base = last_base(lexer.tokens[max(0, count - 1) :])
-        if base.kind in ("big", "arg", "nabla", "forall"):
+        if base.kind in ("big", "arg", "nabla", "forall", "function") or (script == "sub" and _takes_limits(base)):
             lexer.emit(script, "", start, note)
         elif base.is_a("relation", "=") and _is_defining(written):
             base.text = ":="
+        elif base.kind == "relation" and written == "?":
+            base.text = "?" + base.text
         elif base.kind == "letter" and script == "sup" and written in _ACCENTS_ABOVE:
             put_accent(base, _ACCENTS_ABOVE[written])
+
+
+def _takes_limits(token: Token) -> bool:
+    """Whether what is set under the token belongs to it. Under other letters it only gives their size or name."""
+    is_operator = token.font in ("text", "unknown") or token.text in ("Pr", "Sigma", "Pi")
+    return token.kind == "letter" and (is_operator or token.text == "E" or (token.text, token.font) == ("P", "bb"))
 
 
 def _is_defining(note: str) -> bool:
@@ -275,85 +271,14 @@ def _negated(lexer: "Lexer", command: str, start: int) -> None:
         lexer.emit("bad", r"\not stands before something other than a relation", start)
 
 
-def _sized(lexer: "Lexer", command: str, start: int) -> None:
-    side = "left" if command.endswith("left") else "right" if command.endswith("right") else ""
-    bracket = None
-    if not lexer.take(_NULL):
-        count = len(lexer.tokens)
-        with lexer.scoped(start) as scope:
-            lexer.inside()
-        if len(lexer.tokens) > count:
-            bracket = lexer.tokens[-1]
-            bracket.start, bracket.end, bracket.scope = start, scope.end, lexer.scope
-            bracket.hint = side or {"l": "opens", "r": "closes"}.get(command[-1], bracket.hint)
-            if bracket.is_a("relation", "<", ">"):
-                bracket.kind = "open" if bracket.text == "<" else "close"
-    if side == "left":
-        if len(lexer.lefts) > MAX_DEPTH:
-            raise Rejected(TOO_DEEP)
-        lexer.lefts.append((lexer.tokens, len(lexer.tokens), bracket))
-    elif side == "right" and lexer.lefts:
-        run, count, opener = lexer.lefts.pop()
-        if run is lexer.tokens:
-            _close_left(lexer, count, opener, bracket)
-
-
-def _close_left(lexer: "Lexer", count: int, opener: Token | None, closer: Token | None) -> None:
-    r"""A brace with `\right.`, or around rows of statements, holds cases. It is not a bracket."""
-    if opener and closer and not (opener.is_a("open", "{") and at(lexer.tokens, count).kind == "row"):
-        return
-    body = lexer.tokens[count : -1 if closer else None]
-    has_rows = holds(body, "row") or holds(body, "newline")
-    if opener and opener.text == "{" and has_rows and at(lexer.tokens, count - 1) is opener:
-        del lexer.tokens[count - 1 :]
-        lexer.emit("cases", "", opener.start, flatten(body, paired=False)).scope = lexer.scope
-    elif closer and not opener and closer.text == "}" and has_rows:
-        lexer.tokens.pop()
-    elif lone := opener or closer:
-        lone.hint = "lone"
-
-
-def _environment(lexer: "Lexer", command: str, start: int) -> None:
-    found = lexer.take(_NAME)
-    if command == r"\end" or not found:
-        lexer.emit("row", "", start)
-        return
-    name = found[1]
-    stop, end = lexer.partners.get(start, (lexer.stop, lexer.stop))
-    stop, end = min(stop, lexer.stop), min(end, lexer.stop)
-    lexer.take(_OPTION if name == "empheq" else _PLACEMENT)
-    if name in _WITH_ARGUMENT and lexer.braces():
-        lexer.skip_argument()
-    with lexer.apart() as tokens:
-        lexer.scope.start = start
-        lexer.run(stop)
-        lexer.position = max(end, lexer.position)
-    body = flatten(tokens, paired=name not in _TABLES and "cases" not in name and "matrix" not in name)
-    opener = at(lexer.tokens, len(lexer.tokens) - 1)
-    if "cases" in name:
-        lexer.emit("cases", "", start, body)
-    elif name in ("vmatrix", "Vmatrix") or name.startswith(("mini", "maxi", "tikz")):
-        lexer.emit("bad", f"unknown environment {name}", start)
-    elif name in _MATRICES:
-        lexer.emit("matrix", "", start, body)
-    elif name in _TABLES and opener.is_a("open", "(", "[") and lexer.take(_CLOSING):
-        lexer.tokens.pop()
-        if opener.hint == "left" and lexer.lefts:
-            lexer.lefts.pop()
-        lexer.emit("matrix", "", opener.start, body)
-    else:
-        lexer.emit("row", "", start)
-        lexer.tokens += body
-        lexer.emit("row", "", lexer.position)
-
-
 _HANDLERS: dict[str, Callable[["Lexer", str, int], None]] = {
     command: handler
     for handler, commands in (
         (_fraction, r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac \binom \dbinom \tbinom"),
         (_root, r"\sqrt"),
         (_derivative, r"\pdv \dv"),
-        (_environment, r"\begin \end"),
+        (environments.environment, r"\begin \end"),
+        (environments.plain_tex, r"\pmatrix \cases"),
         (_underbrace, r"\underbrace \overbrace \underbracket \overbracket \cancel \bcancel \xcancel \cancelto"),
         (_stacked, r"\underset \overset \stackrel"),
         (_long_arrow, r"\xrightarrow \xRightarrow \xLeftrightarrow \xleftrightarrow \xlongequal"),

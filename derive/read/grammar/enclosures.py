@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from derive.read import tree
-from derive.read.grammar.brackets import nest
+from derive.read.grammar import matrices
 from derive.read.grammar.layout import cut
 from derive.read.grammar.remarks import piecewise_rows
-from derive.read.grammar.tokens import Part, Rejected, Token, span, split, visible
+from derive.read.grammar.tokens import Part, Rejected, Token, holds, span, split, visible
 from derive.read.tree import Node
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def read(reader: "Reader", token: Token) -> Node:
     where, inner = span(token, token), token.args[0]
     if token.kind == "matrix":
-        return _matrix(reader, token)
+        return matrices.read(reader, token)
     if token.kind == "cases":
         rows = piecewise_rows(inner)
         values = tuple(reader.read(value) for value, _ in rows)
@@ -34,14 +34,25 @@ def read(reader: "Reader", token: Token) -> Node:
             place = (bars or colons)[0]
             conditions = tuple(item for item in _items(reader, inner[place + 1 :]) if not _is_comma(item))
             return tree.SetOf(reader.read(inner[:place]), conditions, span=where)
-    return tree.Group(
-        tuple(item for part in split(inner, {"comma"}) for item in _listed(reader, part)), token.text, span=where
-    )
+    if cells := matrices.spaced_cells(reader, token):
+        return tree.Matrix((tuple(map(reader.read, cells)),), span=where)
+    subject, *conditions = split(inner, {"mid"})
+    items = _arguments(reader, subject)
+    for condition in conditions:
+        given = _arguments(reader, condition)
+        items += (tree.Call("given", given, span=(given[0].span[0], given[-1].span[1])),)
+    return tree.Group(items, token.text, span=where)
+
+
+def _arguments(reader: "Reader", tokens: list[Token]) -> tuple[Node, ...]:
+    return tuple(item for part in split(tokens, {"comma"}) for item in _listed(reader, part))
 
 
 def _listed(reader: "Reader", tokens: list[Token]) -> list[Node]:
     """One item of a list, or several where dots stand in for the commas: `x_1 ... x_n`."""
     tokens = visible(tokens)
+    if len(tokens) == 1 and tokens[0].is_a("relation", ":"):  # `X[i, :]`
+        return [tree.Special("placeholder", span=span(tokens[0], tokens[0]))]
     dots = [place for place, token in enumerate(tokens) if token.kind == "dots"]
     if len(dots) != 1 or any(token.kind in ("sign", "joint", "relation") for token in tokens):
         return [reader.read(tokens)]
@@ -57,27 +68,13 @@ def _inner_product(reader: "Reader", token: Token) -> Node:
     parts = split(token.args[0], {"comma", "mid"})
     if len(parts) == 2:
         return tree.Inner(reader.read(parts[0]), reader.read(parts[1]), span=span(token, token))
+    if len(parts) > 2 and not holds(token.args[0], "mid"):
+        return tree.Group(_arguments(reader, token.args[0]), span=span(token, token))
     if len(parts) == 1:
         halves = split(parts[0], {"joint", "stop"})
         if len(halves) == 2 and not any(other.kind == "sign" for other in parts[0]):
             return tree.Inner(reader.read(halves[0]), reader.read(halves[1]), span=span(token, token))
     raise Rejected("angle brackets do not hold two things", token)
-
-
-def _matrix(reader: "Reader", token: Token) -> Node:
-    rows = []
-    for row in split(nest(token.args[0]), {"row"}):
-        cells: list[list[Token]] = [[]]
-        for other in row:
-            if other.is_a("gap", "&") or other.kind == "comma":
-                cells.append([])
-            else:
-                cells[-1].append(other)
-        if visible(row):
-            rows.append(tuple(reader.read(cell) for cell in cells))
-    if not rows:
-        raise Rejected("a matrix is empty", token)
-    return tree.Matrix(tuple(rows), span=span(token, token))
 
 
 def _items(reader: "Reader", tokens: list[Token]) -> tuple[Node, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from derive.read import tree
-from derive.read.grammar import enclosures, operators, scripts
+from derive.read.grammar import enclosures, opaque, operators, scripts, unknown
 from derive.read.grammar.brackets import nest
 from derive.read.grammar.tokens import (
     MAX_DEPTH,
@@ -15,7 +15,6 @@ from derive.read.grammar.tokens import (
     Rejected,
     Token,
     after_scripts,
-    at,
     is_argument_list,
     is_extremum,
     merged,
@@ -32,7 +31,15 @@ _FACTOR_STARTS = OPERAND_STARTS | {"dots", "words"}
 @dataclass(frozen=True)
 class Context:
     text: str
-    t_is_index: bool  # the formula sums over t, so `x^t` is no transpose
+    t_is_index: bool  # t counts something in the formula, so `x^t` is no transpose
+
+
+def _is_zero(node: Node) -> bool:
+    return isinstance(node, tree.Number) and node.value == 0
+
+
+def _is_abbreviation(left: Token, right: Token) -> bool:
+    return left.end == right.start and left.kind == right.kind == "letter" and (left.text + right.text).isupper()
 
 
 class Reader:
@@ -51,7 +58,8 @@ class Reader:
             raise Rejected(TOO_DEEP)
 
     def peek(self, ahead: int = 0) -> Token:
-        return at(self.tokens, self.position + ahead)
+        place = self.position + ahead
+        return self.tokens[place] if 0 <= place < len(self.tokens) else NOTHING
 
     def take(self) -> Token:
         self.position += 1
@@ -98,9 +106,13 @@ class Reader:
         sides: list[Node | None] = [None if statement and self.peek().kind == "relation" else self._side()]
         signs: list[str] = []
         curly = False
-        while self.peek().kind == "relation" or (self.peek().kind == "mid" and not statement):
+        while self.peek().kind == "relation" or (self.peek().kind == "mid" and (not statement or self._has_law())):
             token = self.take()
-            curly |= self.written(token) in CURLY
+            curly |= token.text in ("<=", ">=") and self.written(token) in CURLY
+            if self.peek().kind == "sub" and token.text in ("<=", ">=") and sides[0] and not signs:
+                return self._in_cone(sides[0], token)
+            if self.peek().kind == "sup" or (self.peek().kind == "sub" and token.text in ("=", "to")):
+                self.position = after_scripts(self.tokens, self.position)  # a note on the sign
             if token.text in ("<", ">") and self.peek().is_a("relation", "="):  # `> =`
                 token = merged("relation", token.text + "=", token, self.take())
             if token.text in ("to", "=") and sides[0] and operators.is_postfix_extremum(self, token):
@@ -111,6 +123,20 @@ class Reader:
         if not signs and sides[0]:
             return sides[0]
         return tree.Relation(tuple(sides), tuple(signs), curly, span=self.since(0))
+
+    def _has_law(self) -> bool:
+        r"""Whether a bar at the top of a statement conditions it: `x | y \sim N(0, 1)`."""
+        return any(token.is_a("relation", "sim") for token in self.tokens[self.position : self.position + 12])
+
+    def _in_cone(self, left: Node, sign: Token) -> Node:
+        r"""`a \succeq_K b` says that a - b lies in K."""
+        cone, right = self.argument(self.take().args[0]), self._side()
+        larger, smaller = (left, right) if sign.text == ">=" else (right, left)
+        where = self.since(0)
+        negated = tree.Signed("-", smaller, span=smaller.span)
+        difference = tree.Terms((larger, negated), span=where)
+        member = larger if _is_zero(smaller) else negated if _is_zero(larger) else difference
+        return tree.Relation((member, cone), ("in",), span=where)
 
     def _side(self) -> Node:
         start = self.position
@@ -167,7 +193,17 @@ class Reader:
                 top = so_far()
                 self.take()
                 factors, joints = [tree.Quotient(top, self._divisor(top), span=self.since(start))], []
+            elif token.kind == "infix":
+                self.descend()
+                left = so_far()
+                call = tree.Call(self.take().text, (left, self.signed(stops)), span=self.since(start))
+                factors, joints = [call], []
+            elif token.kind == "at":
+                self.descend()
+                factors, joints = [opaque.evaluated(self, so_far(), start)], []
             elif token.kind == "joint" or (token.kind == "stop" and self.peek(1).kind in OPERAND_STARTS):
+                if token.kind == "stop" and self.peek(1).kind == "number" and self._follows_digit():
+                    raise Rejected("two numbers stand side by side", token)
                 joints.append("dot" if self.take().kind == "stop" else token.text)
                 factors.append(self.signed(stops) if self.peek().kind == "sign" else self.factor())
             elif token.kind in _FACTOR_STARTS:
@@ -188,7 +224,7 @@ class Reader:
         )
 
     def _divisor(self, top: Node) -> Node:
-        """One factor, or as much as was plainly meant as one: `{2n}`, `f(x)`, and `2C` after a long numerator."""
+        """One factor, or as much as was plainly meant as one: `{2n}`, `f(x)`, `MPK`, `2C` after a long numerator."""
         if braced := self.braced():
             return braced
         start, token = self.position, self.peek()
@@ -201,9 +237,12 @@ class Reader:
             and following.start == token.end
             and isinstance(top, tree.Power | tree.Norm | tree.Group | tree.Product)
         )
-        if called or scaled:
-            return tree.Product((first, self.factor()), ("",), span=self.since(start))
-        return first
+        factors = [first, self.factor()] if called or scaled else [first]
+        while not isinstance(top, tree.Number) and _is_abbreviation(self.peek(-1), self.peek()):
+            factors.append(self.factor())
+        if len(factors) == 1:
+            return first
+        return tree.Product(tuple(factors), ("",) * (len(factors) - 1), span=self.since(start))
 
     def braced(self) -> Node | None:
         """What bare braces hold, if they open here and carry no script."""
@@ -222,22 +261,34 @@ class Reader:
 
     def factor(self) -> Node:
         start, depth, token = self.position, self.depth, self.peek()
-        if (token.is_a("joint", "dot", "bullet") or token.kind == "stop") and self._is_placeholder():
+        if token.kind in ("joint", "stop") and self._is_placeholder():
             return tree.Special("placeholder", span=span(token, self.take()))
+        if token.is_a("set", "union", "intersection") and self.peek(1).kind == "sub":
+            token = self.tokens[start] = merged("big", "bigcup" if token.text == "union" else "bigcap", token)
         if token.kind not in _FACTOR_STARTS or (token.kind == "words" and is_cue(token.text)):
             raise self.unexpected()
         node = operators.prefixed(self) or scripts.attach(self, self._atom(), start)
+        while self.peek().kind == "postfix":
+            self.descend()
+            name, where = self.take().text, self.since(start)
+            if name == "percent":
+                node = tree.Quotient(node, tree.Number(Fraction(100), span=where), span=where)
+            else:
+                node = scripts.attach(self, tree.Call(name, (node,), span=where), start)
         self.depth = depth
         return node
 
     def _is_placeholder(self) -> bool:
-        return self.position == 0 and self.peek(1).kind in ("nothing", "mid")
+        alone = self.position == 0 and self.peek(1).kind in ("nothing", "mid")
+        return alone and self.peek().text not in ("star", "times")
 
     def _atom(self) -> Node:
         token = self.take()
         where = span(token, token)
         match token.kind:
             case "letter":
+                if token.font == "unknown" and unknown.may_be_sign(self.tokens, self.position - 1):
+                    raise Rejected(f"unknown command \\{token.text}", token)
                 return tree.Name(token.text, token.font, tuple(sorted(token.marks)), span=where)
             case "words":
                 return tree.Name(token.text, "text", span=where)

@@ -1,6 +1,7 @@
 """LaTeX source to a flat run of tokens. Whatever a reader would not see is dropped here."""
 
 import re
+from collections.abc import Iterable
 
 from derive.read.grammar import characters, commands, words
 from derive.read.grammar.grids import flatten
@@ -8,9 +9,17 @@ from derive.read.grammar.source import Source
 from derive.read.grammar.tokens import WORD_SPACE, Token, at, is_extremum, merged
 from derive.read.grammar.vocabulary import GREEK, NUMBER_SETS, SPACES, SYMBOLS
 
-_BLANK = re.compile(r"[^\S\u2003\u3000]*")
-_LEXEME = re.compile(r"\\[a-zA-Z]+|\\.|&(?:lt|gt|amp|nbsp);|<=>|==>|:=|=:|==|!=|<=|>=|=>|->|<<|>>|.", re.DOTALL)
+_BLANK = re.compile(r"[^\S\u2003\u3000]+")
+_LEXEME = re.compile(
+    r"\\[a-zA-Z]+|\\.|&(?:lt|gt|amp|nbsp);|<=>|==>|:=|=:|=<(?=\s)|==|!=|<=|>=|=>|->|<<|>>|.", re.DOTALL
+)
 _ONE_SIGN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
+# Digits are in groups of three after a thin space, and where no list or decimal would be typed so.
+_GROUPED = re.compile(
+    r"[1-9][0-9]{0,2}(?:(?:\\,[0-9]{3})+|(?:\{,\}[0-9]{3}){2,}|\{,\}[0-9]{2}0"
+    r"|(?:,[0-9]{3})?,0[0-9]{2}(?:,[0-9]{3})*)(?:\.[0-9]+)?(?![0-9])"
+)
+_GROUPED_OR_DECIMAL = re.compile(r"[1-9][0-9]{0,2}\{,\}[0-9]{3}")
 _NUMBER = re.compile(r"[0-9]+(?:(?:\.|\{[,.]\})[0-9]+)?|(?<![\w.})])\.[0-9]+")
 _LETTERS = re.compile(r"[a-zA-Z]+")
 _DOTS = re.compile(r"\.(?: ?\.)+|\\cdot(?:\s*\\cdot\b){2,}|···")
@@ -21,6 +30,10 @@ _VECTOR = re.compile(r"(?!min|max|\\min|\\max|\\inf|\\math|\\R|[ℝℕ])(?:[^\W\
 _TWO_INDICES = re.compile(r"_\{[a-z]{2}\}")
 _BOOKDOWN_LABEL = re.compile(r"\(\\#eq:[\w:/-]+\)")
 _FAKED_REALS = re.compile(r"I(?:\\!)+ ?R")
+_ARGUMENT = re.compile(r"\*?(?:\[[^\[\]]{0,80}\])?\s*\{(?!\})")
+_DIVERGENCE = re.compile(r"KL(?=\s*(?:[(\[]|\\left|\\[bB]ig))")
+_GLUED_FUNCTION = re.compile(r"([a-zA-Z]?)(log|ln|exp)([a-zA-Z]?)")
+_RUN_START = re.compile(r"[a-zA-Z0-9.·]|\\cdot|\(\\#")
 _MAX_DIGITS = 60
 
 
@@ -28,12 +41,14 @@ class Lexer(Source):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.lefts: list[tuple[list[Token], int, Token | None]] = []  # each open `\left`: its run, place and bracket
+        self.in_matrix = False
 
     def run(self, stop: int) -> None:
         outer, self.stop = self.stop, stop
         count = len(self.tokens)
-        while self.take(_BLANK) and self.position < stop:
-            self.step()
+        while self.position < stop:
+            if not (self.text[self.position].isspace() and self.take(_BLANK)):
+                self.step()
         self.stop = outer
         self._divide(count)
 
@@ -62,7 +77,7 @@ class Lexer(Source):
     def step(self, *, single: bool = False) -> None:
         """Read one lexeme with its arguments. A `single` one is an argument without braces: one letter or digit."""
         start = self.position
-        if not single and self._run_of_characters():
+        if not single and self.sees(_RUN_START) and self._run_of_characters():
             return
         found = self.take(_ONE_SIGN if single else _LEXEME)
         assert found
@@ -119,26 +134,48 @@ class Lexer(Source):
         start = self.position
         if self.take(_DOTS):
             self.emit("dots", "", start)
+        elif found := self.take(_GROUPED):
+            self._number(re.sub(r"[^0-9.]", "", found[0]), start)
         elif found := self.take(_NUMBER):
-            if len(found[0]) > _MAX_DIGITS:
-                self.emit("bad", f"a number has more than {_MAX_DIGITS} digits", start)
-            else:
-                self.symbol("number", re.sub(r"\{.\}", ".", found[0]), start)
+            self._number(found[0], start)
         elif self.take(_BOOKDOWN_LABEL):
             self.emit("gap", "", start)
         elif self.take(_FAKED_REALS):
             self.emit("letter", "R", start).font = "bb"
         elif self.take(words.BARE_SUBJECT_TO):
             self.emit("words", "s.t.", start)
+        elif self.take(_DIVERGENCE):
+            self.emit("letter", "KL", start).font = "text"
         elif found := self.take(_LETTERS):
-            if found[0] in GREEK and len(found[0]) > 3:  # its backslash is missing
-                self.symbol("letter", found[0], start)
-            elif words.is_bare_word(found[0]) and not _TWO_INDICES.match(self.text, max(0, start - 2)):
-                self.say(found[0], start)
-            else:
-                for self.position, letter in enumerate(found[0], start + 1):
-                    self.symbol("letter", letter, self.position - 1)
+            self._letters(found[0], start)
         return self.position > start
+
+    def _number(self, digits: str, start: int) -> None:
+        if len(digits) > _MAX_DIGITS:
+            self.emit("bad", f"a number has more than {_MAX_DIGITS} digits", start)
+        elif _GROUPED_OR_DECIMAL.fullmatch(digits):
+            self.emit("bad", "a comma may be a decimal point", start)
+        else:
+            self.symbol("number", digits.replace("{,}", ".").replace("{.}", "."), start)
+
+    def _letters(self, letters: str, start: int) -> None:
+        pieces: Iterable[str] = letters
+        if len(letters) > 1:
+            if letters in GREEK and len(letters) > 3:  # its backslash is missing
+                self.symbol("letter", letters, start)
+                return
+            is_index = self.text.endswith("_{", 0, start)
+            if not is_index and (glued := _GLUED_FUNCTION.fullmatch(letters)):
+                pieces = filter(None, glued.groups())
+            elif words.is_bare_word(letters) and not _TWO_INDICES.match(self.text, max(0, start - 2)):
+                pieces = [letters]
+        for piece in pieces:
+            self.position = start + len(piece)
+            if len(piece) > 1:
+                self.say(piece, start)
+            else:
+                self.symbol("letter", piece, start)
+            start = self.position
 
     def _row_end(self, start: int) -> None:
         if self.doubled and (found := self.take(_DOUBLED)):
@@ -148,6 +185,8 @@ class Lexer(Source):
             self.emit("newline", "", start)
 
     def _symbol(self, lexeme: str, start: int) -> None:
+        if lexeme == "!" and is_extremum(at(self.tokens, len(self.tokens) - 1)):
+            return
         if lexeme in SYMBOLS:
             token = self.symbol(*SYMBOLS[lexeme], start)
             if token.kind == "bar":
@@ -156,6 +195,8 @@ class Lexer(Source):
             self.emit("letter", NUMBER_SETS[lexeme], start).font = "bb"
         elif lexeme in ("{", "}"):
             self.emit("bad", f"a {lexeme} has no partner", start)
+        elif lexeme[1:].isalpha() and not self.sees(_ARGUMENT):
+            self.emit("letter", lexeme[1:], start).font = "unknown"
         elif len(lexeme) > 1:
             self.emit("bad", f"unknown command {lexeme}", start)
         else:
@@ -180,8 +221,6 @@ class Lexer(Source):
         elif parts := characters.vulgar_fraction(character):
             halves = ([Token("number", part, start, self.position, self.scope)] for part in parts)
             self.emit("fraction", "", start, *halves)
-        elif character == "!" and is_extremum(previous):
-            return
         elif character == "√":
             self.emit("root", "", start, self.argument(), [])
         elif character.isalpha():
@@ -211,7 +250,7 @@ class Lexer(Source):
         run = self.tokens[count:]
         for place, token in enumerate(run):
             if token.kind == "over":
-                self.tokens[count:] = [merged("fraction", "", run[0], run[-1], run[:place], run[place + 1 :])]
+                self.tokens[count:] = [merged(token.text, "", run[0], run[-1], run[:place], run[place + 1 :])]
                 return
 
 

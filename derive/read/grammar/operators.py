@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.read import tree
-from derive.read.grammar import scripts
+from derive.read.grammar import bounds, opaque, scripts
 from derive.read.grammar.brackets import nest
-from derive.read.grammar.ranges import fold_ranges
 from derive.read.grammar.tokens import (
     NOTHING,
     OPERAND_STARTS,
+    PREFIXES,
     SCRIPTS,
     Rejected,
     Token,
@@ -18,7 +18,6 @@ from derive.read.grammar.tokens import (
     holds,
     is_argument_list,
     is_extremum,
-    merged,
     span,
     split,
     visible,
@@ -32,15 +31,25 @@ if TYPE_CHECKING:
 _ENDS_ARGUMENT = frozenset({"function", "big", "nabla", "partial"})
 _ENDS_DERIVATIVE = frozenset({"nabla", "partial"})
 _LETTERS_AS_SIGNS = {"Sigma": "sum", "Pi": "prod"}
+_MAY_OPERATE = PREFIXES | {"fraction"}
+_LETTERS_THAT_MAY_OPERATE = frozenset({*_LETTERS_AS_SIGNS, "d", "E", "P", "Pr", "D", "KL"})
 
 
 def prefixed(reader: "Reader") -> Node | None:
     """The operator that comes next with its operand, or None if no operator does."""
     token = reader.peek()
+    if token.kind not in _MAY_OPERATE and token.text not in _LETTERS_THAT_MAY_OPERATE:
+        return None
     if token.is_a("big", "inf") and reader.peek(1) is NOTHING and reader.peek(-1).kind == "sign":  # for `\infty`
         return tree.Special("infinity", span=span(token, reader.take()))
     if token.kind == "function" or (is_extremum(token) and is_call(reader, 0)):
         read = _function
+    elif token.kind == "big" and token.text in opaque.OPERATORS:
+        read = opaque.operator
+    elif opaque.is_average(reader):
+        read = opaque.average
+    elif opaque.divergence_length(reader):
+        read = opaque.divergence
     elif token.kind == "big" or _is_letter_as_sign(reader):
         read = _big
     elif token.kind in ("nabla", "partial"):
@@ -76,44 +85,9 @@ def _is_letter_as_sign(reader: "Reader") -> bool:
     return indexed and end == reader.position + 2 and at(reader.tokens, end).kind in OPERAND_STARTS
 
 
-def _take_scripts(reader: "Reader") -> tuple[list[Token], list[Token]]:
-    found: dict[str, list[Token]] = {}
-    while reader.peek().kind in SCRIPTS:
-        if reader.peek().kind == "sup" and "sup" in found:
-            raise reader.unexpected()
-        script = reader.take()
-        # A second subscript is printed under the first.
-        above = [*found[script.kind], merged("comma", ",", script)] if script.kind in found else []
-        found[script.kind] = above + nest(script.args[0])
-    return found.get("sub", []), visible(found.get("sup", []))
-
-
-def _limits(reader: "Reader", tokens: list[Token]) -> tuple[Node, ...]:
-    found: list[Node] = []
-    run: list[Token] = []
-    for token in [*fold_ranges(tokens), NOTHING]:
-        is_words = token.kind == "words" and at(run, len(run) - 1).kind != "relation"
-        cuts = token.kind in ("comma", "row", "gap", "mid", "connective", "nothing") or token.is_a("relation", ":")
-        if not (cuts or is_words or token.kind == "range"):
-            run.append(token)
-            continue
-        if run and all(other.kind == "letter" for other in run):
-            found += scripts.indices(reader, run)
-        elif run:
-            limit = reader.read(run)
-            found += limit.items if isinstance(limit, tree.Listing) else [limit]
-        run = []
-        if is_words:
-            found.append(tree.Words(token.text, span=span(token, token)))
-        elif token.kind == "range":
-            found.append(reader.read([token]))
-    return tuple(found)
-
-
 def _big(reader: "Reader") -> Node:
     start, token = reader.position, reader.take()
-    below, above = _take_scripts(reader)
-    limits, top = _limits(reader, below), reader.read(above) if above else None
+    limits, top = bounds.take(reader)
     body = reader.terms(within_extremum=True) if is_extremum(token) else reader.signed()
     return tree.Big(_LETTERS_AS_SIGNS.get(token.text, token.text), limits, top, body, span=reader.since(start))
 
@@ -127,14 +101,13 @@ def is_postfix_extremum(reader: "Reader", sign: Token) -> bool:
 def postfix_extremum(reader: "Reader", body: Node, *, whole: bool) -> Node:
     r"""`f \to \min_w`. In `L = f \to \min_w` it goes on the first side, as in `\min_w L = f`."""
     operator = reader.take().text
-    below, above = _take_scripts(reader)
-    top = reader.read(above) if above else None
-    return tree.Big(operator, _limits(reader, below), top, body, span=reader.since(0) if whole else body.span)
+    limits, top = bounds.take(reader)
+    return tree.Big(operator, limits, top, body, span=reader.since(0) if whole else body.span)
 
 
 def _function(reader: "Reader") -> Node:
     start, token = reader.position, reader.take()
-    below, above = _take_scripts(reader)
+    below, above = bounds.take_scripts(reader)
     name, base = token.text, [other.text for other in below]
     if name == "log" and base in (["2"], ["10"]):
         name += base[0]
@@ -158,10 +131,12 @@ def _unbracketed(node: Node | None) -> Node | None:
 
 def _gradient(reader: "Reader") -> Node:
     start, token = reader.position, reader.take()
-    below, above = _take_scripts(reader)
+    below, above = bounds.take_scripts(reader)
     if above and (token.kind != "nabla" or [other.text for other in above] != ["2"]):
         raise Rejected("a derivative is of higher order", token)
     by = reader.read(below) if visible(below) else None
+    if above and isinstance(by, tree.Product) and by.factors == (by.factors[0],) * 2:  # ∇²_{xx}
+        by = by.factors[0]
     call = after_scripts(reader.tokens, reader.position + 1)
     called = token.kind == "nabla" and reader.peek().kind == "letter" and is_argument_list(at(reader.tokens, call))
     if called and (by is None or at(reader.tokens, call + 1).kind == "sup"):

@@ -5,6 +5,7 @@ from decimal import Decimal, localcontext
 from fractions import Fraction
 
 from derive.read import tree
+from derive.read.grammar.opaque import OPERATORS
 from derive.read.grammar.vocabulary import GREEK
 from derive.read.tree import Node
 
@@ -15,6 +16,10 @@ _LINKS = {"implies": r"\Rightarrow", "iff": r"\Leftrightarrow", "or": r"\text{ o
 _LINKS |= {"row": r"\\", "comma": ",", "gap": r"\quad"}
 _SPECIALS = {"dots": r"\dots", "infinity": r"\infty", "placeholder": r"\cdot"}
 _SET_SIGNS = {"union": r" \cup ", "intersection": r" \cap ", "difference": r" \setminus "}
+_SET_SIGNS |= {name: rf" \{name} " for name in ("otimes", "oplus", "oslash")}
+_AFTER = {"factorial": "!", "dagger": r"^{\dagger}", "perp": r"^{\perp}", "polar": r"^{\circ}", "negative_part": "_{-}"}
+_AFTER["star"] = "^{*}"
+_BEFORE = {"expectation": r"\mathbb{E}", "probability": r"\mathbb{P}"} | {name: "\\" + name for name in OPERATORS}
 _RAISED_MARKS = {"plus": "+", "minus": "-", "prime": r"\prime", "star": "*"}
 _BUILT_IN = ("log", "exp", "max", "min", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "dim")
 _ESCAPES = {sign: "\\" + sign for sign in "#$%&_{}"} | dict.fromkeys("\\^~", " ")
@@ -101,7 +106,11 @@ def _run(items: Iterable[Node]) -> str:
 
 
 def _listed(items: Iterable[Node]) -> str:
-    return ", ".join(map(unparse, items))
+    text = ""
+    for item in items:
+        is_condition = isinstance(item, tree.Call) and item.function == "given"
+        text += (" " if is_condition else ", " if text else "") + unparse(item)
+    return text
 
 
 def _text(words: str) -> str:
@@ -109,6 +118,8 @@ def _text(words: str) -> str:
 
 
 def _sign(sign: str) -> str:
+    if sign.startswith("?"):
+        return rf"\overset{{?}}{{{_sign(sign[1:])}}}"
     if sign.startswith("not") and sign != "notin":
         return r"\not" + _sign(sign[3:])
     return _SIGNS.get(sign, "\\" + sign if sign.isalpha() else sign)
@@ -121,7 +132,7 @@ def _number(value: Fraction) -> str:
 
 
 def _name(name: tree.Name) -> str:
-    command = name.letter in GREEK or name.letter in ("ell", "emptyset")
+    command = name.letter in GREEK or name.letter in ("ell", "emptyset", "Pr") or name.font == "unknown"
     text = "\\" + name.letter if command else name.letter
     if name.font == "text":
         text = (
@@ -129,7 +140,7 @@ def _name(name: tree.Name) -> str:
             if name.letter.isascii() and name.letter.isalpha()
             else _text(name.letter)
         )
-    elif name.font:
+    elif name.font not in ("", "unknown"):
         font = {"bold": "boldsymbol" if command else "mathbf", "cal": "mathcal", "bb": "mathbb"}[name.font]
         text = rf"\{font}{{{text}}}"
     for mark in name.marks:
@@ -183,11 +194,32 @@ def _call(call: tree.Call) -> str:
         return rf"\l{name} {inner} \r{name}"
     if name in _SET_SIGNS:
         return _SET_SIGNS[name].join(map(unparse, call.arguments))
+    if name in _AFTER:
+        (base,) = call.arguments
+        is_plain = isinstance(base, tree.Name | tree.Number) and name not in ("negative_part", "star")
+        return (_base(base) if is_plain or isinstance(base, tree.Group) else _bracketed(inner)) + _AFTER[name]
+    if name.removesuffix("_to") in (*_BEFORE, "at"):
+        return _with_limits(call)
+    if name == "given":
+        return rf"\mid {inner}"
+    if name == "differential":
+        return rf"\, d {inner}"
+    if name == "KL":
+        return r"\mathrm{KL}" + _bracketed(r" \| ".join(map(unparse, call.arguments)))
     if name == "subdifferential":
         return rf"\partial {inner}"
     if name in ("log2", "log10"):
         return rf"\log_{{{name[3:]}}}" + _bracketed(inner)
     return ("\\" + name if name in _BUILT_IN else rf"\operatorname{{{name}}}") + _bracketed(inner)
+
+
+def _with_limits(call: tree.Call) -> str:
+    name, (body, *below) = call.function.removesuffix("_to"), call.arguments
+    above = f"^{{{unparse(below.pop())}}}" if name != call.function else ""
+    limits = (f"_{{{_listed(below)}}}" if below else "") + above
+    if name == "at":
+        return rf"\left. {unparse(body)} \right|{limits}"
+    return _BEFORE[name] + limits + (f" {unparse(body)}" if name in OPERATORS else _bracketed(unparse(body), "[", "]"))
 
 
 def _big(big: tree.Big) -> str:

@@ -33,11 +33,19 @@ _MARKS = {
     ("connective", "or"): "minus",
 }
 _WORDY = ("words", "big", "function")
+_RAISED_OPERATIONS = {
+    ("dagger", "dagger"): "dagger",
+    ("relation", "perp"): "perp",
+    ("joint", "elementwise"): "polar",
+    ("joint", "star"): "star",
+}
 
 
 def attach(reader: "Reader", base: Node, start: int) -> Node:
     """The base, which starts at token `start`, with all the scripts that follow it."""
     first = reader.position
+    if reader.peek().kind not in ("sub", "sup", "joint"):
+        return base
     reader.position = after_scripts(reader.tokens, first)
     raised: list[tuple[list[Token], tuple[int, int]]] = []
     for place in range(first, reader.position):
@@ -121,6 +129,17 @@ def _positive_part(base: Node, where: tuple[int, int]) -> Node:
     return tree.Call("max", (tree.Number(Fraction(0), span=where), inner), span=where)
 
 
+def _operation(name: str, base: Node, where: tuple[int, int]) -> Node:
+    is_wrapped = isinstance(base, tree.Group) and len(base.items) == 1 and base.brackets != "{}"
+    return tree.Call(name, tree.children(base) if is_wrapped else (base,), span=where)
+
+
+def _is_of_matrices(node: Node) -> bool:
+    """Whether it only multiplies capital letters, so that a raised plus makes its pseudo-inverse."""
+    names = [part for part in tree.walk(node) if not isinstance(part, tree.Group | tree.Product | tree.Transpose)]
+    return len(names) > 1 and all(isinstance(name, Name) and name.letter[0].isupper() for name in names)
+
+
 def _is_bracketed(node: Node) -> bool:
     return isinstance(node, tree.Group) and len(node.items) == 1
 
@@ -140,6 +159,8 @@ def _lower(reader: "Reader", base: Node, content: list[Token], where: tuple[int,
         return replace(base, below=base.below + indices(reader, content), span=where)
     if texts == ["+"] and (_is_bracketed(base) or (isinstance(base, tree.Norm) and base.single)):
         return _positive_part(base, where)
+    if texts == ["-"] and _is_bracketed(base):
+        return _operation("negative_part", base, where)
     if isinstance(base, tree.Norm) and not base.order:
         first, last = span(content[0], content[-1])
         if texts[0] in ("ell", "L", "l") and len(content) == 2 and content[1].kind in ("sub", "number"):
@@ -168,10 +189,15 @@ def _word(tokens: list[Token]) -> str:
     return "" if set(word) <= set("ijklmn") else word
 
 
+def _sign_as_word(tokens: list[Token]) -> str:
+    is_label = len(tokens) == 1 and tokens[0].text in ("perp", "times") and tokens[0].kind != "letter"
+    return tokens[0].text if is_label else ""
+
+
 def indices(reader: "Reader", content: list[Token]) -> tuple[Node, ...]:
     found: list[Node] = []
     for part in split(fold_ranges(content), {"comma"}):
-        if word := _word(part):
+        if word := _word(part) or _sign_as_word(part):
             found.append(Name(word, "text", span=span(part[0], part[-1])))
         elif part and all(
             token.kind in ("letter", "number") or token.kind in SCRIPTS or _is_blank(token) for token in part
@@ -256,9 +282,13 @@ def _raise(reader: "Reader", base: Node, content: list[Token], where: tuple[int,
     if only and _is_transpose(reader, base, only):
         return tree.Transpose(base, span=where)
     if only and only.is_a("sign", "+") and _is_bracketed(base):
-        return _positive_part(base, where)
+        return _operation("dagger", base, where) if _is_of_matrices(base) else _positive_part(base, where)
+    if only and only.is_a("sign", "-") and _is_bracketed(base):
+        return _operation("negative_part", base, where)
     if only and only.is_a("joint", "star") and isinstance(base, tree.Transpose) and isinstance(base.base, Name):
         return tree.Transpose(_marked(base.base, "star", where), span=where)
+    if only and (only.kind, only.text) in _RAISED_OPERATIONS and not isinstance(base, tree.Number):
+        return _operation(_RAISED_OPERATIONS[only.kind, only.text], base, where)
     if len(content) == 2 and content[0].is_a("sign", "-") and content[1].text == "T":
         one = tree.Number(Fraction(1), span=where)
         return tree.Transpose(tree.Power(base, tree.Signed("-", one, span=where), span=where), span=where)

@@ -10,7 +10,7 @@ from derive.read.grammar.lexer import tokenise
 from derive.read.grammar.tokens import MAX_DEPTH, MAX_LENGTH, NOTHING, SCRIPTS, Part, Rejected, Token, merged, span
 from derive.read.tree import Item, Unreadable
 
-_SUM_OVER_T = re.compile(r"(?:\\sum|∑)\s*(?:\\(?:no)?limits\s*)?_\s*\{?\s*t(?![a-z])")
+_INDEX_T = re.compile(r"_\s*(?:t|\{\s*t(?![a-z]))|\^\s*\{\s*t\s*[-+]")
 
 
 def parse(text: str) -> tuple[Item, ...]:
@@ -22,7 +22,7 @@ def parse(text: str) -> tuple[Item, ...]:
         parts = cut(tokenise(text))
     except Rejected as rejection:
         return (Unreadable(rejection.reason, span=everything, fault=everything),)
-    context = Context(text, t_is_index=_SUM_OVER_T.search(text) is not None)
+    context = Context(text, t_is_index=_INDEX_T.search(text) is not None)
     return tuple(_item(part, context) for part in parts)
 
 

@@ -15,10 +15,11 @@ SCRIPTS = frozenset({"sub", "sup"})
 ATOMS = frozenset({"letter", "number", "group", "brace", "fraction", "root", "binomial", "matrix", "cases", "special"})
 PREFIXES = frozenset({"big", "function", "nabla", "partial"})
 OPERAND_STARTS = ATOMS | PREFIXES
-OPERAND_ENDS = ATOMS | SCRIPTS | {"close", "dots"}
-OPERATORS = frozenset({"sign", "joint", "slash", "relation", "set"})
+OPERAND_ENDS = ATOMS | SCRIPTS | {"close", "dots", "postfix"}
+OPERATORS = frozenset({"sign", "joint", "slash", "relation", "set", "infix"})
 BLANKS = frozenset({"gap", "row"})
 SEPARATORS = BLANKS | {"comma", "stop", "words", "link", "range"}
+_EXTREMA = frozenset({"min", "max", "inf", "sup", "argmin", "argmax"})
 
 
 class Scope:
@@ -138,7 +139,7 @@ def is_number(tokens: Sequence[Token]) -> bool:
 
 
 def is_extremum(token: Token) -> bool:
-    return token.kind == "big" and token.text not in ("sum", "prod")
+    return token.kind == "big" and token.text in _EXTREMA
 
 
 def is_argument_list(token: Token) -> bool:

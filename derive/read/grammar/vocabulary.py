@@ -14,18 +14,24 @@ def _table(*rows: tuple[str, str]) -> dict[str, str]:
 
 
 RELATIONS = _table(
-    ("=", r"= == \eq"),
+    ("=", r"= == \eq \equals"),
     (":=", r":= \coloneqq \coloneq \colonequals \triangleq \equiv \doteq \defeq \eqdef ≔ ≝ ≜ ≡ ≐"),
     ("=:", r"=: \eqqcolon \eqcolon ≕"),
     ("!=", r"!= \ne \neq ≠"),
     ("<", r"< \lt \textless &lt;"),
     (">", r"> \gt \textgreater &gt;"),
-    ("<=", r"<= \le \leq \leqslant \leqq \eqslantless \preceq \preccurlyeq ≤ ⩽ ≦ ⪯ ≼"),
+    ("<=", r"<= =< \le \leq \leqslant \leqq \eqslantless \preceq \preccurlyeq ≤ ⩽ ≦ ⪯ ≼"),
     (">=", r">= \ge \geq \geqslant \geqq \eqslantgtr \succeq \succcurlyeq ≥ ⩾ ≧ ⪰ ≽"),
     ("in", r"\in \isin ∈ ∊"),
     ("notin", r"\notin ∉"),
     ("subset", r"\subset \subseteq \subsetneq ⊂ ⊆"),
     ("supset", r"\supset \supseteq ⊃ ⊇"),
+    ("ni", r"\ni \owns ∋"),
+    ("not<=", r"\nleq \nleqslant \npreceq ≰"),
+    ("not>=", r"\ngeq \ngeqslant \nsucceq ≱"),
+    ("lessgtr", r"\lessgtr \gtrless \lesseqgtr \gtreqless \lesseqqgtr \gtreqqless ≶ ≷"),
+    ("lesssim", r"\lesssim ≲"),
+    ("gtrsim", r"\gtrsim ≳"),
     ("succ", r"\succ ≻"),
     ("prec", r"\prec ≺"),
     ("approx", r"\approx \simeq \cong \approxeq ≈ ≃ ≅"),
@@ -35,11 +41,12 @@ RELATIONS = _table(
     ("gg", r"\gg >> ≫"),
     ("perp", r"\perp \bot ⊥ ⟂"),
     ("to", r"\to \rightarrow \longrightarrow \rarr \leadsto \rightsquigarrow -> → ⟶"),
+    ("to", r"\downarrow \uparrow \searrow \nearrow"),
     ("mapsto", r"\mapsto \longmapsto ↦"),
     ("gets", r"\gets \leftarrow \longleftarrow \larr ←"),
     (":", r": \colon \vcentcolon ∶"),
 )
-CURLY = frozenset(r"\preceq \preccurlyeq ⪯ ≼ \succeq \succcurlyeq ⪰ ≽".split())
+CURLY = frozenset([r"\preceq", r"\preccurlyeq", r"⪯", r"≼", r"\succeq", r"\succcurlyeq", r"⪰", r"≽"])
 INEQUALITIES = frozenset({"<", "<=", ">", ">=", "succ", "prec"})
 
 OPENERS = _table(("(", r"( \lparen \lgroup"), ("[", r"[ \lbrack \llbracket ⟦"), ("{", r"\{ \lbrace"))
@@ -53,7 +60,8 @@ FUNCTIONS = _table(
     ("trace", "trace tr Tr Trace"),
     ("diag", "diag Diag"),
     *((name, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arccos", "arcsin", "arctan")),
-    *((name, name) for name in ("det", "dim", "rank", "dom", "span", "conv", "card", "abs", "softmax", "sigmoid")),
+    *((name, name) for name in ("det", "dim", "ker", "rank", "dom", "span", "conv", "card", "abs", "softmax")),
+    ("sigmoid", "sigmoid"),
 )
 EXTREMA = _table(
     ("min", "min minimize minimise minimum minimiere minimizar minimiser"),
@@ -78,12 +86,16 @@ _SIGNS = {
         ("elementwise", r"\odot \circ ⊙ ∘"),
     ),
     "set": _table(("union", r"\cup ∪"), ("intersection", r"\cap ∩"), ("difference", r"\setminus \backslash ∖")),
+    "infix": _table(("otimes", r"\otimes ⊗"), ("oplus", r"\oplus ⊕"), ("oslash", r"\oslash ⊘")),
+    "postfix": _table(("factorial", "!"), ("percent", r"\% ％")),
     "slash": _table(("/", r"/ \slash \div ÷ ∕")),
     "comma": _table((",", ", 、"), (";", ";")),
     "stop": _table((".", ". 。")),
     "dots": _table(("", r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots \vdots \ddots … ⋯ ⋮")),
     "special": _table(("infinity", r"\infty \infin ∞")),
-    "big": _table(("sum", r"\sum ∑"), ("prod", r"\prod ∏"))
+    "big": _table(("sum", r"\sum ∑"), ("prod", r"\prod ∏"), ("int", r"\int \intop ∫"), ("iint", r"\iint ∬"))
+    | _table(("bigcup", r"\bigcup ⋃"), ("bigcap", r"\bigcap ⋂"))
+    | {"\\" + name: name for name in ("iiint", "oint", "lim", "liminf", "limsup", "bigotimes", "bigoplus")}
     | {"\\" + word: name for word, name in EXTREMA.items() if name[:3] == word[:3]},
     "function": {"\\" + word: name for word, name in FUNCTIONS.items()} | {r"\#": "card"},
     "arg": _table(("arg", r"\arg")),
@@ -100,14 +112,15 @@ _SIGNS = {
     "words": _table(("because", r"\because \Leftarrow \Longleftarrow \impliedby ∵ ⇐"), ("s.t.", r"\st \subjectto")),
     "transpose": _table(("T", r"\top \intercal \T \transpose ⊤ ⊺")),
     "prime": _table(("'", r"\prime")),
-    "over": _table(("", r"\over")),
+    "dagger": _table(("dagger", r"\dagger \dag †")),
+    "over": _table(("fraction", r"\over"), ("binomial", r"\choose")),
     "newline": _table(("", r"\cr \newline \atop \tabularnewline \linebreak")),
     "amp": _table(("&", "& &amp;")),
     "letter": {"\\" + name: name for name in GREEK}
     | {"\\var" + name: name for name in GREEK if name[0].isupper()}
     | {"\\up" + name: name for name in GREEK}
     | _table(("ell", r"\ell ℓ"), ("emptyset", r"\emptyset \varnothing ∅"), ("i", r"\imath"), ("j", r"\jmath"))
-    | _table(("A", r"\Alpha"), ("B", r"\Beta"), ("Delta", r"\triangle ∆")),
+    | _table(("A", r"\Alpha"), ("B", r"\Beta"), ("Delta", r"\triangle ∆"), ("Pr", r"\Pr")),
 }
 SYMBOLS = {spelling: (kind, text) for kind, table in _SIGNS.items() for spelling, text in table.items()}
 NUMBER_SETS = _table(("R", r"\R \Re \RR \Reals \reals \Real \real ℜ"), ("N", r"\N \NN"), ("Z", r"\Z \ZZ"))
@@ -124,6 +137,10 @@ ACCENTS = _table(
     ("hat", r"\hat \widehat"),
     ("tilde", r"\tilde \widetilde"),
     ("bar", r"\bar \overline"),
+    ("dot", r"\dot"),
+    ("ddot", r"\ddot"),
+    ("breve", r"\breve"),
+    ("mathring", r"\mathring"),
     ("minus", r"\check \widecheck"),
     ("bold", r"\vec \overrightarrow \underline \underbar \va"),
 )
@@ -140,7 +157,7 @@ SILENT = {
         ("0", r"\toprule \midrule \bottomrule \hdashline \strut \mathstrut \relax \protect \allowbreak \nobreak"),
         ("0", r"\pause \onslide \qed \qedhere \square \blacksquare \Box \checkmark \xspace \negthinspace \/ \- $"),
         ("0", r"\displaybreak \negmedspace \negthickspace \centering \smallskip \medskip \bigskip \noindent \( \)"),
-        ("0", r"\[ \] \unboldmath \bfseries \itshape \MoveEqLeft \vline"),
+        ("0", r"\[ \] \unboldmath \bfseries \itshape \MoveEqLeft \vline \$ \textdollar \euro € £"),
         ("1", r"\label \tag \color \vphantom \vspace \cline \noalign \footnote \index \require \margintag \cite"),
         ("1", r"\marginnote \tikzmark \cellcolor \rowcolor"),
         ("2", r"\rule \setlength"),
@@ -155,6 +172,7 @@ WRAPPERS = {
         ("0", r"\shoveleft \shoveright \alert \only \uncover \visible \displaylines \eqalign \smashoperator"),
         ("0", r"\red \blue \green \orange \purple \gray \mathlarger \mathsmaller"),
         ("1", r"\textcolor \mathcolor \colorbox \class \cssId \style \htmlClass \href \scalebox \raisebox"),
+        ("1", r"\enclose"),
         ("2", r"\fcolorbox \multicolumn \resizebox"),
     ).items()
 }
@@ -170,5 +188,6 @@ DELIMITED = {
 # Words that join statements, and so never name a quantity.
 CUES = frozenset(
     """for all each every any some if and or where with when then else otherwise since because thus hence so subject
-    such that given over let iff is are at as by on of to in we get gives implies wrt und mit für""".split()  # noqa: SIM905
+    such that given over let iff is are at as by on of to in we get gives implies wrt und mit für
+    falls wenn sonst si sinon""".split()  # noqa: SIM905
 )

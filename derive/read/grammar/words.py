@@ -12,7 +12,8 @@ BARE_SUBJECT_TO = re.compile(
 )
 _SUBJECT_TO = re.compile(
     r"(?:s[. /]*t|subj(?:ect(?:ed)?)?[. ]*to(?: the)?(?: constraints?| conditions?)?|such ?that|u\. ?d\. ?n|s\. ?a"
-    r"|sujeto a|sous contraintes?|s\. ?c)",
+    r"|sujeto a|sous contraintes?|s\. ?c|sujeito a|sous les contraintes|unter de[nr] Nebenbedingung(?:en)?"
+    r"|(?:under|with)(?: the)? constraints?|при (?:услови(?:и|ях)|ограничениях)|约束条件)",
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"\\(?:color|textcolor|label|ref|eqref|hspace\*?)\{[^{}]*\}|\\[a-zA-Z]+|\\[^a-zA-Z]|[{}~]")
@@ -52,7 +53,7 @@ def is_bare_word(letters: str) -> bool:
         letters in _SHORT_WORDS
         or letters in FUNCTIONS
         or letters.lower() in EXTREMA
-        or letters == "arg"
+        or letters in ("arg", "lim")
         or _LONG_WORD.fullmatch(letters) is not None
     )
 
@@ -70,6 +71,8 @@ def classify(text: str) -> list[tuple[str, str]]:
     squeezed = core.lower().replace(" ", "")
     if squeezed in EXTREMA:
         return [("big", EXTREMA[squeezed])]
+    if squeezed in ("lim", "liminf", "limsup"):
+        return [("big", squeezed)]
     if squeezed == "arg":
         return [("arg", "arg")]
     if squeezed == "or":
@@ -84,6 +87,8 @@ def classify(text: str) -> list[tuple[str, str]]:
 def is_cue(text: str) -> bool:
     """Whether words join statements, and so cannot name a quantity."""
     words = text.lower().strip(" .,:;()").split()
+    if len(text) == 2 and text.isupper() and text not in ("IF", "OR"):  # the group SO(3), the IS curve
+        return False
     return not words or text == "s.t." or text.endswith(":") or words[0] in CUES or words[-1] in CUES
 
 

@@ -161,7 +161,7 @@ def test_chains_side_by_side_do_not_mix():
     assert parse(text) == (alone("a = b = c"), ROW, alone("x = y = z"))
 
 
-@pytest.mark.parametrize("broken", [r"b = \foo", "b = (c", "b = c)", r"b = \|c", "b = {c"])
+@pytest.mark.parametrize("broken", [r"b = \foo{c}", "b = (c", "b = c)", r"b = \|c", "b = {c"])
 def test_the_other_statements_survive_an_unreadable_one(broken):
     text = rf"a = 0 \\ {broken} \\ d = 1"
     first, _, middle, _, last = parse(text)
