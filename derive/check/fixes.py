@@ -14,7 +14,7 @@ from derive.readings.costs import COSTS, MARGIN, cost_of
 from derive.readings.search import Move
 from derive.readings.sift import Outcome
 from derive.repair import Mending, Retrial, mending
-from derive.roles.steps import Claim, Loose, Unread
+from derive.roles.steps import Claim, Unread
 
 _MOST_EFFORT = 150_000
 _SLIP_OF_THE_PEN = 2.0  # the cost of an edit
@@ -47,7 +47,7 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
         return judgement
     if strangers:
         words = f"nothing introduces {plain(names.spelling(strangers[0]))}; with the suggested symbol the formula is proved"
-        return replace(judgement, evidence=Loose(step.statement, step.node, "unknown-symbol", words), mending=found)
+        return replace(judgement, evidence=Unread(step.statement, step.node, "unknown-symbol", words), mending=found)
     evidence = malformation(step) if isinstance(step, Claim) else Malformation("unbalanced-brackets", step.node.reason)
     return replace(judgement, evidence=evidence, margin=MARGIN, mending=replace(found, is_sure=found.is_sure and is_unpaired))
 

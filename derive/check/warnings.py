@@ -8,8 +8,9 @@ from derive.check.verdicts import Judgement
 from derive.notation import names
 from derive.readings.search import Search
 from derive.roles.indices import index_slips
+from derive.roles.patterns import pattern_slips
 from derive.roles.slips import notation_slips
-from derive.roles.steps import Claim, Loose
+from derive.roles.steps import Claim, Loose, Unread
 
 _HABITUAL = 3  # an author who keeps doing it has a convention, and hears of it this often
 
@@ -29,6 +30,9 @@ def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
     counts: Counter[str] = Counter()
     for judgement in judgements:
         statement, world = judgement.step.statement, judgement.world
+        if judgement.mending and isinstance(judgement.evidence, Unread):
+            warning = Loose(statement, judgement.step.node, "unknown-symbol", judgement.evidence.message)
+            found[warning] = Judgement(warning, world, warning, mending=judgement.mending)
         way = judgement.way or (next(iter(judgement.step.ways), None) if isinstance(judgement.step, Claim) else None)
         if way is None or (not judgement.way and any(choice.kind == "guess" for choice in way.choices)):
             continue
@@ -39,5 +43,5 @@ def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
         for pair, warning in _drift(search, judgement):
             found.setdefault(pair, Judgement(warning, world, warning))
     flow = search.notes.flow
-    slips = (warning for statement in flow.formulas for warning in index_slips(search.notes, statement))
+    slips = (warning for statement in flow.formulas for warning in (*index_slips(search.notes, statement), *pattern_slips(statement)))
     return [*found.values(), *(Judgement(warning, search.candidates.nowhere, warning) for warning in slips)]

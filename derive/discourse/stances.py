@@ -123,7 +123,8 @@ def _in_sentence(sentence: list[Statement], moods: list[Mood], inherited: tuple[
             claims = []
         if mood not in _CONDITIONS:
             converse = statement.link == "iff" or says(statement.features.words.lead, "iff")
-            claims = [*claims, k] if k - 1 in claims else [k]
+            if isinstance(statement.node, tree.Relation) or statement.stands_out:
+                claims = [*claims, k] if k - 1 in claims else [k]
             stances.append(Stance(mood, (*inherited, *pending), converse))
             continue
         pending = pending[: -1 if _is_alternative(statement) else None]

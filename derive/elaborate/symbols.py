@@ -295,7 +295,7 @@ def expansion(
     places = names.indices(name) if places is None else places
     letters, body = names.indices(definition.name), definition.body
     matrix = as_matrix(body)
-    if matrix and not letters and (general := general_entry(matrix)):
+    if matrix and not letters and (general := general_entry(matrix)) and free_letters(general[1]):
         letters, body = general
     written = tuple(set(free_letters(body)))
     is_sample = isinstance(body, tree.Product) and getattr(body.factors[0], "letter", "") in FEATURE_MAPS

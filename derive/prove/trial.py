@@ -129,15 +129,15 @@ class Trial:
             sizes = sized(plan, self.arrays, self.statement, solved.sizes)
             if _work(self.statement, tuple(sizes.items())) <= MOST_WORK:
                 free = {name: q for name, q in self.arrays.items() if name not in solved.values}
-                drawn = {name: _drawn(quantity, tuple(sizes.items()), plan) for name, quantity in free.items()}
-                yield Point(sizes, solved.values | drawn)
+                values = {name: drawn(quantity, tuple(sizes.items()), plan) for name, quantity in free.items()}
+                yield Point(sizes, solved.values | values)
 
 
 trial_of = lru_cache(maxsize=1024)(Trial)
 
 
 @lru_cache(maxsize=4096)
-def _drawn(quantity: Quantity, sizes: tuple[tuple[str, int], ...], plan: Plan) -> object:
+def drawn(quantity: Quantity, sizes: tuple[tuple[str, int], ...], plan: Plan) -> object:
     return draw(quantity, dict(sizes), plan.menu, plan.random(quantity.name))
 
 

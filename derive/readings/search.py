@@ -189,13 +189,16 @@ class Search:
         statement, world, last = unit.first, state.world, state.confirmed
         if self._forced:
             return _NEVER
+        unread = self._unread if self._unread and self._unread.section == statement.section else None
+        if to is not None and unread and to.stated.origin == "stated" and unread.number > to.stated.primal.sketch.statement.number:
+            return COSTS["switch"] + COSTS["excuse"]
         if to is not None and (topic := _topic(to, statement)):
             return COSTS["switch as announced"] if topic > 0 and _topic(world, statement) <= 0 else 2 * COSTS["switch"]
         if world.posed is None or last is None:
             return 0.0 if to is None or to.stated.origin != "stated" else COSTS["switch after a break"]
         if "varied" in statement.features or _topic(world, statement) < 0 or self._outgrows(world, statement):
             return COSTS["switch as announced"]
-        is_shadowed = self._unread is not None and self._unread.number > world.stated.primal.sketch.statement.number and self._unread.section == statement.section
+        is_shadowed = unread is not None and unread.number > world.stated.primal.sketch.statement.number
         is_after_break = last.section != statement.section or statement.number - last.number > _SILENCE
         is_after_break = is_after_break or statement.paragraph - last.paragraph > _SILENT_PARAGRAPHS
         is_unsure = world.stated.origin in ("catalogue", "implied") or (world.stated.is_doubtful and not world.is_confirmed)

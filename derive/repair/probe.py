@@ -9,9 +9,9 @@ from derive.algebra.evaluate import SIGNS, Undefined, evaluate, extent
 from derive.algebra.expr import AllOf, Compare, Condition, Implies, Index, free_indices
 from derive.prove import Point
 from derive.prove.logic import claims_of, conjuncts
-from derive.prove.points import VARIED, arrays_in, draw, sizes_in
+from derive.prove.points import arrays_in, sizes_in
 from derive.prove.sampler import QUICK, sampler_for, sized
-from derive.prove.trial import trial_of
+from derive.prove.trial import drawn, trial_of
 from derive.repair.retrial import Retrial
 from derive.repair.splices import Edit
 from derive.roles.steps import Claim, Sequent, Way
@@ -57,18 +57,19 @@ class Probe:
         solved = [(plan, sampler_for(setting).point(plan)) for plan in _PLANS]
         points = [Point(sized(plan, setting.symbols, goal, at.sizes), at.values) for plan, at in solved if at]
         points += islice(filter(None, (trial_of(claim, setting).quick_failure for claim in claims_of(goal))), 1)
-        return [Point(dict(point.sizes), dict(point.values)) for point in points]
+        return points
 
-    def _complete(self, point: Point, sequent: Sequent) -> None:
-        """Symbols that no hypothesis mentions may take any value, and keep it from one candidate to the next."""
+    def _completed(self, given: Point, sequent: Sequent) -> Point:
+        """Symbols that no hypothesis mentions may take any value, and get the same one for every candidate."""
+        point = Point(dict(given.sizes), dict(given.values))
         for name, quantity in arrays_in(sequent.goal, sequent.setting.symbols).items():
             if name not in point.values:
                 for size in sizes_in(AllOf(*quantity.axes)):
                     point.sizes.setdefault(size, _SPARE_SIZE)
-                random = _PLANS[0].random(name, *point.sizes.values())
-                point.values[name] = draw(quantity, point.sizes, VARIED[1:], random)
+                point.values[name] = drawn(quantity, tuple(point.sizes.items()), _PLANS[0])
         for size in sizes_in(sequent.goal):
             point.sizes.setdefault(size, _SPARE_SIZE)
+        return point
 
     def _gap(self, sequent: Sequent) -> Gap:
         goal, known = sequent.goal, self._broken.setting.symbols
@@ -78,8 +79,7 @@ class Probe:
             return Gap()
         premise, claim = goal.args if isinstance(goal, Implies) else (AllOf(), goal)
         errors: list[tuple[float, bool]] = []
-        for point in self._points:
-            self._complete(point, sequent)
+        for point in (self._completed(given, sequent) for given in self._points):
             for place in product(*(range(extent(index.size, point.sizes)) for index in indices)):
                 errors += _errors(premise, list(conjuncts(claim)), point, dict(zip(indices, place, strict=True)))
         size = sum(error * sqrt(k + 2) for k, (error, _) in enumerate(errors))

@@ -183,6 +183,9 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             changed = (scaled(text, term, Fraction(by)) for term in terms_of(names.bare(part.exponent)) for by in (-1, 0))
             yield from (edit(min(one.cost, 1.5), *one.splices) for one in changed if one)
             yield from (edit(1.5, after(part.exponent, f" {sign} 1")) for sign in "+-")
+        for argument in part.arguments if isinstance(part, tree.Call) and part.function == "max" else ():
+            if not isinstance(argument, tree.Number | tree.Terms):
+                yield edit(1.5, before(argument, "1 " if isinstance(argument, tree.Signed) else "1 - "))
         if isinstance(part, tree.Quotient) and not isinstance(part.top, tree.Number):
             top, bottom = (text[slice(*side.span)] for side in (part.top, part.bottom))
             yield edit(1.3, instead(part.top, bottom), instead(part.bottom, top))

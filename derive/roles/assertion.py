@@ -55,7 +55,7 @@ def asserted(case: Case, node: Node) -> str | None:
     if mood == "concluded" and (case.stance.premises or is_equation(node) or reached & world.named):
         return force_of(case)
     if reached & world.named and not is_simple(node):
-        return force_of(case)
+        return force_of(case, "displayed" if is_starred and is_equation(node) else "passing")
     is_said = {"optimal", "all samples", "support vector", "feasible"}
     if is_starred or any(feature in statement.features for feature in is_said) or case.stance.premises:
         return force_of(case)

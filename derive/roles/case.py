@@ -94,7 +94,10 @@ class Case:
 
     def reached_by(self, node: Node) -> set[str]:
         """The same, with those behind the names that the notes define."""
-        return set().union(*map(self.known_in, with_definitions(self.scope, self.statement, [node], 2)))
+        called = (d for name, arity in names.calls(node) for d in self.notes.definitions.of(names.key(name), arity, self.statement)[:2])
+        bound = self.known_in(tree.Group(tuple(name for definition in called for name in definition.parameters or ())))
+        reached = set().union(*map(self.known_in, with_definitions(self.scope, self.statement, [node], 2)))
+        return reached - bound | self.known_in(node)
 
     def strangers_in(self, node: Node) -> list[Name]:
         return _unknown(self.scope, node)

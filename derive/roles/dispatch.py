@@ -160,7 +160,9 @@ def _gradient_steps(case: Case, chain: Chain, at: int) -> list[Step]:
             step: Step = Claim(statement, side, force_of(case), Ways(ways), imposed) if is_claimed else imposed
         else:
             is_sure = case.world.is_confirmed and not case.strangers_in(side) and is_of_lagrangian(case, derivative)
-            ways = gradient_ways(case, derivative, side)
+            alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
+            cases = [case, alone] if case.world.posed and not is_of_lagrangian(case, derivative) else [case]
+            ways = _first_readable([gradient_ways(own, derivative, side) for own in cases])
             step = Claim(statement, side, force_of(case, "anchored"), Ways(ways), has_sure_shapes=is_sure)
         whole = (chain.sides[chain.first].span[0], chain.sides[max(k, at)].span[1])
         steps.append(step if steps else replace(step, span=whole))

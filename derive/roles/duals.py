@@ -88,6 +88,8 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
     """Signs belong to a dual problem. The dual function's domain, which has no `last`, is stated without them."""
     world = case.world
     derivation, found = world.derivation, [_read(case.at(statement), node) for statement, node in written]
+    if any(one.quantities[key].axes for one in found for key in one.strangers):
+        raise Unlowerable("its constraints hold arrays that nothing introduces")
     conditions = [part for one in found for part in conjuncts(one.built)] + [f for one in found[:1] for f in one.facts]
     quantities = {key: quantity for one in found for key, quantity in one.quantities.items()} or world.quantities
     has = set().union(*map(names_in, conditions))

@@ -1,6 +1,7 @@
 """Slips in the use of indices and arguments, which show in a formula whatever its symbols mean."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from derive.algebra.printing import plain
 from derive.discourse.notes import Notes
@@ -38,6 +39,7 @@ def _lost(notes: Notes, statement: Statement, big: tree.Big) -> str:
     letters = set(written_letters(big))
     near = [statement, *notes.flow.before(statement, _NEARBY), *notes.flow.after(statement, 2)]
     under = [name for other in near for own in _sums(other.node) for name in names.symbols(own.body)]
+    under += [name for other in near for name in names.symbols(other.node) if names.indices(name) and name.letter in ("xi", "alpha")]
     called = {id(name) for name, _ in names.applications(big.body) if name.letter in "fghkKyL"}
     arguments = {id(name) for _, group in names.applications(big.body) for name in group.items}
     whole = {id(part.base) for part in tree.walk(big.body) if isinstance(part, tree.Transpose | tree.Subscript)}
@@ -104,11 +106,20 @@ def _unused_argument(notes: Notes, statement: Statement) -> str:
     return ""
 
 
+def _letter_for_zero(notes: Notes, statement: Statement) -> str:
+    """β_o, among formulas that have β_0."""
+    near = {name for other in notes.flow.around(statement, _NEARBY, _NEARBY) for name in names.symbols(other.node)}
+    for name in (name for name in names.symbols(statement.node) if name.below == (Name("o"),)):
+        if any(names.key(other) == names.key(name) and other.below != name.below for other in near):
+            return f"the letter o under {plain(names.spelling(replace(name, below=())))} is read as the zero that it has nearby"
+    return ""
+
+
 def index_slips(notes: Notes, statement: Statement) -> Iterator[Loose]:
     node = statement.node
     if isinstance(node, tree.Unreadable):
         return
     found = [(big, _idle(big) or _lost(notes, statement, big)) for big in _sums(node)]
-    messages = _astray(statement), _other_index(statement), _unused_argument(notes, statement)
+    messages = _astray(statement), _other_index(statement), _unused_argument(notes, statement), _letter_for_zero(notes, statement)
     for part, message in [pair for pair in (*found, *((node, message) for message in messages)) if pair[1]][:1]:
         yield Loose(statement, part, "loose-notation", message)

@@ -216,7 +216,7 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
     for k in range(max(start, chain.first), len(sides)):
         side, own = sides[k], list[Step]()
         is_equal = all(sign in EQUALS for sign in chain.signs[max(0, k - 1) : k + 1][:1])
-        is_tied = any(wrapped_kind(case, other) in theorems.OPTIMAL for other in sides[max(0, k - 1) : k + 2] if not other.is_formula)
+        is_tied = not is_first and any(wrapped_kind(case, other) in theorems.OPTIMAL for other in sides[max(0, k - 1) : k + 2] if not other.is_formula)
         if sketch and names.head(side.core) and side.kind in ("dual", "name") and len(sides) == 1 and not side.is_formula:
             side = spelt_out(case, side)
         if wrong := _wrong_sense(case, side, sketch is not None):
@@ -228,7 +228,8 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
             ways = Ways(_formula_ways(case, side, _latitude(case, sides, k, sketch, first)))
             is_sure = case.world.is_confirmed or is_first
             own = [Claim(statement, side.node, "denied" if not is_equal else "founding" if first and force == "anchored" else force, ways, has_sure_shapes=is_sure)]
-        if k > start and not any(isinstance(step, Malformed) for step in own):
+        names_it = is_first and k == 1 and bool(sides[0].wrappers) and not sides[0].is_formula and not side.wrappers  # max min L = ...
+        if k > start and not names_it and not any(isinstance(step, Malformed) for step in own):
             own += _link(case, sides[k - 1], chain.signs[k - 1], side, force)
         if own and not steps and k > chain.first and not own[0].until and own[0].node is side.node:
             own[0] = replace(own[0], span=(sides[chain.first].node.span[0], side.node.span[1]))

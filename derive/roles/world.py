@@ -287,4 +287,7 @@ class World:
 
     @cached_property
     def assuming(self) -> tuple[Choice, ...]:
-        return (*self.stated.choices, *self.choices) if self.posed else ()
+        if self.posed is None:
+            return ()
+        stand_in = (Choice("habit", f"the problem is {self.where}"),) * (self.posed.origin == "catalogue")
+        return *stand_in, *self.posed.choices, *self.choices
