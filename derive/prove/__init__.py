@@ -38,6 +38,7 @@ __all__ = [
     "holds_somewhere",
     "plausible",
     "prove",
+    "readily_satisfiable",
     "refute",
     "satisfiable",
     "solutions",
@@ -125,6 +126,12 @@ def example(setting: Setting) -> Point | None:
     trial = trial_of(Claim((), AnyOf()), setting)
     point = fairest(trial, islice(filter(None, map(trial.sampler.attempt, TINY + QUICK[:4])), 4))
     return point and shrunk(trial, point)
+
+
+@_or_else(False)
+def readily_satisfiable(setting: Setting) -> bool:
+    """As `satisfiable`, but it gives up early."""
+    return any(map(sampler_for(setting).attempt, QUICK[:2]))
 
 
 @_or_else(False)

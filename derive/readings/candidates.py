@@ -216,8 +216,8 @@ class Candidates:
         is_usual = name.letter in ("I", "e", "K", "Q", "C", "Y", "X", "N", "n", "m", "L", "p", "d") or name.font == "text"
         return is_usual or (is_near and not could_be_multiplier(name)) or any(d.statement is case.statement for d in found) and not could_be_multiplier(name)
 
-    def as_guessed(self, world: World, unit: Unit) -> Reading | None:
-        """Under the names for the multipliers that suit the formula and its neighbours best."""
+    def as_guessed(self, world: World, unit: Unit, slack: int) -> Reading | None:
+        """Under the names for the multipliers that suit the formula and its neighbours best. It may hold `slack` strangers more."""
 
         def compute() -> Reading | None:
             statements, unknown = self.unknowns(world, unit)
@@ -227,12 +227,12 @@ class Candidates:
             if not unit.sketch and not case.reached_by(unit.first.node) and not names.head(sides_of(unit.first.node)[0]):
                 return None
             named = {names.key(names.stem(name)) for name in unknown}
-            if len({names.key(names.stem(name)) for name in case.undefined_in(unit.first.node)} - named) > 2:
+            if len({names.key(names.stem(name)) for name in case.undefined_in(unit.first.node)} - named) > slack:
                 return None
             best: tuple[float, World] | None = None
             idle = 0  # guesses under which nothing could be told
             scaled = unit.sketch is not None or bool((names.head(sides_of(unit.first.node)[0]) or (0, 0))[1])
-            for _, guess in zip(range(_MOST_GUESSES), guesses(replace(case, is_brief=True), statements, unknown, scaled), strict=False):
+            for _, guess in zip(range(_MOST_GUESSES if scaled else _MOST_GUESSES // 3), guesses(replace(case, is_brief=True), statements, unknown, scaled), strict=False):
                 guess = self.interned(guess)
                 units = [unit] if unit.sketch else [unit, *(Unit((other,)) for other in statements[1:])]
                 brief = Case(guess, unit.first, case.notes, is_brief=True)
@@ -244,4 +244,4 @@ class Candidates:
                     break
             return self.in_world(best[1], unit) if best else None
 
-        return self._remembered(("guess", world, unit), compute)
+        return self._remembered(("guess", world, unit, slack), compute)

@@ -255,7 +255,7 @@ class Search:
             return self.candidates.speaks_of(world, unit)
         node = unit.first.node
         strangers = case.undefined_in(node)
-        return bool(case.known_in(node) & (world.named | world.variables)) and len(strangers) < 2
+        return bool(case.known_in(node) & (world.named | world.variables)) and not strangers
 
     def _adoptions(self, state: State, unit: Unit, statuses: set[str]) -> Iterator[tuple[Move, State]]:
         """Readings in which the formula gives the multipliers their names."""
@@ -271,7 +271,7 @@ class Search:
             if reading is not None and base.letter and reading.world is not base:
                 price += COSTS["excuse"] * bool(reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base))
             elif reading is None and state.trailing < 3 and (base is world or is_stand_in or unit.sketch) and self._may_guess(base, unit, statuses):
-                reading, reason = candidates.as_guessed(base, unit), _GUESSED
+                reading, reason = candidates.as_guessed(base, unit, base is world), _GUESSED
                 price += COSTS["silence"]
             if reading is not None and (reading.world is not world or not world.letter):
                 move = self._move(state, unit, reading, price, reason if base is world else f"it may belong to {base.where}")

@@ -10,14 +10,12 @@ from derive.discourse.definitions import Definition
 from derive.discourse.stances import is_simple
 from derive.elaborate.tensor import ShapeError, UnboundIndex
 from derive.notation.binding import is_equation
-from derive.prove import Setting, holds_somewhere, plausible
-from derive.prove.sampler import QUICK, sampler_for
+from derive.prove import Setting, holds_somewhere, plausible, readily_satisfiable
 from derive.readings.costs import COSTS, cost_of
 from derive.readings.nearness import Nearness, nearness
 from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
 from derive.roles.world import OURS
 
-_FIRST_PLANS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +63,7 @@ class Outcome:
 
 def has_points(setting: Setting) -> bool:
     """Whether a point is readily found at which the hypotheses hold."""
-    return not setting.hypotheses or any(map(sampler_for(setting).point, QUICK[:_FIRST_PLANS]))
+    return not setting.hypotheses or readily_satisfiable(setting)
 
 
 def is_vacuous(way: Way) -> bool:

@@ -95,7 +95,7 @@ class Mender:
 
     def _holding(self, edits: list[Edit]) -> Iterator[Edit]:
         distinct = {frozenset(one.splices): one for one in sorted(edits, key=lambda one: -one.cost) if not one.clashes}
-        for one in sorted(distinct.values(), key=lambda one: one.cost)[: _MOST_PROBES // 2]:
+        for one in sorted(distinct.values(), key=lambda one: one.cost)[: _MOST_PROBES // 3]:
             step = self._retrial.step(self._retrial.drafted(one)) if one.cost <= self.dearest else None
             if step and (isinstance(step, NoClaim) or sift(step).status == "holds"):
                 yield one

@@ -10,7 +10,7 @@ from derive.read.tree import Node
 from derive.repair.splices import Splice, spliced
 
 _MOST_PLACES = 40
-_MOST_MEANINGS = 6
+_MOST_MEANINGS = 4
 _PARTNER = {"(": ")", ")": "(", "[": "]", "]": "["}
 _BRACKET = re.compile(r"(\\(?:left|right|[bB]igg?[lr]?)\s*)?(?<!\\)[()\[\]]")
 _TERM_END = re.compile(r"\s*(?:[-+=<>&]|\\\\|\\[lg]eq?|(?:\\right|\\[bB]igg?r?)?[)\]]|$)")
