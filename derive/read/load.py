@@ -7,6 +7,7 @@ from pathlib import Path
 from derive.errors import InputError
 from derive.read.document import Directive, Document, Heading, Math, Part, Prose
 from derive.read.files import check_size, decode, read_bytes
+from derive.read.formats.brackets import without_brackets_of_prose
 from derive.read.formats.includes import Includes
 from derive.read.formats.latex import read_latex
 from derive.read.formats.markdown import read_markdown
@@ -66,7 +67,7 @@ def _read(text: str, suffix: str, name: str, path: Path | None, encoding: str, p
 def _document(name: str, pieces: list[Piece], notices: list[str]) -> Document:
     content: list[Prose | Math | Directive] = []
     headings: list[Heading] = []
-    for piece in pieces:
+    for piece in without_brackets_of_prose(pieces):
         if not isinstance(piece, Heading):
             content.append(piece)
         else:

@@ -205,6 +205,7 @@ class Unreadable(Node):
 
     reason: str
     unbalanced: bool = False  # its brackets certainly do not match
+    fragment: bool = False  # a sign or a scrap that states nothing, as prose quotes them: `\le`, `k <`, `(a`
     fault: tuple[int, int] = field(default=(0, 0), compare=False, repr=False, kw_only=True)  # where reading failed
 
 

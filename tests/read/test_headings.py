@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from derive.read.document import Math
 from derive.read.load import from_text
 
@@ -64,3 +66,39 @@ def test_a_heading_knows_its_cell_and_the_pieces_before_it():
     (heading,) = document.headings
     assert (heading.part.cell, heading.part.position(heading.start)) == (2, (2, 1))
     assert [piece.text for piece in document.pieces[: heading.piece] if isinstance(piece, Math)] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "title"),
+    [
+        (".tex", "\\worked{2.1}{A diet}", "2.1 A diet"),
+        (".tex", "% ---\n\\exsol{3}{Two mills} % hard", "3 Two mills"),
+        (".tex", "\\begin{casebox}{Two mills} x \\end{casebox}", "Two mills"),
+        (".tex", "\\begin{tcolorbox}[colback=red, title=Two mills] x \\end{tcolorbox}", "Two mills"),
+        (".md", "**Two mills:**", "Two mills"),
+        (".md", '{{% notice "Two mills" %}}', "notice Two mills"),
+    ],
+)
+def test_a_title_set_by_hand_starts_a_box(suffix, text, title):
+    assert outline(f"Before.\n\n{text}\n\nAfter.", suffix) == [(9, "box", title)]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".tex", "\\term{Slater} says more."),
+        (".tex", "It is due to\n\\person{Slater}"),
+        (".tex", "\\emph{Mind the sign}"),
+        (".tex", "\\myfigure{Mills.pdf}"),
+        (".tex", "\\begin{minipage}{0.5\\textwidth} x \\end{minipage}"),
+        (".tex", "\\begin{proof}[Proof of Slater] x \\end{proof}"),
+        (".tex", "\\begin{sideways}[H] x \\end{sideways}"),
+        (".md", "**Mills** and **ovens**"),
+        (".md", "**Subject to**"),
+        (".md", "**Solution.**"),
+        (".md", "{{< /notice >}}"),
+        (".md", '{{< figure src="a.png" >}}'),
+    ],
+)
+def test_what_goes_on_with_a_passage_starts_no_box(suffix, text):
+    assert outline(f"Before.\n\n{text}\n\nAfter.", suffix) == []

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.read.document import HeadingKind, Math, Part
+from derive.read.formats import titles
 from derive.read.formats.includes import INCLUDING, VERBATIM, Includes, skip_environment
 from derive.read.formats.pieces import BOX_LEVEL, EXERCISE, SLIDE_LEVEL, Piece, Pieces, make_math, with_replacement
 from derive.read.macros.expander import Expander
@@ -40,6 +41,7 @@ _SILENT = {
     )
     for name in commands(names)
 }
+_STRUCTURE = frozenset({*_HEADINGS, *_DIVISIONS, *_BREAKS, *_SILENT})
 _LAYOUT_ARGUMENTS = {"minipage": 1, "column": 1, "tabular": 1, "tabularx": 2, "multicols": 1, "wrapfigure": 2}
 _SLIDE = re.compile(r"(?!\w*framed)\w*frame\w?|slide")
 _NEXT_SLIDE = re.compile(r"\\(?:begin|end) *\{(?!\w*framed)(?:\w*frame\w?|slide)\}|\\frame\b|\Z")
@@ -203,6 +205,8 @@ class _Reader:
         elif name in ("\\only", "\\alt", "\\temporal"):
             stream.push(in_prose(name, stream, self.slide))
         else:
+            if name not in _STRUCTURE and stream.at_source:
+                self._box(token, titles.of_command(stream.text, token.start, token.end))
             self.pieces.command(token.start, name)
             specification(stream)
             if name in _DIVISIONS:
@@ -240,6 +244,8 @@ class _Reader:
             self.pieces.paragraph(token.start)
         elif name in ("onlyenv", "overprint"):
             stream.push(in_environment(token, stream, self.slide))
+        elif stream.at_source:
+            self._box(token, titles.of_environment(name, stream.text, token.end))
         specification(stream)
         option = stream.optional()
         if name in _BLOCKS or _SLIDE.fullmatch(name):
@@ -250,6 +256,10 @@ class _Reader:
                 stream.argument()
         elif option and len(option) > 4 and not any(each.text in "=<" for each in option):  # a theorem's name
             stream.push([*option, token._replace(text=" ")])
+
+    def _box(self, token: Token, title: str) -> None:
+        if title:
+            self.pieces.division(token.start, BOX_LEVEL, "box", title)
 
     def _division(self, token: Token, level: int, kind: HeadingKind, text: str) -> None:
         self.pieces.division(token.start, level, kind, text)

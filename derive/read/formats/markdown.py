@@ -8,6 +8,7 @@ import re
 from functools import partial
 
 from derive.read.document import Part
+from derive.read.formats import titles
 from derive.read.formats.includes import Includes
 from derive.read.formats.markdown_blocks import Block, find_blocks, holds_markdown
 from derive.read.formats.markdown_math import lex_markdown
@@ -134,6 +135,8 @@ class _Reader:
         if heading or (after_blank and _UNDERLINE.match(text, end) and "$$" not in text[position:end]):
             self.in_heading = self.after_blank = True
             self.pieces.heading(start, heading[0].count("#") if heading else 1 + (text[end + 1] == "-"))
+        elif after_blank and not line["item"] and (title := titles.of_line(text[position:end])):
+            self.pieces.division(start, BOX_LEVEL, "box", title)
         return heading.end() if heading else position
 
     def _line_comment(self, match: re.Match[str], after_blank: bool) -> bool:

@@ -11,7 +11,7 @@ _FONTS = (("DOUBLE-STRUCK", "bb"), ("SCRIPT", "cal"), ("FRAKTUR", "cal"), ("BOLD
 
 
 def is_invisible(character: str) -> bool:
-    return unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f" or "①" <= character <= "⒛"
+    return unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f"
 
 
 def unstyled(character: str) -> tuple[str, str]:

@@ -138,6 +138,11 @@ def _reference(lexer: "Lexer", command: str, start: int) -> None:
     lexer.emit("words", "(reference)", start)
 
 
+def _circled(lexer: "Lexer", command: str, start: int) -> None:
+    lexer.skip_argument()
+    lexer.emit("gap", "label", start)
+
+
 def _quad_text(lexer: "Lexer", command: str, start: int) -> None:
     if braces := lexer.braces():
         lexer.space += GAP_SPACE
@@ -198,7 +203,9 @@ def _underbrace(lexer: "Lexer", command: str, start: int) -> None:
     with lexer.scoped(start) as scope:
         lexer.inside()
         if "cancel" not in command and lexer.take(_ANNOTATION):
-            lexer.argument()
+            note = lexer.argument(font="")
+            if [token.kind for token in lexer.tokens[count:] if token.kind != "gap"] == ["big"]:
+                lexer.emit("sub", "", start, note)  # a brace under min holds its limits
     under = visible(lexer.tokens[count:])
     if len(under) > 1 and _is_operand(under):
         token = Token("brace", "", start, scope.end, lexer.scope)
@@ -286,6 +293,7 @@ _HANDLERS: dict[str, Callable[["Lexer", str, int], None]] = {
         (_space, r"\hspace \mspace \kern \mkern \hskip \mskip \phantom \hphantom"),
         (_intertext, r"\intertext \shortintertext"),
         (_reference, r"\ref \eqref \cref \Cref \autoref"),
+        (_circled, r"\textcircled \circled"),
         (_quad_text, r"\qq \qqtext"),
     )
     for command in commands.split()

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from derive.read import tree
 from derive.read.grammar import matrices
+from derive.read.grammar.braces import piecewise_rows
 from derive.read.grammar.layout import cut
-from derive.read.grammar.remarks import piecewise_rows
 from derive.read.grammar.tokens import Part, Rejected, Token, holds, span, split, visible
 from derive.read.tree import Node
 
@@ -36,10 +36,10 @@ def read(reader: "Reader", token: Token) -> Node:
             return tree.SetOf(reader.read(inner[:place]), conditions, span=where)
     if cells := matrices.spaced_cells(reader, token):
         return tree.Matrix((tuple(map(reader.read, cells)),), span=where)
-    subject, *conditions = split(inner, {"mid"})
+    subject, *clauses = split(inner, {"mid"})
     items = _arguments(reader, subject)
-    for condition in conditions:
-        given = _arguments(reader, condition)
+    for clause in clauses:
+        given = _arguments(reader, clause)
         items += (tree.Call("given", given, span=(given[0].span[0], given[-1].span[1])),)
     return tree.Group(items, token.text, span=where)
 

@@ -202,7 +202,7 @@ class Reader:
                 self.descend()
                 factors, joints = [opaque.evaluated(self, so_far(), start)], []
             elif token.kind == "joint" or (token.kind == "stop" and self.peek(1).kind in OPERAND_STARTS):
-                if token.kind == "stop" and self.peek(1).kind == "number" and self._follows_digit():
+                if self.peek(1).kind == "number" and self.written(token) == "." and self._follows_digit():
                     raise Rejected("two numbers stand side by side", token)
                 joints.append("dot" if self.take().kind == "stop" else token.text)
                 factors.append(self.signed(stops) if self.peek().kind == "sign" else self.factor())

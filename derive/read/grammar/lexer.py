@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from derive.read.grammar import characters, commands, words
 from derive.read.grammar.grids import flatten
 from derive.read.grammar.source import Source
-from derive.read.grammar.tokens import WORD_SPACE, Token, at, is_extremum, merged
+from derive.read.grammar.tokens import NOTHING, OPERAND_ENDS, WORD_SPACE, Token, at, is_extremum, merged
 from derive.read.grammar.vocabulary import GREEK, NUMBER_SETS, SPACES, SYMBOLS
 
 _BLANK = re.compile(r"[^\S\u2003\u3000]+")
@@ -34,6 +34,7 @@ _ARGUMENT = re.compile(r"\*?(?:\[[^\[\]]{0,80}\])?\s*\{(?!\})")
 _DIVERGENCE = re.compile(r"KL(?=\s*(?:[(\[]|\\left|\\[bB]ig))")
 _GLUED_FUNCTION = re.compile(r"([a-zA-Z]?)(log|ln|exp)([a-zA-Z]?)")
 _RUN_START = re.compile(r"[a-zA-Z0-9.·]|\\cdot|\(\\#")
+_SELF_RAISING = frozenset({r"\T", r"\tran", r"\trans", r"\transpose"})  # often defined with their ^
 _MAX_DIGITS = 60
 
 
@@ -185,9 +186,12 @@ class Lexer(Source):
             self.emit("newline", "", start)
 
     def _symbol(self, lexeme: str, start: int) -> None:
-        if lexeme == "!" and is_extremum(at(self.tokens, len(self.tokens) - 1)):
+        previous = self.tokens[-1] if self.tokens else NOTHING
+        if lexeme == "!" and is_extremum(previous):
             return
-        if lexeme in SYMBOLS:
+        if lexeme in _SELF_RAISING and previous.kind in OPERAND_ENDS:
+            self.emit("sup", "", start, [Token("transpose", "T", start, self.position, self.scope)])
+        elif lexeme in SYMBOLS:
             token = self.symbol(*SYMBOLS[lexeme], start)
             if token.kind == "bar":
                 token.hint = {"\\l": "opens", "\\r": "closes"}.get(lexeme[:2], "")
@@ -221,6 +225,8 @@ class Lexer(Source):
         elif parts := characters.vulgar_fraction(character):
             halves = ([Token("number", part, start, self.position, self.scope)] for part in parts)
             self.emit("fraction", "", start, *halves)
+        elif "①" <= character <= "⒛":
+            self.emit("gap", "label", start)
         elif character == "√":
             self.emit("root", "", start, self.argument(), [])
         elif character.isalpha():

@@ -73,6 +73,8 @@ def _is_alike(item: list[Token], subject: list[Token]) -> bool:
         return False
     if item[0].kind == "dots":
         return len(item) == 1
+    if subject[0].kind == "sign":  # `u_i, -h_i(x) >= 0`
+        return item[0].kind == "letter" and len(item) > 1 and not holds(item, "sign")
     if is_name(subject):
         return is_name(item) and (len(item) == 1 or not _is_index(subject))
     return not is_name(item) and not holds(item, "sign") and item[0].kind == subject[0].kind != "number"

@@ -98,7 +98,7 @@ def divergence_length(reader: "Reader") -> int:
     token, following = reader.peek(), reader.peek(1)
     if token.text == "KL":
         length = 1
-    elif token.text == "D" and following.kind == "sub" and _spells_kl(following.args[0]):
+    elif token.text == "D" and not token.marks and following.kind == "sub" and _spells_kl(following.args[0]):
         length = 2
     else:
         return 0

@@ -1,6 +1,7 @@
 """Operators that stand before what they act on: sums, extrema, functions and derivatives."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.read import tree
@@ -72,8 +73,12 @@ def is_call(reader: "Reader", ahead: int) -> bool:
     return holds(group.args[0], "comma") and not holds(group.args[0], "relation") and not holds(group.args[0], "mid")
 
 
+def _is_running_index(script: Token) -> bool:
+    return script.kind == "sub" and [token.text for token in script.args[0]] in (["i"], ["j"], ["n"])
+
+
 def _is_letter_as_sign(reader: "Reader") -> bool:
-    r"""`\Sigma_{i=1}^n` is a sum, and so is `\Sigma_i` before something else with that index."""
+    r"""`\Sigma_{i=1}^n` is a sum, and so are `\Sigma_i a_i` and `\Sigma a_i y_i`."""
     token = reader.peek()
     if token.kind != "letter" or token.text not in _LETTERS_AS_SIGNS or token.marks:
         return False
@@ -81,6 +86,9 @@ def _is_letter_as_sign(reader: "Reader") -> bool:
     below = [t for script in reader.tokens[reader.position + 1 : end] if script.kind == "sub" for t in script.args[0]]
     if holds(below, "relation"):
         return True
+    if end == reader.position + 1 and token.text == "Sigma":
+        factors = [[at(reader.tokens, end + k) for k in pair] for pair in ((0, 1), (2, 3))]
+        return all(base.kind == "letter" and _is_running_index(script) for base, script in factors)
     indexed = bool(below) and all(t.text in "ij" or t.kind == "comma" for t in below) and token.text == "Sigma"
     return indexed and end == reader.position + 2 and at(reader.tokens, end).kind in OPERAND_STARTS
 
@@ -169,7 +177,7 @@ def _derivative(body: Node, by: Node | None, where: tuple[int, int], twice: bool
 def _is_derivative(fraction: Token) -> bool:
     top, bottom = map(visible, fraction.args)
     if at(top, 0).kind == "partial":
-        return True
+        return not any(left.kind == "slash" and right.kind == "partial" for left, right in pairwise(top))
     sign = at(top, 0)
     if not (sign.is_a("letter", "d", "delta") or sign.kind == "nabla") or not at(bottom, 0).is_a(sign.kind, sign.text):
         return False

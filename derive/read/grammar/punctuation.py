@@ -1,5 +1,7 @@
 """Settle the signs that either separate statements or belong to one: words, stops, colons, arrows and spaces."""
 
+import re
+
 from derive.read.grammar.tokens import (
     BLANKS,
     NOTHING,
@@ -19,8 +21,10 @@ from derive.read.grammar.tokens import (
     merged,
 )
 from derive.read.grammar.vocabulary import INDEX_LETTERS, INEQUALITIES
-from derive.read.grammar.words import is_cue
+from derive.read.grammar.words import is_cue, open_brackets
 
+_LEADING_GROUP = re.compile(r"[1-9]\d?(?:\d{3}){0,4}")
+_THOUSANDS = re.compile(r"\d{3}(?:\.\d+)?")
 _CLAUSE_ENDS = (SEPARATORS - {"gap", "stop"}) | {"connective"}
 
 
@@ -52,6 +56,7 @@ class _Clause:
 
 
 def punctuate(tokens: list[Token]) -> list[Token]:
+    tokens = _with_thousands(tokens)
     ahead = _signs_ahead(tokens)
     output: list[Token] = []
     clause = _Clause()
@@ -82,6 +87,21 @@ def punctuate(tokens: list[Token]) -> list[Token]:
             clause.add(token)
         elif token.kind not in BLANKS or not _runs_on(tokens, position, clause):
             clause = _Clause()
+    return output
+
+
+def _with_thousands(tokens: list[Token]) -> list[Token]:
+    """Outside brackets and ranges, `1,500` is one number."""
+    output: list[Token] = []
+    for token in tokens:
+        if token.kind == "number" and len(output) > 1 and output[-1].text == ",":
+            head = output[-2]
+            is_grouped = head.kind == "number" and head.end + 1 == token.start and _THOUSANDS.fullmatch(token.text)
+            is_listed = at(output, len(output) - 3).kind == "comma" and at(output, len(output) - 4).kind == "number"
+            if is_grouped and not is_listed and _LEADING_GROUP.fullmatch(head.text):
+                output[-2:] = [merged("number", head.text + token.text, head, token)]
+                continue
+        output.append(token)
     return output
 
 
@@ -121,7 +141,7 @@ def _next_shown(tokens: list[Token], position: int) -> Token:
 def _is_operand(tokens: list[Token], position: int, clause: _Clause) -> bool:
     """Whether words name a quantity, as in `margin = 2 / |w|`."""
     token, following = tokens[position], at(tokens, position + 1)
-    if token.text == "s.t." or token.hint == "aside":
+    if token.text == "s.t." or token.hint == "aside" or open_brackets(token.text):
         return False
     shown = _next_shown(tokens, position)
     called = token.hint == "word" and following.is_a("group", "()", "[]") and not following.space
@@ -130,7 +150,7 @@ def _is_operand(tokens: list[Token], position: int, clause: _Clause) -> bool:
         return not (is_extremum(clause.base) and leads)
     if is_cue(token.text) or token.text.startswith("("):
         return False
-    if following.kind == "row":
+    if next((other for other in tokens[position + 1 : position + 5] if other.kind != "gap"), NOTHING).kind == "row":
         return token.hint == "word" and not token.space and at(tokens, position - 1).kind in OPERAND_ENDS
     if shown.kind == "relation" and shown.text not in (":", "to"):
         return True

@@ -1,11 +1,10 @@
-"""What stands beside the statements of a formula: labels, bracketed remarks, and braces that only gather rows."""
+"""What stands beside the statements of a formula: labels, the dots that lead to them, and bracketed remarks."""
 
 import re
 
-from derive.read.grammar.brackets import nest
 from derive.read.grammar.tokens import (
-    BLANKS,
     NOTHING,
+    OPERAND_ENDS,
     OPERATORS,
     PREFIXES,
     SCRIPTS,
@@ -13,109 +12,35 @@ from derive.read.grammar.tokens import (
     WORD_SPACE,
     Token,
     at,
-    holds,
     is_extremum,
-    last_base,
     merged,
-    split,
     visible,
 )
-from derive.read.grammar.words import is_cue
+from derive.read.grammar.words import is_cue, open_brackets
 
-_NUMBERING = re.compile(r"\d[\d.\-]*[a-z]?|(?:star)+|i{1,3}|iv|vi{0,3}|[a-f]")
-_LONGEST_SUBJECT = 40  # tokens
-_MOST_BRANCHES = 8
+_NUMBERING = re.compile(r"(?:[A-Z]\.)?\d[\d.\-]*[a-z]?|(?:star|dagger)+|i{1,3}|iv|vi{0,3}|[a-f]")
+_MAY_BE_BESIDE = SCRIPTS | {"letter", "number", "group", "words", "dots", "stray", "joint"}
 _TITLE = re.compile(r"[A-Z]{1,5}[\d']?")
-
-
-def piecewise_rows(body: list[Token]) -> list[tuple[list[Token], list[Token]]]:
-    """The value and the condition in each row of a `cases` token."""
-    rows = []
-    for row in split(nest(body), {"row"}):
-        start = next((place for place, token in enumerate(row) if token.kind != "gap"), None)
-        if start is None:
-            continue
-        end = next((place for place in range(start + 1, len(row)) if _ends_value(row, place)), len(row))
-        rows.append((row[start:end], row[end:]))
-    return rows
-
-
-def _ends_value(row: list[Token], place: int) -> bool:
-    token = row[place]
-    if token.kind == "gap" and token.text != "&":
-        before = last_base(row[max(0, place - 4) : place])
-        return at(row, place + 1).kind not in OPERATORS and before.kind not in OPERATORS | PREFIXES
-    return token.kind in SEPARATORS or token.kind == "forall" or token.is_a("relation", ":")
-
-
-def unfold_braces(tokens: list[Token]) -> list[Token]:
-    """Replace each `cases` that is not a piecewise value by its rows."""
-    output: list[Token] = []
-    previous = NOTHING
-    for token in tokens:
-        if token.kind == "cases" and not _is_value(token, previous):
-            rows = _with_subject(unfold_braces(token.args[0]), output, token)
-            output += [merged("row", "brace", token), *rows, merged("row", "brace", token)]
-        else:
-            output.append(token)
-        if token.kind not in BLANKS and token.kind not in ("sub", "sup"):
-            previous = token
-    return output
-
-
-def _with_subject(body: list[Token], before: list[Token], brace: Token) -> list[Token]:
-    """Where every row starts with a relation sign, what stands `before` the brace moves to the start of each."""
-    rows = piecewise_rows(body)
-    if not rows or any(value[0].kind != "relation" for value, _ in rows):
-        return body
-    while before and before[-1].kind == "gap":
-        before.pop()
-    subject = split(before[-_LONGEST_SUBJECT:], {"row", "link", "words"})[-1]
-    if not subject or len(subject) == _LONGEST_SUBJECT or holds(subject, "relation") or len(rows) > _MOST_BRANCHES:
-        return [merged("bad", "rows of relations have no common left side", brace)]
-    del before[-len(subject) :]
-    unfolded = []
-    for value, condition in rows:
-        unsaid = holds(condition, "relation") and not holds(condition, "words")
-        condition = [merged("words", "if", condition[0]), *condition[1:]] if unsaid else condition
-        unfolded += [*subject, *value, *condition, merged("row", "brace", brace)]
-    return unfolded
-
-
-def _is_value(cases: Token, previous: Token) -> bool:
-    rows = piecewise_rows(cases.args[0])
-    values = [value for value, _ in rows]
-    if not rows or any(_is_statement(value) for value in values):
-        return False
-    conditions = [visible(condition) for _, condition in rows]
-    if any(at(c, 0).kind == "relation" and c[0].text != ":" for c in conditions):
-        return False  # rows aligned at their relation signs
-    if is_extremum(previous) and not any(conditions):
-        return False  # one long objective
-    if previous.kind in OPERATORS | PREFIXES | {"open"} and not previous.is_a("relation", ":", "to"):
-        return True
-    return all(visible(condition) and not is_extremum(value[0]) for value, condition in rows)
-
-
-def _is_statement(value: list[Token]) -> bool:
-    bare_extremum = is_extremum(value[0]) and last_base(value) is value[0]
-    return bare_extremum or holds(value, "relation") or value[0].is_a("words", "s.t.")
 
 
 def drop_labels(tokens: list[Token]) -> list[Token]:
     """Drop equation numbers, make words of labels such as (P), and take the brackets off remarks."""
+    tokens = _without_brackets_of_words(tokens)
     output: list[Token] = []
     position = 0
     while position < len(tokens):
         token, following = tokens[position], at(tokens, position + 1)
         position += 1
-        previous = last_base([other for other in output[-8:] if other.kind != "gap"])
+        if token.kind not in _MAY_BE_BESIDE:
+            output.append(token)
+            continue
+        previous = _last_shown(output)
         starts_row = previous.kind in ("nothing", "row")
         if starts_row and _is_item_number(token, tokens, position):
             position += 1
         elif _is_ornament(token, following, starts_row=starts_row):
             continue
-        elif [other.text for other in tokens[position - 1 : position + 3]] == ["s", ".", "t", "."]:
+        elif token.text == "s" and [other.text for other in tokens[position : position + 3]] == [".", "t", "."]:
             position += 3
             output.append(merged("words", "s.t.", token, tokens[position - 1]))
         elif starts_row and token.is_a("letter", "P", "D") and _heads_problem(tokens, position):
@@ -124,11 +49,42 @@ def drop_labels(tokens: list[Token]) -> list[Token]:
             _place_group(token, output, following, alone=len(tokens) == 1)
         elif token.kind == "words" and output and _is_one_phrase(output[-1], token):
             output[-1] = merged("words", f"{output[-1].text} {token.text}", output[-1], token)
-        elif token.kind == "dots" and following.kind in ("nothing", "row") and _is_leader([*output[-1:], token]):
+        elif token.kind == "dots" and _only_leads(token, output, previous, following):
             _drop_leader(output)
+        elif token.kind in SCRIPTS and previous.kind == "link" and previous.text != "exists":
+            continue  # a note on an arrow
         else:
             output.append(token)
     return output
+
+
+def _last_shown(tokens: list[Token]) -> Token:
+    return next((token for token in reversed(tokens[-8:]) if token.kind not in ("gap", "sub", "sup")), NOTHING)
+
+
+def _without_brackets_of_words(tokens: list[Token]) -> list[Token]:
+    r"""In `\text{(for } x_1)` the bracket after the formula has its partner among the words."""
+    opened: list[int] = []
+    dropped = set()
+    for place, token in enumerate(tokens):
+        surplus = open_brackets(token.text) if token.kind in ("words", "stray") else 0
+        if surplus > 0:
+            opened.append(place)
+        elif surplus < 0 and opened:
+            dropped |= {end for end in (opened.pop(), place) if tokens[end].kind == "stray"}
+    return [token for place, token in enumerate(tokens) if place not in dropped] if dropped else tokens
+
+
+def _only_leads(dots: Token, before: list[Token], previous: Token, following: Token) -> bool:
+    """Whether dots only lead the eye between a statement and its label or a remark."""
+    last = at(before, len(before) - 1)
+    if last.is_a("gap", "label") and previous.kind in ("nothing", "row"):
+        return following.kind not in OPERATORS
+    ends_row = following.kind in ("nothing", "row")
+    if ends_row and _is_leader([last, dots]):
+        return True
+    is_noted = following.kind == "words" or following.is_a("gap", "label")
+    return previous.kind in OPERAND_ENDS and (is_noted or (ends_row and last.kind == "gap"))
 
 
 def _is_ornament(token: Token, following: Token, *, starts_row: bool) -> bool:
@@ -178,10 +134,11 @@ def _place_group(group: Token, output: list[Token], following: Token, *, alone: 
     spaced = following.space >= WORD_SPACE and following.kind not in OPERATORS
     leads = opens and (closes or spaced or is_extremum(following))
     written = _label_text(inner)
-    numbered = _NUMBERING.fullmatch(written) and (opens or not written.isalpha() or written.startswith("star"))
-    if group.text == "()" and numbered and (leads or trails) and not alone:
+    is_plain = not written.isalpha() or written.startswith(("star", "dagger"))
+    numbered = _NUMBERING.fullmatch(written) and (opens or is_plain or previous.kind == "dots")
+    if numbered and (leads or trails) and not alone and (group.text == "()" or written.isdecimal()):
         _drop_leader(output)
-        output.append(merged("gap", "", group))
+        output.append(merged("gap", "label", group))
     elif group.text == "()" and leads and _TITLE.fullmatch(written):
         output.append(merged("words", f"({written})", group))
     elif inner and all(token.kind == "words" for token in inner) and (leads or trails or _is_prose(inner)):
@@ -198,7 +155,7 @@ def _label_text(tokens: list[Token]) -> str:
     """The text of what may be a label, such as `2.1a` or `P_1`; "" for anything else."""
     if tokens and tokens[-1].kind in SCRIPTS and tokens[0].text.isupper():
         tokens = [*tokens[:-1], *tokens[-1].args[0]]
-    plain = all(token.kind in ("letter", "number", "stop", "sign", "joint", "prime") for token in tokens)
+    plain = all(token.kind in ("letter", "number", "stop", "sign", "joint", "prime", "dagger") for token in tokens)
     return "".join(token.text for token in tokens) if plain else ""
 
 

@@ -289,6 +289,8 @@ def _raise(reader: "Reader", base: Node, content: list[Token], where: tuple[int,
         return tree.Transpose(_marked(base.base, "star", where), span=where)
     if only and (only.kind, only.text) in _RAISED_OPERATIONS and not isinstance(base, tree.Number):
         return _operation(_RAISED_OPERATIONS[only.kind, only.text], base, where)
+    if len(content) == 2 and content[0].is_a("letter", "i", "j") and content[1].text == "T" and base != Name("e"):
+        return tree.Transpose(tree.Power(base, reader.read(content[:1]), span=where), span=where)
     if len(content) == 2 and content[0].is_a("sign", "-") and content[1].text == "T":
         one = tree.Number(Fraction(1), span=where)
         return tree.Transpose(tree.Power(base, tree.Signed("-", one, span=where), span=where), span=where)

@@ -7,10 +7,24 @@ from derive.read.grammar.enclosures import item
 from derive.read.grammar.expressions import Context, Reader
 from derive.read.grammar.layout import cut
 from derive.read.grammar.lexer import tokenise
-from derive.read.grammar.tokens import MAX_DEPTH, MAX_LENGTH, NOTHING, SCRIPTS, Part, Rejected, Token, merged, span
+from derive.read.grammar.tokens import (
+    ATOMS,
+    MAX_DEPTH,
+    MAX_LENGTH,
+    NOTHING,
+    SCRIPTS,
+    Part,
+    Rejected,
+    Token,
+    holds,
+    is_extremum,
+    merged,
+    span,
+)
 from derive.read.tree import Item, Unreadable
 
 _INDEX_T = re.compile(r"_\s*(?:t|\{\s*t(?![a-z]))|\^\s*\{\s*t\s*[-+]")
+_LONGEST_SCRAP = 3  # signs and operands
 
 
 def parse(text: str) -> tuple[Item, ...]:
@@ -32,6 +46,8 @@ def _item(part: Part, context: Context) -> Item:
     except Rejected as rejection:
         tokens = part if isinstance(part, list) else [part]
         where = span(tokens[0], tokens[-1])
+        if _is_fragment(tokens, rejection.token):
+            return Unreadable(rejection.reason, fragment=True, span=where, fault=where)
         strays: list[Token] = []
         repaired = _without_strays(tokens, strays, MAX_DEPTH)
         if strays and all(stray.hint != "lone" for stray in strays) and _reads(repaired, context):
@@ -42,11 +58,23 @@ def _item(part: Part, context: Context) -> Item:
         return Unreadable(reason, span=where, fault=where if culprit is NOTHING else span(culprit, culprit))
 
 
+def _is_fragment(tokens: list[Token], culprit: Token) -> bool:
+    """Whether they have no operand at all, or lack what stands at one end and state nothing without it."""
+    if any(token.kind in ("bad", "range") or token.font == "unknown" for token in tokens):
+        return False
+    if not any(token.kind in ATOMS for token in tokens):
+        return True
+    if holds(tokens[:-1], "relation") or any(map(is_extremum, tokens)) or culprit not in (tokens[0], tokens[-1]):
+        return False
+    is_short = sum(token.kind not in SCRIPTS for token in tokens) <= _LONGEST_SCRAP
+    return tokens[-1].kind == "relation" or (is_short and culprit.kind not in ATOMS)
+
+
 def _without_strays(tokens: list[Token], strays: list[Token], depth: int) -> list[Token]:
     """The tokens without their unpaired brackets, at any level. Those are added to `strays`."""
     kept = []
     for token in tokens:
-        if token.kind == "stray" and token.text in "()[]{}":
+        if token.kind == "stray" and (token.text in "()[]{}" or token.hint == "close"):
             strays.append(token)
         elif token.args and depth and token.kind not in ("cases", "matrix", "range"):
             arguments = [_without_strays(nest(argument), strays, depth - 1) for argument in token.args]

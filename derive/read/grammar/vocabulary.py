@@ -110,7 +110,7 @@ _SIGNS = {
     ),
     "connective": _table(("and", r"\land \wedge \& ∧"), ("or", r"\lor \vee ∨")),
     "words": _table(("because", r"\because \Leftarrow \Longleftarrow \impliedby ∵ ⇐"), ("s.t.", r"\st \subjectto")),
-    "transpose": _table(("T", r"\top \intercal \T \transpose ⊤ ⊺")),
+    "transpose": _table(("T", r"\top \intercal \T \tran \trans \transpose ⊤ ⊺")),
     "prime": _table(("'", r"\prime")),
     "dagger": _table(("dagger", r"\dagger \dag †")),
     "over": _table(("fraction", r"\over"), ("binomial", r"\choose")),
@@ -189,5 +189,5 @@ DELIMITED = {
 CUES = frozenset(
     """for all each every any some if and or where with when then else otherwise since because thus hence so subject
     such that given over let iff is are at as by on of to in we get gives implies wrt und mit für
-    falls wenn sonst si sinon""".split()  # noqa: SIM905
+    from using falls wenn sonst si sinon""".split()  # noqa: SIM905
 )

@@ -20,7 +20,8 @@ _MARKUP = re.compile(r"\\(?:color|textcolor|label|ref|eqref|hspace\*?)\{[^{}]*\}
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 _LONG_WORD = re.compile(r"(?=.{4})[A-Z]?(?=[a-z]*[aeiou])[a-z]+")
 _SHORT_WORDS = frozenset({"for", "all", "and", "if", "or", "iff", "let", "SV", "SVs", "KKT", "SVM", "Var", "Cov"})
-_NUMBER_LABEL = re.compile(r"\(\d[\d.\-]*[a-z]?\)|\d+[.)]")
+_NUMBER_LABEL = re.compile(r"\(\d[\d.\-]*[a-z]?\)|\d+[.)]|\[\d+\]|[①-⒛]")
+_CONDITION = re.compile(r"(?:if|when|otherwise|else|falls|wenn|sonst|si|sinon)\b", re.IGNORECASE)
 
 
 def plain_text(source: str) -> str:
@@ -63,7 +64,7 @@ def classify(text: str) -> list[tuple[str, str]]:
     text = " ".join(text.split())
     core = text.strip(" .:,;")
     if not core or _NUMBER_LABEL.fullmatch(text):
-        return [("comma", ",")] if "," in text else [("gap", "")]
+        return [("comma", ",")] if "," in text else [("gap", "label" if core else "")]
     if _SUBJECT_TO.fullmatch(core):
         return [("words", "s.t.")]
     if core in FUNCTIONS or core.lower() in ("sign", "sgn"):
@@ -90,6 +91,16 @@ def is_cue(text: str) -> bool:
     if len(text) == 2 and text.isupper() and text not in ("IF", "OR"):  # the group SO(3), the IS curve
         return False
     return not words or text == "s.t." or text.endswith(":") or words[0] in CUES or words[-1] in CUES
+
+
+def is_condition(text: str) -> bool:
+    """Whether words say which branch of a definition by cases holds."""
+    return _CONDITION.match(text) is not None
+
+
+def open_brackets(text: str) -> int:
+    """How many more round brackets the words open than close."""
+    return text.count("(") - text.count(")")
 
 
 def ends_in_quantifier(text: str) -> bool:

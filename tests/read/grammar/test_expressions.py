@@ -101,6 +101,46 @@ SPELLINGS = [
     (Inner(w, x), [r"\langle w, x \rangle", "<w,x>", r"\left< w, x \right>", r"\langle w | x \rangle_{\mathcal H}"]),
     (Terms((times(a, Inner(w, x)), Signed("+", b))), ["a<w,x> + b"]),
     (Call("max", (ZERO, t)), [r"\max(0, t)", r"\max\{0, t\}", "[t]_+", "(t)^+", "max(0,t)"]),
+    (Call("log", (x,)), ["log(x)", r"ln \: x", "lnx", "logx"]),
+    (times(a, Call("log", (x,))), ["alog(x)", "alnx"]),
+    (Number(Fraction(12000)), ["12,000", "12{,}000", r"12\,000"]),
+    (equals(x, Number(Fraction(1500))), ["x = 1,500"]),
+    (Group((ONE, Number(Fraction(500)))), ["(1,500)", r"(1, 500)"]),
+    (Group((a, b, x)), [r"\langle a, b, x \rangle"]),
+    (Quotient(TWO, Number(Fraction(100))), [r"2\%"]),
+    (Quotient(times(C, L), times(L, C)), ["CL/LC"]),
+    (times(Power(b, t), Name("x", below=(t,))), ["b^t x_t"]),
+    (times(Transpose(w), x), [r"w\T x", r"w^\trans x"]),
+    (Transpose(Power(x, i)), ["x^{iT}"]),
+    (Big("sum", (), None, times(a_i, a_i)), [r"\Sigma a_i a_i"]),
+    (times(Name("Sigma"), a_i), [r"\Sigma a_i"]),
+    (Big("max", (equals(i, ONE),), n, a_i), [r"\max_{i=1}^n a_i"]),
+    (Big("max", (a, b), None, f), [r"\mathop{\max_a}_b f", r"\max_{a; b} f", r"\underbrace{max}_{a, b} f"]),
+    (
+        Quotient(Derivative(f, x), Derivative(f, w)),
+        [r"\frac{\partial f / \partial x}{\partial f / \partial w}"],
+    ),
+    (Derivative(Derivative(L, x), x), [r"\nabla^2_{xx} L", r"\nabla_x^2 L"]),
+    (Relation((Terms((a, Signed("-", b))), C), ("in",)), [r"a \succeq_C b", r"b \le_{C} a"]),
+    (Relation((Signed("-", a), C), ("in",)), [r"a \preceq_C 0"]),
+    (Relation((a, b), ("?=",)), [r"a \stackrel{?}{=} b"]),
+    (equals(a, x), [r"a \xlongequal[u]{v} x", r"a \overset{(a)}{=} x", r"a \mathop{=}^{(1)} x"]),
+    (Relation((Listing((a_i, Signed("-", b))), ZERO), (">=",)), [r"a_i, -b \ge 0"]),
+    (Matrix(((a, ZERO), (ZERO, b))), [r"\begin{bmatrix} a & \\ & b \end{bmatrix}", r"\pmatrix{a & 0 \cr 0 & b}"]),
+    (Matrix(((a, b), (Transpose(b), x))), [r"\begin{bmatrix} a & b \\ * & x \end{bmatrix}"]),
+    (Matrix(((a, Signed("-", b)),)), [r"[a \; -b]", r"(a \quad -b)", r"\begin{bmatrix} a, & -b \end{bmatrix}"]),
+    (times(x, Group((times(a, b),), "[]")), [r"x [a \; b]"]),
+    (Matrix(((Matrix(((a, b),)), x),)), [r"\begin{bmatrix} \begin{matrix} a & b \end{matrix} & x \end{bmatrix}"]),
+    (
+        Call("det", (Matrix(((a, b), (x, w))),)),
+        [r"\begin{vmatrix} a & b \\ x & w \end{vmatrix}", r"\left|\begin{matrix} a & b \\ x & w \end{matrix}\right|"],
+    ),
+    (Norm(Matrix(((a,), (b,)))), [r"\left\| \begin{array}{c} a \\ b \end{array} \right\|"]),
+    (times(Name("SO", "text"), Group((n,))), [r"\mathrm{SO}(n)"]),
+    (
+        Cases((a, b), ((Words("if"), equals(x, ZERO)), (Words("else"),))),
+        [r"\begin{cases} a \\ \quad \text{if } x = 0 \\ b & \text{else} \end{cases}"],
+    ),
     (Call("sign", (x,)), [r"\text{sign}(x)", r"\operatorname{sgn} x", "sign(x)"]),
     (times(Call("log", (times(a, b),)), Call("exp", (x,))), [r"\ln ab \exp x", r"\log{ab} \exp[x]"]),
     (Call("union", (a, b)), [r"a \cup b"]),
@@ -184,6 +224,8 @@ def test_spelling(text, tree):
         ("a = b +", "nothing follows +"),
         ("a = {b + c}^2", "no visible brackets"),
         ("x^10", "two numbers"),
+        ("x^0.5", "two numbers"),
+        ("x = 1{,}125", "decimal point"),
         (r"\nabla^3 f", "higher order"),
         (r"\frac{\partial L}{w}", r"second \partial"),
         (r"\hat{a + b}", "accent"),
@@ -207,6 +249,7 @@ def test_refusal_names_its_cause(text, cause):
     ("text", "stray"),
     [
         ("a = (b + c", "("),
+        (r"a = b\|^2 + c", r"\|"),
         ("a = b + c)^2", ")"),
         (r"a = \frac{[b + c}{2}", "["),
         (r"a = \big[ b (c + d \big]", "("),
@@ -221,3 +264,16 @@ def test_unbalanced_brackets_are_located(text, stray):
     assert item.unbalanced
     assert item.span == (0, len(text))
     assert text[slice(*item.fault)] == stray
+
+
+@pytest.mark.parametrize("text", [r"\leq", "=", "(a", "x_n)", "k <", r"\tanh", "^{(1)}", r"=, \ge"])
+def test_a_scrap_that_prose_quotes_is_a_fragment(text):
+    (item,) = parse(text)
+    assert item.fragment
+    assert not item.unbalanced
+
+
+@pytest.mark.parametrize("text", ["a = b +", "= (a", r"\min (a", "a (b + c d", r"\foo{a}", r"\frac{a}{}"])
+def test_a_broken_statement_is_no_fragment(text):
+    (item,) = parse(text)
+    assert not item.fragment

@@ -78,6 +78,32 @@ def alone(part):
         (r"\forall a \ge 0", [Range((Name("a"),)), "a >= 0"]),
         (r"a = 0 \ \forall_i", ["a = 0", Range((i,))]),
         (r"a = 0 \text{ for all } i", ["a = 0", Words("for all"), Range((i,))]),
+        (
+            r"\max_y a \quad \text{s.t. } c = d \\ &= \max_y b \quad \text{s.t. } c = d",
+            [r"\max_y a", SUBJECT_TO, "c = d", ROW, r"= \max_y b", SUBJECT_TO, "c = d"],
+        ),
+        (r"\min f \\ s.t.\ a + b \\ \ge c", [r"\min f", ROW, SUBJECT_TO, "a + b >= c"]),
+        (r"\min f \\ s.t.\ a &= b \\ &= c", [r"\min f", ROW, SUBJECT_TO, "a = b = c"]),
+        (r"L = a \\ \text{where } x \ge 0 \\ = b", ["L = a", ROW, Words("where"), "x >= 0", ROW, "= b"]),
+        (r"L = a \\ \text{where } q = c \\ = d", ["L = a", ROW, Words("where"), "q = c = d"]),
+        (r"L = a \quad (\text{since } c = d) \\ = b", ["L = a = b", Words("since"), "c = d"]),
+        (r"L &= a, \quad c = 0 \\ &= b", ["L = a = b", COMMA, "c = 0"]),
+        (r"a = b \\ \implies x = y \\ &= z", ["a = b", IMPLIES, "x = y = z"]),
+        (r"p = \min_x f \\ \implies x = y \\ = \max_u g", [r"p = \min_x f", IMPLIES, "x = y", ROW, r"= \max_u g"]),
+        (r"x + y \ge 2 \\ + & 2y \ge 0 \\ = & x + 3y \ge 2", ["x + y >= 2", ROW, "+2y >= 0", ROW, "x + 3y >= 2"]),
+        (r"a x \ge 2a \\ + b x \ge 0", ["a x >= 2a", ROW, "+b x >= 0"]),
+        (r"L \le \sum_i a_i \\ + c \le d", [r"L \le \sum_i a_i + c \le d"]),
+        (r"x & - & y & \ge & 1 \\ -x & + & z & = & 2", ["x - y >= 1", ROW, "-x + z = 2"]),
+        (r"x & + y & \le b_1 \\ \phantom{x} & + y & \le b_2", ["x + y <= b_1", ROW, "+y <= b_2"]),
+        (
+            r"f = a & \text{if } x > 0 \\ = b & \text{if } x < 0 \\ c & \text{else}",
+            ["f = a", Words("if"), "x > 0", ROW, "f = b", Words("if"), "x < 0", ROW, "f = c", Words("else")],
+        ),
+        (r"\begin{cases} w: a = 0 \\ b: c = 0 \end{cases}", ["w: a = 0", ROW, "b: c = 0"]),
+        (r"L = a \quad \ldots \text{from } [1] \\ = b", ["L = a = b", Words("from")]),
+        (r"a = 0 \quad \text{(for } x_1) \\ b = 0", ["a = 0", Words("(for"), "x_1", ROW, "b = 0"]),
+        (r"a = 0 \Rightarrow^{(1)} b = 0", ["a = 0", IMPLIES, "b = 0"]),
+        (r"① \cdots a = b \\ \text{②} \cdots (c) = d", ["a = b", ROW, "(c) = d"]),
         (r"\exists w", [Link("exists"), "w"]),
         (r"其中 a = 0，b = 0", [Words("其中"), "a = 0", COMMA, "b = 0"]),
     ],
@@ -126,6 +152,22 @@ def test_subject_to(keyword):
 def test_ranges(separator, spelling):
     items = [item for item in parse(r"a_i \le C" + separator + spelling) if not isinstance(item, Link)]
     assert items == [alone("a_i <= C"), EACH]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        r"\quad \ldots [1]",
+        r"\qquad [3]",
+        r"\cdots ①",
+        r"\ldots (ii)",
+        r"\quad (A.1)",
+        r"\quad (\dagger)",
+        r"\textcircled{1}",
+    ],
+)
+def test_a_label_is_no_factor(label):
+    assert parse(rf"a = b {label} \\ = c") == (alone("a = b = c"),)
 
 
 def test_a_range_in_brackets():
