@@ -73,7 +73,10 @@ class Reader:
 
     def read(self, tokens: list[Token]) -> Node:
         """All of a nested run, as one expression or relation."""
-        return self.child(tokens).whole()
+        child = self.child(tokens)
+        if len(tokens) == 1 and tokens[0].kind in ("letter", "number"):  # most scripts
+            return child._atom()
+        return child.whole()
 
     def argument(self, tokens: list[Token]) -> Node:
         return self.read(nest(tokens))

@@ -7,6 +7,8 @@ Row = list[list[Token]]  # its cells; each but the first starts with its `&`
 
 def flatten(tokens: list[Token], *, paired: bool) -> list[Token]:
     """Turn the environment's own `\\\\` into rows and its `&` into gaps. `paired` columns touch, as in `align`."""
+    if all(token.kind not in ("newline", "amp") for token in tokens):
+        return tokens
     rows: list[Row] = [[[]]]
     for token in tokens:
         if token.kind == "newline":

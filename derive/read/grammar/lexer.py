@@ -35,6 +35,7 @@ _DIVERGENCE = re.compile(r"KL(?=\s*(?:[(\[]|\\left|\\[bB]ig))")
 _GLUED_FUNCTION = re.compile(r"([a-zA-Z]?)(log|ln|exp)([a-zA-Z]?)")
 _RUN_START = re.compile(r"[a-zA-Z0-9.·]|\\cdot|\(\\#")
 _SELF_RAISING = frozenset({r"\T", r"\tran", r"\trans", r"\transpose"})  # often defined with their ^
+_PLAIN_SIGNS = frozenset([*"+-=(),", *("\\" + name for name in GREEK)])  # the commonest, tried first
 _MAX_DIGITS = 60
 
 
@@ -83,7 +84,9 @@ class Lexer(Source):
         found = self.take(_ONE_SIGN if single else _LEXEME)
         assert found
         lexeme = found[0]
-        if lexeme == "{" and start in self.partners and self.partners[start][0] < self.stop:
+        if lexeme in _PLAIN_SIGNS:
+            self._symbol(lexeme, start)
+        elif lexeme == "{" and start in self.partners and self.partners[start][0] < self.stop:
             with self.scoped(start) as scope:
                 scope.plain = True
                 self.run(self.partners[start][0])
@@ -132,8 +135,10 @@ class Lexer(Source):
                 return
 
     def _run_of_characters(self) -> bool:
-        start = self.position
-        if self.take(_DOTS):
+        start, first = self.position, self.text[self.position]
+        if first.isalpha():
+            self._run_of_letters(start)
+        elif self.take(_DOTS):
             self.emit("dots", "", start)
         elif found := self.take(_GROUPED):
             self._number(re.sub(r"[^0-9.]", "", found[0]), start)
@@ -141,15 +146,18 @@ class Lexer(Source):
             self._number(found[0], start)
         elif self.take(_BOOKDOWN_LABEL):
             self.emit("gap", "", start)
-        elif self.take(_FAKED_REALS):
+        return self.position > start
+
+    def _run_of_letters(self, start: int) -> None:
+        first = self.text[start]
+        if first == "I" and self.take(_FAKED_REALS):
             self.emit("letter", "R", start).font = "bb"
-        elif self.take(words.BARE_SUBJECT_TO):
+        elif first in "sSu" and self.take(words.BARE_SUBJECT_TO):
             self.emit("words", "s.t.", start)
-        elif self.take(_DIVERGENCE):
+        elif first == "K" and self.take(_DIVERGENCE):
             self.emit("letter", "KL", start).font = "text"
         elif found := self.take(_LETTERS):
             self._letters(found[0], start)
-        return self.position > start
 
     def _number(self, digits: str, start: int) -> None:
         if len(digits) > _MAX_DIGITS:

@@ -25,6 +25,8 @@ _MAX_INDICES = 8
 
 
 def fold_ranges(tokens: list[Token]) -> list[Token]:
+    if all(token.kind not in ("relation", "forall", "words", "group") for token in tokens):
+        return tokens
     output: list[Token] = []
     position = 0
     while position < len(tokens):

@@ -195,6 +195,8 @@ def _sign_as_word(tokens: list[Token]) -> str:
 
 
 def indices(reader: "Reader", content: list[Token]) -> tuple[Node, ...]:
+    if len(content) == 1 and content[0].kind in ("letter", "number") and content[0].font != "text":
+        return (reader.read(content),)
     found: list[Node] = []
     for part in split(fold_ranges(content), {"comma"}):
         if word := _word(part) or _sign_as_word(part):

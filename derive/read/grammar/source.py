@@ -37,8 +37,8 @@ class Source:
         self.position = 0
         self.stop = len(text)
         # Markdown writers double the backslash of `\{`, `\}` and `\|` to get it past their renderer.
-        self.doubled = any(len(re.findall(rf"(?<!\\)\\\\{sign}", text)) >= 2 for sign in (r"\|", "[{}]")) and (
-            r"\\}" in text or r"\\|" in text
+        self.doubled = (r"\\}" in text or r"\\|" in text) and any(
+            len(re.findall(rf"(?<!\\)\\\\{sign}", text)) >= 2 for sign in (r"\|", "[{}]")
         )
         self.partners = _partners(text, doubled=self.doubled)
         self.scope = Scope(None, 0)

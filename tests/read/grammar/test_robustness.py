@@ -10,7 +10,8 @@ from derive.read.grammar.vocabulary import ACCENTS, FONTS, SILENT, SYMBOLS, WRAP
 from derive.read.tree import Name, Unreadable, walk
 
 COMMON = r"""x i n T 0 1 , . : = + - ^ _ ' { } ( ) [ ] | \| < > & \\ \{ \} \quad \; \sum \min \frac \left \right \forall
-\dots \text \underset \underbrace \begin{cases} \end{cases} \begin{array} \end{array} s.t. $ ² → \in \to""".split()  # noqa: SIM905
+\dots \text \underset \underbrace \begin{cases} \end{cases} \begin{array} \end{array} s.t. $ ² → \in \to
+\int d \mathbb{E} KL \otimes ! \bw \ge \text{if} * \begin{pmatrix} \end{pmatrix}""".split()  # noqa: SIM905
 RARE = sorted({*SYMBOLS, *FONTS, *ACCENTS, *SILENT, *WRAPPERS})
 soup = st.lists(st.sampled_from(COMMON * 20 + RARE), max_size=25).map(" ".join)
 
@@ -59,6 +60,10 @@ def test_length_is_limited():
         ("-", ""),
         ("", "/x"),
         ("", "^2"),
+        ("", "!"),
+        ("", "|_a"),
+        ("", r" \otimes x"),
+        (r"\int ", ""),
         (r"\{x : ", r"\}"),
         (r"\left\{ a = 0 \\", r"\right."),
     ],
