@@ -73,7 +73,10 @@ class Reader:
 
     def read(self, tokens: list[Token]) -> Node:
         """All of a nested run, as one expression or relation."""
-        return self.child(tokens).whole()
+        child = self.child(tokens)
+        if len(tokens) == 1 and tokens[0].kind in ("letter", "number"):  # most scripts
+            return child._atom()
+        return child.whole()
 
     def argument(self, tokens: list[Token]) -> Node:
         return self.read(nest(tokens))
@@ -202,7 +205,7 @@ class Reader:
                 self.descend()
                 factors, joints = [opaque.evaluated(self, so_far(), start)], []
             elif token.kind == "joint" or (token.kind == "stop" and self.peek(1).kind in OPERAND_STARTS):
-                if token.kind == "stop" and self.peek(1).kind == "number" and self._follows_digit():
+                if self.peek(1).kind == "number" and self.written(token) == "." and self._follows_digit():
                     raise Rejected("two numbers stand side by side", token)
                 joints.append("dot" if self.take().kind == "stop" else token.text)
                 factors.append(self.signed(stops) if self.peek().kind == "sign" else self.factor())

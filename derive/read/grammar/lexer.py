@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from derive.read.grammar import characters, commands, words
 from derive.read.grammar.grids import flatten
 from derive.read.grammar.source import Source
-from derive.read.grammar.tokens import WORD_SPACE, Token, at, is_extremum, merged
+from derive.read.grammar.tokens import NOTHING, OPERAND_ENDS, WORD_SPACE, Token, at, is_extremum, merged
 from derive.read.grammar.vocabulary import GREEK, NUMBER_SETS, SPACES, SYMBOLS
 
 _BLANK = re.compile(r"[^\S\u2003\u3000]+")
@@ -34,6 +34,8 @@ _ARGUMENT = re.compile(r"\*?(?:\[[^\[\]]{0,80}\])?\s*\{(?!\})")
 _DIVERGENCE = re.compile(r"KL(?=\s*(?:[(\[]|\\left|\\[bB]ig))")
 _GLUED_FUNCTION = re.compile(r"([a-zA-Z]?)(log|ln|exp)([a-zA-Z]?)")
 _RUN_START = re.compile(r"[a-zA-Z0-9.·]|\\cdot|\(\\#")
+_SELF_RAISING = frozenset({r"\T", r"\tran", r"\trans", r"\transpose"})  # often defined with their ^
+_PLAIN_SIGNS = frozenset([*"+-=(),", *("\\" + name for name in GREEK)])  # the commonest, tried first
 _MAX_DIGITS = 60
 
 
@@ -82,7 +84,9 @@ class Lexer(Source):
         found = self.take(_ONE_SIGN if single else _LEXEME)
         assert found
         lexeme = found[0]
-        if lexeme == "{" and start in self.partners and self.partners[start][0] < self.stop:
+        if lexeme in _PLAIN_SIGNS:
+            self._symbol(lexeme, start)
+        elif lexeme == "{" and start in self.partners and self.partners[start][0] < self.stop:
             with self.scoped(start) as scope:
                 scope.plain = True
                 self.run(self.partners[start][0])
@@ -131,8 +135,10 @@ class Lexer(Source):
                 return
 
     def _run_of_characters(self) -> bool:
-        start = self.position
-        if self.take(_DOTS):
+        start, first = self.position, self.text[self.position]
+        if first.isalpha():
+            self._run_of_letters(start)
+        elif self.take(_DOTS):
             self.emit("dots", "", start)
         elif found := self.take(_GROUPED):
             self._number(re.sub(r"[^0-9.]", "", found[0]), start)
@@ -140,15 +146,18 @@ class Lexer(Source):
             self._number(found[0], start)
         elif self.take(_BOOKDOWN_LABEL):
             self.emit("gap", "", start)
-        elif self.take(_FAKED_REALS):
+        return self.position > start
+
+    def _run_of_letters(self, start: int) -> None:
+        first = self.text[start]
+        if first == "I" and self.take(_FAKED_REALS):
             self.emit("letter", "R", start).font = "bb"
-        elif self.take(words.BARE_SUBJECT_TO):
+        elif first in "sSu" and self.take(words.BARE_SUBJECT_TO):
             self.emit("words", "s.t.", start)
-        elif self.take(_DIVERGENCE):
+        elif first == "K" and self.take(_DIVERGENCE):
             self.emit("letter", "KL", start).font = "text"
         elif found := self.take(_LETTERS):
             self._letters(found[0], start)
-        return self.position > start
 
     def _number(self, digits: str, start: int) -> None:
         if len(digits) > _MAX_DIGITS:
@@ -185,9 +194,12 @@ class Lexer(Source):
             self.emit("newline", "", start)
 
     def _symbol(self, lexeme: str, start: int) -> None:
-        if lexeme == "!" and is_extremum(at(self.tokens, len(self.tokens) - 1)):
+        previous = self.tokens[-1] if self.tokens else NOTHING
+        if lexeme == "!" and is_extremum(previous):
             return
-        if lexeme in SYMBOLS:
+        if lexeme in _SELF_RAISING and previous.kind in OPERAND_ENDS:
+            self.emit("sup", "", start, [Token("transpose", "T", start, self.position, self.scope)])
+        elif lexeme in SYMBOLS:
             token = self.symbol(*SYMBOLS[lexeme], start)
             if token.kind == "bar":
                 token.hint = {"\\l": "opens", "\\r": "closes"}.get(lexeme[:2], "")
@@ -221,6 +233,8 @@ class Lexer(Source):
         elif parts := characters.vulgar_fraction(character):
             halves = ([Token("number", part, start, self.position, self.scope)] for part in parts)
             self.emit("fraction", "", start, *halves)
+        elif "①" <= character <= "⒛":
+            self.emit("gap", "label", start)
         elif character == "√":
             self.emit("root", "", start, self.argument(), [])
         elif character.isalpha():
