@@ -27,10 +27,12 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
     from numpy.typing import ArrayLike
 
-    from derive.check.finding import FileReport
     from derive.numeric.predict import Prediction
     from derive.numeric.result import Result
     from derive.properties.outcome import Verification
+    from derive.report.findings.notebook import Report
+    from derive.report.findings.proofread import Proofread
+    from derive.workspace.question import Question
 
 FilePath: TypeAlias = str | PathLike[str]
 REPORT_FORMATS = ("text", "markdown", "latex", "html")
@@ -218,27 +220,33 @@ def instances(problem: AnyProblem) -> SearchStrategy[dict[str, Any]]:
     return strategies.instances(_derived(problem).problem)
 
 
-def check_notes(*paths: FilePath) -> list[FileReport]:
-    """A report for each file, and for each file of notes below a folder. `[tool.dualcheck]` applies."""
-    return [report for report, _ in _checked(paths, strict=False)]
+def check_notes(*paths: FilePath, problem: AnyProblem | None = None) -> list[Report]:
+    """A report for each file, and for each file of notes below a folder. With `problem`, all are held to its primal."""
+    from derive.report.findings.notebook import Report, Reports
+
+    return Reports(Report(**vars(report)) for report, _ in _checked(paths, problem, strict=False))
 
 
-def check_text(text: str, suffix: str = ".md") -> FileReport:
+def check_text(text: str, suffix: str = ".md", *, problem: AnyProblem | None = None) -> Report:
     """The report on notes in a string, read as a file with this suffix would be."""
     from derive.check.run import check_document
+    from derive.report.findings.notebook import Report
+    from derive.report.findings.proofread import proofread
 
     if suffix.lower() not in SUFFIXES:
         raise InputError(f"the suffix must be one of {', '.join(SUFFIXES)}, not {suffix!r}")
-    return check_document(from_text(text, suffix))
+    document, posed = from_text(text, suffix), None if problem is None else _question(problem).read()
+    return Report(**vars(proofread(check_document(document, (), posed), document, posed)))
 
 
-def assert_correct(*paths: FilePath, strict: bool = False) -> None:
+def assert_correct(*paths: FilePath, strict: bool = False, problem: AnyProblem | None = None) -> None:
     """Fail a test wherever `dualcheck check` would fail, and also if the paths hold no notes."""
     __tracebackhide__ = True  # pytest then shows the caller's line
-    from derive.report.findings.digest import FAULTS, STRICT_FAULTS, failing
+    from derive.report.findings.digest import FAULTS, STRICT_FAULTS
+    from derive.report.findings.proofread import failing
     from derive.report.findings.terminal import findings_text
 
-    checked = _checked(paths, strict=strict)
+    checked = _checked(paths, problem, strict=strict)
     if not checked:
         raise AssertionError(f"no notes found in {', '.join(map(str, paths)) or 'an empty list of paths'}")
     reports = [report for report, _ in checked]
@@ -248,10 +256,21 @@ def assert_correct(*paths: FilePath, strict: bool = False) -> None:
         raise AssertionError(errors + findings_text(reports, verdicts))
 
 
-def _checked(paths: Iterable[FilePath], *, strict: bool) -> list[tuple[FileReport, bool]]:
+def _question(problem: AnyProblem) -> Question:
+    from derive.report.derivation import problem_as_notes
+    from derive.workspace.question import Question, find_question
+
+    if isinstance(problem, str | PathLike):
+        return find_question(problem)
+    inner = problem._inner if isinstance(problem, Problem) else problem._inner.problem
+    return Question(None, problem_as_notes(inner).encode())
+
+
+def _checked(paths: Iterable[FilePath], problem: AnyProblem | None, *, strict: bool) -> list[tuple[Proofread, bool]]:
     """Each file's report, and whether its settings are strict."""
     from derive.workspace.job import plan_jobs, run_job
 
     # To a program `-` is a file's name, and not standard input.
     names = ["./-" if fspath(path) == "-" else fspath(path) for path in paths]
-    return [(run_job(job).report, job.settings.strict) for job in plan_jobs(names, strict=strict)]
+    jobs = plan_jobs(names, strict=strict, question=None if problem is None else _question(problem))
+    return [(run_job(job).report, job.settings.strict) for job in jobs]

@@ -29,6 +29,7 @@ exit status:
     "check": """\
   dualcheck check notes.md --all
   dualcheck check course/ -o errata.html
+  dualcheck check --problem question.md answers/
   dualcheck check chapter3.tex --preamble macros.tex --diff
   dualcheck check - < notes.md""",
     "derive": """\
@@ -151,6 +152,7 @@ def _add_output(parser: Parser, formats: tuple[str, ...], *, folder: bool) -> No
 def _add_check(parser: Parser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="a file of notes, a folder of them, or - for standard input")
+    add("--problem", metavar="PROBLEM", help="hold every file to this primal: a name from `dualcheck list`, or a file")
     add("--all", action="store_true", help="show every formula, with how it was read and what was assumed")
     add("--strict", action="store_true", help="fail on warnings and unchecked formulas too")
     mends = parser.add_mutually_exclusive_group()

@@ -9,22 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive import __version__
-from derive.check.finding import FileReport, Verdict
+from derive.check.finding import Verdict
 from derive.commands import ALL_WELL, FAULT_FOUND, UNUSABLE
 from derive.commands.output import complain, emit, emit_bytes, emit_json, json_text, progress, remark, wants_colour
 from derive.errors import InputError
 from derive.read.limits import NOTEBOOK_BYTES
 from derive.read.load import SUFFIXES
-from derive.report.findings.digest import FAULTS, STRICT_FAULTS, VERDICTS, failing, plural, summary
+from derive.report.findings.digest import FAULTS, STRICT_FAULTS, VERDICTS, faults_met, plural, summary
 from derive.report.findings.github import findings_github
 from derive.report.findings.markdown import findings_markdown
 from derive.report.findings.patch import for_terminal, patch
+from derive.report.findings.proofread import Proofread, failing
 from derive.report.findings.records import findings_json
 from derive.report.findings.sarif import findings_sarif
 from derive.report.findings.terminal import Terminal, findings_text
 from derive.workspace.discovery import STANDARD_INPUT
 from derive.workspace.job import Job, Outcome, plan_jobs
 from derive.workspace.parallel import run_jobs
+from derive.workspace.question import find_question
 from derive.workspace.saving import holds, save
 
 
@@ -57,6 +59,10 @@ def _report(jobs: Sequence[Job], outcomes: Sequence[Outcome], options: Namespace
         strict = any(job.settings.strict for job in jobs)
         verdicts = VERDICTS if options.all else STRICT_FAULTS if strict else FAULTS
         _emit_findings(reports, verdicts, _fix_count(outcomes), options)
+    if options.diff or options.output:  # otherwise the result itself is on the screen, and says so
+        for report in reports:
+            for fault in faults_met(report):
+                remark(f"{report.path}: {fault}")
     if errors:
         return UNUSABLE
     faulty = any(failing(report, strict=job.settings.strict) for job, report in zip(jobs, reports, strict=True))
@@ -68,7 +74,9 @@ def _jobs(options: Namespace) -> list[Job]:
         raise InputError("--fix cannot write to standard input; --diff shows the fixes")
     if options.diff and options.format != "text":
         raise InputError(f"--diff writes a patch, not {options.format}")
-    planned = plan_jobs(options.paths, preamble=options.preamble, strict=options.strict, encoding=options.encoding)
+    reading = {"preamble": options.preamble, "encoding": options.encoding}
+    question = None if options.problem is None else find_question(options.problem, **reading)
+    planned = plan_jobs(options.paths, strict=options.strict, question=question, **reading)
     # A report that an earlier run left among the notes is not one of them.
     report = options.output and os.path.realpath(options.output)
     jobs = [
@@ -103,7 +111,7 @@ def _fix_count(outcomes: Sequence[Outcome]) -> int:
     return sum(outcome.mend.count for outcome in outcomes if outcome.mend)
 
 
-def _emit_findings(reports: Sequence[FileReport], verdicts: Sequence[Verdict], fixed: int, options: Namespace) -> None:
+def _emit_findings(reports: Sequence[Proofread], verdicts: Sequence[Verdict], fixed: int, options: Namespace) -> None:
     match options.format:
         case "text":
             emit(findings_text(reports, verdicts, _terminal(options), fixed), options.output)

@@ -4,7 +4,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from derive.catalogue import load_problem
-from derive.check.finding import FileReport
 from derive.check.run import check_document
 from derive.commands import ALL_WELL
 from derive.commands.output import emit, emit_bytes, emit_json, wants_colour
@@ -17,6 +16,7 @@ from derive.report.derivation import outline_of, written
 from derive.report.derivation.evidence import solution_section, solve_for_report
 from derive.report.derivation.outline import Outline, Paragraph, Section
 from derive.report.findings.html import findings_html
+from derive.report.findings.proofread import Proofread, proofread
 from derive.report.findings.records import findings_json
 from derive.report.findings.terminal import Terminal, findings_text
 from derive.report.plain import printable
@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
     for sample in (LECTURE, POINTS):
         if not (folder / sample.name).exists():  # the user may have mended the copy since the last run
             emit_bytes(sample.read_bytes(), folder / sample.name)
-    findings = proofread(str(folder / LECTURE.name))
+    findings = checked_lecture(str(folder / LECTURE.name))
     outline, result = worked_example()
     pages = {"proofreading.html": findings_html([findings]), "derivation.html": written(outline, "html")}
     for name, page in pages.items():
@@ -54,8 +54,9 @@ def run(options: Namespace) -> int:
     return ALL_WELL
 
 
-def proofread(shown_as: str) -> FileReport:
-    return check_document(from_text(LECTURE.read_text(encoding="utf-8"), path=shown_as))
+def checked_lecture(shown_as: str) -> Proofread:
+    document = from_text(LECTURE.read_text(encoding="utf-8"), path=shown_as)
+    return proofread(check_document(document), document)
 
 
 def worked_example() -> tuple[Outline, Result]:

@@ -1,5 +1,6 @@
 """Check one file under its settings, and work out what its fixes make of it."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +13,9 @@ from derive.errors import InputError
 from derive.read.document import Document
 from derive.read.load import from_bytes, load
 from derive.read.rewrite import Replacement, rewrite
+from derive.report.findings.proofread import Proofread, proofread
 from derive.workspace.discovery import STANDARD_INPUT, find_notes
+from derive.workspace.question import Question
 from derive.workspace.settings import Settings, SettingsFinder
 
 # Fixes that are each right can overlap or clash, so the file is checked again after each batch.
@@ -24,6 +27,7 @@ class Job:
     path: str
     settings: Settings
     encoding: str = "utf-8-sig"
+    question: Question | None = None
     mend: bool = False
     piped: bytes = b""  # the notes, where they come from standard input
 
@@ -35,27 +39,34 @@ class Mend:
     before: bytes
     after: bytes
     count: int
-    report: FileReport
+    report: Proofread
 
 
 @dataclass(frozen=True)
 class Outcome:
-    report: FileReport
+    report: Proofread
     mend: Mend | None = None
 
 
 def plan_jobs(
-    paths: Sequence[str], *, preamble: Sequence[Path] = (), strict: bool = False, encoding: str = "utf-8-sig"
+    paths: Sequence[str], *, preamble: Sequence[Path] = (), strict: bool = False, encoding: str = "utf-8-sig", question: Question | None = None
 ) -> list[Job]:
     """One job for each file, with the caller's choices added to the settings of the file's folder."""
     for file in preamble:
         if not file.is_file():
             raise InputError(f"the preamble {file} is not a file")
     finder = SettingsFinder()
+    found = find_notes(paths, finder)
+    # The question often lies among the answers.
+    posed = question and question.path and os.path.realpath(question.path)
+    notes = [path for path in found if os.path.realpath(path) != posed]
+    if found and not notes:
+        raise InputError(f"{found[0]} is the problem itself; name the notes that are to be held to it")
     jobs = []
-    for path in find_notes(paths, finder):
+    for path in notes:
         own = finder.for_folder(Path(path).parent)
-        jobs.append(Job(path, replace(own, preamble=(*own.preamble, *preamble), strict=own.strict or strict), encoding))
+        settings = replace(own, preamble=(*own.preamble, *preamble), strict=own.strict or strict)
+        jobs.append(Job(path, settings, encoding, question))
     return jobs
 
 
@@ -74,17 +85,18 @@ def run_job(job: Job) -> Outcome:
 
 def failed(job: Job, reason: str) -> Outcome:
     named = job.path != STANDARD_INPUT and str(Path(job.path)) in reason
-    return Outcome(FileReport(job.path, error=reason if named else f"{job.path}: {reason}"))
+    return Outcome(Proofread(job.path, error=reason if named else f"{job.path}: {reason}"))
 
 
-def check_file(job: Job, content: bytes | None = None) -> FileReport:
+def check_file(job: Job, content: bytes | None = None) -> Proofread:
     """The findings in the job's file, or those that it would have if it held `content`."""
-    report = replace(check_document(_read(job, content), assume=job.settings.assume), path=job.path)
+    document, problem = _read(job, content), job.question.read() if job.question else None
+    report = replace(check_document(document, job.settings.assume, problem), path=job.path)
     kept = tuple(finding for finding in report.findings if finding.code not in job.settings.ignore)
     if ignored := len(report.findings) - len(kept):
         notice = f"{ignored} {'finding' if ignored == 1 else 'findings'} left out by `ignore` in pyproject.toml"
-        return replace(report, findings=kept, notices=(*report.notices, notice))
-    return report
+        report = replace(report, findings=kept, notices=(*report.notices, notice))
+    return proofread(report, document, problem)
 
 
 def _read(job: Job, content: bytes | None) -> Document:
@@ -104,7 +116,7 @@ def _suffix(job: Job) -> str:
     return ".tex" if "\\begin{document}" in text and "```" not in text else ".md"
 
 
-def _mend(job: Job, report: FileReport) -> Mend | None:
+def _mend(job: Job, report: Proofread) -> Mend | None:
     """Apply fixes for as long as a fresh check of the whole file finds it the better for them."""
     batches = [_replacements(report.findings)]
     if not any(batches):

@@ -61,7 +61,7 @@ def catalogue_page(name: str) -> Page:
 
 
 def worked_pages() -> Iterator[Page]:
-    findings = findings_markdown([demo.proofread(demo.LECTURE.name)])
+    findings = findings_markdown([demo.checked_lecture(demo.LECTURE.name)])
     yield Page("demo-proofreading", "The demo lecture, proofread", "Four slips, found and mended.", findings)
     outline, _ = demo.worked_example()
     summary = "The lecture's problem, solved on points with an outlier."

@@ -14,7 +14,7 @@ RULES = {
 }
 
 
-def toy_check(document, assume=()):
+def toy_check(document, assume=(), problem=None):
     findings = []
     for piece in document.pieces:
         if isinstance(piece, Math):

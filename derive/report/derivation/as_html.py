@@ -23,7 +23,6 @@ th math { color: var(--ink); font-size: 1.2em; }
 figure { margin: 1.5rem 0; text-align: center; }
 figure img { max-width: 100%; background: #fff; }
 figcaption { color: var(--faint); font-size: 0.85rem; }
-.whole { white-space: nowrap; }
 .narrow { display: none; }
 @media screen and (max-width: 44rem) { .wide { display: none; } .narrow { display: block; } }
 @media print { nav { display: none; } }

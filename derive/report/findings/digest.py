@@ -10,11 +10,13 @@ from derive.check.finding import Counterexample, FileReport, Finding, Place, Ver
 VERDICTS: tuple[Verdict, ...] = ("wrong", "warning", "unchecked", "proved", "tested", "given")
 FAULTS: tuple[Verdict, ...] = ("wrong", "warning")
 STRICT_FAULTS: tuple[Verdict, ...] = (*FAULTS, "unchecked")
-SIGNS = {"wrong": "✗", "warning": "!", "unchecked": "?", "proved": "✓", "tested": "≈", "given": "·"}
+CLAIMS: tuple[Verdict, ...] = ("proved", "tested", "wrong", "unchecked")
+NO_FORMULA = "no formula was found, so nothing was checked; a formula needs delimiters, such as $...$"
+SIGNS = {"wrong": "✗", "doubtful": "?", "warning": "!", "unchecked": "?", "proved": "✓", "tested": "≈", "given": "·"}
 MEANINGS = {
     "wrong": "False, with a counterexample that was evaluated exactly, or meaningless as written.",
     "warning": "A slip in notation that has one evident reading.",
-    "unchecked": "Could not be read or decided.",
+    "unchecked": "Could not be read or decided. A doubtful formula is false, unless it is meant another way.",
     "proved": "True for all sizes and all data, as read, under the assumptions shown.",
     "tested": "Not proved, but true on every instance tried.",
     "given": "A declaration, definition, condition or primal problem: it claims nothing.",
@@ -39,16 +41,39 @@ class Group:
 
 
 def _unspaced(finding: Finding) -> list[str]:
-    return ["".join(text.split()) for text in (finding.source, finding.fix or "")]
+    return ["".join(text.split()) for text in (finding.source, edit_of(finding) or "")]
+
+
+def edit_of(finding: Finding) -> str | None:
+    """The fix, or else the suggestion."""
+    return finding.suggestion if finding.fix is None else finding.fix
+
+
+def is_doubtful(finding: Finding) -> bool:
+    return finding.code == "doubtful"
+
+
+def label_of(finding: Finding) -> str:
+    """The verdict, but for a doubtful formula, which deserves more notice than other unchecked ones."""
+    return "doubtful" if is_doubtful(finding) else finding.verdict
+
+
+def is_shown(finding: Finding, verdicts: Sequence[Verdict]) -> bool:
+    """A doubtful formula may well be wrong, so every report shows it."""
+    return finding.verdict in verdicts or is_doubtful(finding)
+
+
+def holds_no_formula(report: FileReport) -> bool:
+    return NO_FORMULA in report.notices
+
+
+def faults_met(report: FileReport) -> list[str]:
+    """The notices of dualcheck's own faults."""
+    return [notice for notice in report.notices if "met a fault in dualcheck" in notice]
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def failing(report: FileReport, *, strict: bool) -> bool:
-    """Whether a file has a wrong formula or, if `strict`, a warning or an unchecked formula."""
-    return any(finding.verdict in (STRICT_FAULTS if strict else ("wrong",)) for finding in report.findings)
 
 
 def count_verdicts(reports: Iterable[FileReport]) -> dict[Verdict, int]:
@@ -56,21 +81,47 @@ def count_verdicts(reports: Iterable[FileReport]) -> dict[Verdict, int]:
     return {verdict: counts[verdict] for verdict in VERDICTS}
 
 
+def coverage(reports: Iterable[FileReport]) -> tuple[int, int]:
+    """How many claims were decided, and how many there are."""
+    counts = count_verdicts(reports)
+    claims = sum(counts[verdict] for verdict in CLAIMS)
+    return claims - counts["unchecked"], claims
+
+
+def coverage_in_words(reports: Sequence[FileReport]) -> str:
+    decided, claims = coverage(reports)
+    if claims:
+        return f"{decided} of {plural(claims, 'claim')} decided ({100 * decided // claims}%)"
+    if reports and all(map(holds_no_formula, reports)):
+        return "No formula was found, so nothing was checked"
+    return "No claim was found, so nothing was checked"
+
+
 def summary(reports: Sequence[FileReport]) -> str:
     """One line that counts every verdict."""
     counts = count_verdicts(reports)
     parts = [plural(n, verdict) if verdict == "warning" else f"{n} {verdict}" for verdict, n in counts.items()]
+    return f"{', '.join(parts)} in {files_in_words(reports)}"
+
+
+def files_in_words(reports: Sequence[FileReport]) -> str:
+    """How many files were checked, and what kept any from it."""
     unread = sum(report.error is not None and not report.findings for report in reports)
-    line = f"{', '.join(parts)} in {plural(len(reports) - unread, 'file')}"
-    return f"{line}; {plural(unread, 'file')} could not be checked" if unread else line
+    gaps = {
+        "could not be checked": unread,
+        "had no formula": sum(map(holds_no_formula, reports)),
+        "met a fault in dualcheck": sum(bool(faults_met(report)) for report in reports),
+    }
+    line = plural(len(reports) - unread, "file")
+    return "; ".join([line, *(f"{plural(count, 'file')} {what}" for what, count in gaps.items() if count)])
 
 
 def grouped(findings: Sequence[Finding], verdicts: Sequence[Verdict]) -> list[Group]:
-    """The findings with these verdicts, each repeat placed under the error that it goes back to."""
+    """The findings that these verdicts show, each repeat placed under the error that it goes back to."""
     groups: list[list[Finding]] = []
     group_at: dict[Place | tuple[int | None, int], list[Finding]] = {}
     # Errors come first, so that a line with a warning too gathers its repeats under the error.
-    chosen = [finding for finding in findings if finding.verdict in verdicts]
+    chosen = [finding for finding in findings if is_shown(finding, verdicts)]
     for finding in sorted(chosen, key=lambda finding: VERDICTS.index(finding.verdict)):
         origin = finding.follows_from if finding.verdict in STRICT_FAULTS else None
         group = origin and (group_at.get(origin) or group_at.get((origin.cell, origin.line)))
@@ -113,10 +164,12 @@ def outcome(counterexample: Counterexample) -> str:
     return f"as written: {counterexample.written}; correct: {counterexample.correct}"
 
 
-def details(finding: Finding) -> list[tuple[str, str]]:
-    """What a finding says beyond its message and its fix, as labelled lines of plain text."""
-    lines = []
-    if finding.assuming:
+def details(finding: Finding, *, fully: bool = False) -> list[tuple[str, str]]:
+    """What a finding says beyond its message and its edit, as labelled lines of plain text."""
+    lines = [("problem", finding.problem)] if fully and finding.problem else []
+    if fully:
+        lines += [("assuming", premise) for premise in finding.assuming]
+    elif finding.assuming:
         lines.append(("assuming", "; ".join(finding.assuming)))
     if example := finding.counterexample:
         values = ", ".join(assignments(example))
@@ -126,8 +179,8 @@ def details(finding: Finding) -> list[tuple[str, str]]:
     return lines
 
 
-def in_full(finding: Finding) -> str:
+def as_message(finding: Finding, *, fully: bool = False) -> str:
     """A finding as a few lines of plain text, for tools that show one message at one place."""
     cell = "" if finding.place.cell is None else f"{place_in_words(finding.place)}: "
-    fix = [] if finding.fix is None else [("fix", finding.fix)]
-    return "\n".join([cell + finding.message, *(f"{label}: {text}" for label, text in details(finding) + fix)])
+    lines = [*details(finding, fully=fully), ("fix", finding.fix), ("suggestion", finding.suggestion)]
+    return "\n".join([cell + finding.message, *(f"{label}: {text}" for label, text in lines if text is not None)])

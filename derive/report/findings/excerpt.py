@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from derive.check.finding import Finding
 from derive.report.findings.difference import changed_characters
+from derive.report.findings.digest import edit_of
 from derive.report.plain import printable
 
 MOST_ROWS = 6
@@ -21,9 +22,9 @@ class Row:
 
 
 def excerpt(finding: Finding, width: int) -> tuple[list[Row], list[Row]]:
-    """The rows that show the fault as written, and those that show its fix."""
+    """The rows that show the fault as written, and those that show its fix or suggestion."""
     lead, trail = _surroundings(finding)
-    source, fix = finding.source, finding.fix
+    source, fix = finding.source, edit_of(finding)
     removed, added = (set(range(len(source))), set()) if fix is None else changed_characters(source, fix)
     if fix is not None and not removed:  # something is missing: point at what follows the gap
         removed = _next_to(source, min(added, default=0))
@@ -91,6 +92,11 @@ def _trimmed(cells: list[Cell], width: int, *, whole_fault: bool) -> list[Cell]:
 def _row(line: int, cells: list[Cell]) -> Row:
     underline = "".join(("^" if is_marked else " ") * _columns(character) for character, is_marked in cells)
     return Row(line, "".join(character for character, _ in cells), underline.rstrip())
+
+
+def width_of(text: str) -> int:
+    """The columns that the text takes on a terminal."""
+    return sum(map(_columns, text))
 
 
 def _columns(character: str) -> int:

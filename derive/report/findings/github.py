@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from derive.check.finding import FileReport, Place, Verdict
-from derive.report.findings.digest import in_full, summary
+from derive.report.findings.digest import VERDICTS, as_message, faults_met, is_shown, summary
 from derive.report.plain import printable
 
 COMMAND_OF_VERDICT = {"wrong": "error", "warning": "warning"}
@@ -14,12 +14,15 @@ def findings_github(reports: Sequence[FileReport], verdicts: Sequence[Verdict]) 
     for report in reports:
         if report.error:
             lines.append(_command("error", report.error, file=report.path, title="dualcheck"))
-        lines += [_command("notice", notice, file=report.path, title="dualcheck") for notice in report.notices]
+        for notice in report.notices:
+            name = "warning" if notice in faults_met(report) else "notice"
+            lines.append(_command(name, notice, file=report.path, title="dualcheck"))
         for finding in report.findings:
-            if finding.verdict in verdicts:
+            if is_shown(finding, verdicts):
                 name = COMMAND_OF_VERDICT.get(finding.verdict, "notice")
                 title = f"dualcheck ({finding.code})"
-                lines.append(_command(name, in_full(finding), file=report.path, **_span(finding.place), title=title))
+                message = as_message(finding, fully=verdicts == VERDICTS)
+                lines.append(_command(name, message, file=report.path, **_span(finding.place), title=title))
     return "\n".join([*lines, summary(reports)])
 
 

@@ -1,89 +1,97 @@
-"""The proofreading report as one offline page."""
+"""The proofreading report as one offline page: coverage, errata, and the notes with a verdict on each formula."""
 
 import re
-from collections.abc import Sequence
-from importlib.resources import files
-from itertools import count
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
-from markupsafe import Markup, escape
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from derive.check.finding import FileReport, Finding, Place
-from derive.report.findings import digest
-from derive.report.findings.difference import changed_characters, changed_tokens, runs
-from derive.report.mathml import mathml
+from derive.check.finding import Finding, Place
+from derive.report.findings import digest, marking, typesetting
+from derive.report.findings.manuscript import Display, Manuscript, Row, Title, rows_in
+from derive.report.findings.proofread import Proofread
 from derive.report.page import page
 from derive.report.plain import printable
 
-# A symbol in MathML that we serialised ourselves: its tag, its attributes and its escaped text.
-SYMBOL = re.compile(r"<(mi|mo|mn|mtext)((?: [^>]*)?)>([^<]+)(?=</)")
-# An index or a power in a message, as in α_i, Q_ij, w^2 or x^(i).
-SCRIPT = re.compile(r"(?<=[^\s_^])([_^])(\(\w\)|[^\W_]{1,2}(?![^\W_])|\*)")
+_WORST_FIRST = ("wrong", "doubtful", "warning", "unchecked", "tested", "proved", "given")
+_PUNCTUATION = re.compile(r"[,.;:!?)\]。，]*")
 
 
-def findings_html(reports: Sequence[FileReport]) -> str:
-    """The errata of every file, and then all formulas in order."""
-    folder = files("derive.report.findings")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["scripted"] = _scripted
-    template = environment.from_string(folder.joinpath("report.html").read_text(encoding="utf-8"))
-    body = template.render(
+class Sheet:
+    """One file's part of the page."""
+
+    def __init__(self, report: Proofread, number: int) -> None:
+        self.report, self.anchor = report, f"file-{number}"
+        self._anchors = {id(row): f"at-{number}-{k}" for k, row in enumerate(rows_in(report.notes), 1)}
+        self._rows = {finding.place: row for row in rows_in(report.notes) for finding in row.findings}
+
+    def anchor_of(self, row: Row) -> str:
+        return self._anchors[id(row)]
+
+    def anchor_at(self, place: Place | None) -> str | None:
+        """None for a place that has no finding left, as under `ignore`."""
+        return self.anchor_of(self._rows[place]) if place in self._rows else None
+
+
+class Inline(NamedTuple):
+    """A formula among words, with the punctuation that must stay on its line."""
+
+    row: Row
+    punctuation: str
+
+
+def findings_html(reports: Sequence[Proofread]) -> str:
+    environment = Environment(
+        loader=PackageLoader("derive.report.findings"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"digest": digest, "marking": marking, "typesetting": typesetting}
+    environment.filters |= {"scripted": typesetting.scripted, "label": digest.label_of, "labels": _labels, "shown": _shown}
+    environment.filters |= {"runs": _runs, "title_levels": _title_levels}
+    environment.tests |= {
+        "title": lambda block: isinstance(block, Title),
+        "marked": lambda row: bool(_shown(row)),
+        "display": lambda block: isinstance(block, Display),
+    }
+    body = environment.get_template("report.html").render(
         reports=reports,
-        digest=digest,
-        mathml=mathml,
-        typeset_pair=_typeset_pair,
-        source_pair=_source_pair,
-        anchor_of=_anchor,
+        sheets=[Sheet(report, number) for number, report in enumerate(reports, 1)],
+        question=next((report.question for report in reports if report.question), ()),
     )
     subject = reports[0].path if len(reports) == 1 else digest.plural(len(reports), "file")
-    style = folder.joinpath("report.css").read_text(encoding="utf-8")
+    style = environment.get_template("report.css").render()
     return printable(page(f"Proofreading report: {subject}", Markup(body.replace("\r\n", "\n")), style))
 
 
-def _anchor(file: int, place: Place) -> str:
-    return f"at-{file}-{place.cell or 0}-{place.line}-{place.column}"
+def _shown(row: Row) -> list[Finding]:
+    """A symbol that is only mentioned is part of the prose, and has nothing to open to."""
+    return [finding for finding in row.findings if finding.code != "mention"]
 
 
-def _scripted(text: str) -> Markup:
-    """Plain text, with its indices lowered and its powers raised."""
-
-    def placed(script: re.Match[str]) -> str:
-        tag = "sub" if script[1] == "_" else "sup"
-        return f"<{tag}>{script[2]}</{tag}>"
-
-    return Markup(SCRIPT.sub(placed, str(escape(text))))
+def _labels(findings: Sequence[Finding]) -> list[str]:
+    """The worst first. What else holds of a false formula is said only when it is opened."""
+    labels = sorted(set(map(digest.label_of, findings)), key=_WORST_FIRST.index)
+    if labels[0] in ("wrong", "doubtful", "given"):
+        return labels[:1]
+    return [label for label in labels if label != "given"]
 
 
-def _source_pair(finding: Finding) -> tuple[Markup, Markup]:
-    """The source and its fix, with what goes and what comes marked."""
-    source, fix = finding.source, finding.fix or ""
-    removed, added = changed_characters(source, fix)
-    return _marked_source(source, removed, "del"), _marked_source(fix, added, "ins")
+def _runs(content: Sequence[str | Row]) -> Iterator[str | Inline]:
+    taken = 0
+    for part, following in zip(content, [*content[1:], ""], strict=False):
+        if isinstance(part, str):
+            yield part[taken:]
+            taken = 0
+        else:
+            found = _PUNCTUATION.match(following) if isinstance(following, str) else None
+            taken = found.end() if found else 0
+            yield Inline(part, found[0] if found else "")
 
 
-def _marked_source(text: str, marked: set[int], tag: str) -> Markup:
-    wrapper = Markup(f"<{tag}>{{}}</{tag}>")
-    return Markup().join(wrapper.format(part) if is_marked else part for part, is_marked in runs(text, marked))
-
-
-def _typeset_pair(finding: Finding) -> tuple[Markup, Markup]:
-    """The written and the corrected formula, with the symbols in which they differ marked."""
-    written = mathml(finding.written_latex or finding.source, display=True)
-    correct = mathml(finding.fix_latex or finding.fix or "", display=True)
-    removed, added = changed_tokens(_symbols(written), _symbols(correct))
-    return _marked_symbols(written, removed), _marked_symbols(correct, added)
-
-
-def _symbols(formula: Markup) -> list[str]:
-    return [symbol[3] for symbol in SYMBOL.finditer(str(formula))]
-
-
-def _marked_symbols(formula: Markup, marked: set[int]) -> Markup:
-    if len(marked) == len(_symbols(formula)):  # a wholly new formula: marks would single out nothing
-        return formula
-    numbers = count()
-
-    def mark(symbol: re.Match[str]) -> str:
-        return f'<{symbol[1]} class="changed"{symbol[2]}>{symbol[3]}' if next(numbers) in marked else symbol[0]
-
-    return Markup(SYMBOL.sub(mark, str(formula)))
+def _title_levels(notes: Manuscript) -> dict[int, int]:
+    """The depth of each level of heading that the notes use, from 0."""
+    return {level: depth for depth, level in enumerate(sorted({b.level for b in notes if isinstance(b, Title)}))}

@@ -35,4 +35,6 @@ def _finding(finding: Finding) -> dict[str, object]:
         "follows_from": origin and {"cell": origin.cell, "line": origin.line},
         "counterexample": finding.counterexample and asdict(finding.counterexample),
         "fix": finding.fix,
+        "suggestion": finding.suggestion,
+        "problem": finding.problem or None,
     }

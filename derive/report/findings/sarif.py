@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from derive.check.codes import CODES
 from derive.check.finding import FileReport, Finding, Place, Verdict
-from derive.report.findings.digest import in_full
+from derive.report.findings.digest import VERDICTS, as_message, faults_met, is_shown
 
 # SARIF gives a level only to results of the kind "fail".
 KIND_AND_LEVEL = {
@@ -21,29 +21,30 @@ KIND_AND_LEVEL = {
 
 
 def findings_sarif(reports: Sequence[FileReport], verdicts: Sequence[Verdict], version: str) -> Mapping[str, object]:
-    shown = [(report.path, f) for report in reports for f in report.findings if f.verdict in verdicts]
+    shown = [(report.path, f) for report in reports for f in report.findings if is_shown(f, verdicts)]
     codes = sorted({finding.code for _, finding in shown})
     rules = [{"id": code, "shortDescription": _message(CODES.get(code, code))} for code in codes]
     errors = [_notification(report.path, "error", report.error) for report in reports if report.error]
-    notices = [_notification(report.path, "note", notice) for report in reports for notice in report.notices]
+    notices = [_notification(report.path, "warning" if notice in faults_met(report) else "note", notice) for report in reports for notice in report.notices]
     run = {
         "tool": {"driver": {"name": "dualcheck", "version": version, "rules": rules}},
         "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": errors + notices}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(path, finding) for path, finding in shown],
+        "results": [_result(path, finding, fully=verdicts == VERDICTS) for path, finding in shown],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _result(path: str, finding: Finding) -> dict[str, object]:
+def _result(path: str, finding: Finding, *, fully: bool) -> dict[str, object]:
     kind, level = KIND_AND_LEVEL[finding.verdict]
     result: dict[str, object] = {
         "ruleId": finding.code,
         "kind": kind,
         "level": level,
-        "message": _message(in_full(finding)),
+        "message": _message(as_message(finding, fully=fully)),
         "locations": [{"physicalLocation": {"artifactLocation": _artifact(path), "region": _region(finding.place)}}],
     }
+    # Tools apply `fixes` unasked, so a suggestion stays in the message.
     if finding.fix is not None and finding.place.cell is None:
         replacement = {"deletedRegion": _region(finding.place), "insertedContent": {"text": finding.fix}}
         result["fixes"] = [{"artifactChanges": [{"artifactLocation": _artifact(path), "replacements": [replacement]}]}]

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from derive.check.finding import FileReport, Verdict
-from derive.report.findings.digest import FAULTS, Group, count_verdicts, details, grouped, location, plural, summary
-from derive.report.findings.excerpt import Row, excerpt
+from derive.report.findings.digest import FAULTS, VERDICTS, Group, details, grouped, is_shown, location, plural, summary
+from derive.report.findings.excerpt import Row, excerpt, width_of
+from derive.report.findings.marking import Entry, mark_of, needs_table, table_header
+from derive.report.findings.proofread import Proofread
 from derive.report.plain import one_line, printable
 
 ANSI = {
@@ -35,29 +37,45 @@ PLAIN = Terminal()
 
 
 def findings_text(
-    reports: Sequence[FileReport], verdicts: Sequence[Verdict] = FAULTS, terminal: Terminal = PLAIN, fixed: int = 0
+    reports: Sequence[Proofread], verdicts: Sequence[Verdict] = FAULTS, terminal: Terminal = PLAIN, fixed: int = 0
 ) -> str:
     """The findings with these verdicts, and then the count of all. `fixed` counts the fixes just written."""
-    blocks = []
+    blocks = [_table(reports, terminal)] if needs_table(reports) else []
+    fully = verdicts == VERDICTS
     for report in reports:
         path = one_line(report.path)
-        groups = grouped(report.findings, verdicts)
-        blocks += ["\n".join(_block(path, group, terminal, readings="proved" in verdicts)) for group in groups]
+        groups = list(map(Group, report.findings)) if fully else grouped(report.findings, verdicts)
+        blocks += ["\n".join(_block(path, group, terminal, fully=fully)) for group in groups]
         blocks += [f"{terminal.paint(path, 'strong')}: note: {one_line(notice)}" for notice in report.notices]
     closing = [*_hints(reports, verdicts, fixed), terminal.paint(summary(reports), "strong")]
     return "\n\n".join([*blocks, "\n".join(closing)]) + "\n"
 
 
+def _table(reports: Sequence[Proofread], terminal: Terminal) -> str:
+    rows = [tuple(map(Entry, table_header(reports))), *map(mark_of, reports)]
+    widths = [max(width_of(one_line(entry.text)) for entry in column) for column in zip(*rows, strict=True)]
+
+    def cell(entry: Entry, width: int) -> str:
+        text = one_line(entry.text)
+        return (terminal.paint(text, entry.tone) if entry.tone else text) + " " * (width - width_of(text))
+
+    header, *lines = ("  ".join(map(cell, row, widths)).rstrip() for row in rows)
+    return "\n".join([terminal.paint(header, "strong"), *lines])
+
+
 def _hints(reports: Sequence[FileReport], verdicts: Sequence[Verdict], fixed: int) -> Iterator[str]:
+    findings = [finding for report in reports for finding in report.findings]
     if fixed:
         yield f"Fixed {plural(fixed, 'formula')}."
-    elif fixable := sum(f.verdict == "wrong" and f.fix is not None for report in reports for f in report.findings):
+    elif fixable := sum(f.verdict == "wrong" and f.fix is not None for f in findings):
         yield f"{plural(fixable, 'formula')} can be fixed: --diff shows how, and --fix writes it."
-    if "unchecked" not in verdicts and count_verdicts(reports)["unchecked"]:
+    if any(f.suggestion is not None and is_shown(f, verdicts) and not f.follows_from for f in findings):
+        yield "A line marked `try` is a suggestion, which --fix does not write."
+    if any(f.verdict == "unchecked" and not is_shown(f, verdicts) for f in findings):
         yield "--strict or --all shows what was left unchecked, and why."
 
 
-def _block(path: str, group: Group, terminal: Terminal, *, readings: bool) -> Iterator[str]:
+def _block(path: str, group: Group, terminal: Terminal, *, fully: bool) -> Iterator[str]:
     finding, paint = group.first, terminal.paint
     label = paint(f"{finding.verdict}[{finding.code}]", finding.verdict)
     yield f"{paint(location(path, finding.place), 'strong')}: {label}: {one_line(finding.message)}"
@@ -75,9 +93,9 @@ def _block(path: str, group: Group, terminal: Terminal, *, readings: bool) -> It
     for row in written:
         yield from underlined(row, "…" if row.line is None else row.line, "^", finding.verdict)
     for row in fixed:
-        yield from underlined(row, "fix", "~", "added")
-    notes = [("read as", one_line(finding.read_as))] if readings and finding.read_as else []
-    notes += details(finding)
+        yield from underlined(row, "try" if finding.fix is None else "fix", "~", "added")
+    notes = [("read as", one_line(finding.read_as))] if fully and finding.read_as else []
+    notes += details(finding, fully=fully)
     for repeat in group.repeats:
         place, same = location(path, repeat.place), repeat.message == finding.message
         notes.append(("repeated at", place) if same else ("leads to", f"{place}: {one_line(repeat.message)}"))
