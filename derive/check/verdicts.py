@@ -121,7 +121,7 @@ def _unexplained(claim: Claim, reason: str) -> Remark:
     return Unread(claim.statement, claim.node, "undecided", message)
 
 
-def _malformation(claim: Claim) -> Malformation:
+def malformation(claim: Claim) -> Malformation:
     obstacle = claim.ways.obstacle
     if isinstance(obstacle, Reversed):
         return Malformation("wrong-sense", str(obstacle))
@@ -138,7 +138,7 @@ def _of_survivor(claim: Claim, first: Way) -> Evidence:
         is_past_first |= way is first
         if len(survivors) > _MOST_SURVIVORS:
             break
-        is_excuse = any(choice.kind == "excuse" for choice in way.choices)
+        is_excuse = any(choice.kind in ("excuse", "other premise") for choice in way.choices)
         if is_past_first and not is_excuse and not (way.rests_on and way is not first):
             if broken := first_broken(way):
                 found = refute(*broken) if way.fault else None
@@ -170,13 +170,13 @@ def judged(explained: Explained) -> Judgement:
         if isinstance(evidence, Witness):
             # The search took it to hold, so the rival explanations were never tried against this slip.
             late = slip_in(evidence.way, evidence.sequent)
-            outcome = replace(outcome, way=evidence.way, broken=evidence.sequent, slip=late[0] if late else 0.0)
-            slip, excuse = late[0] if late else 0.0, way_out(step)
-            evidence, rival = evidence if late else _unexplained(step, ""), min(rival, COSTS["switch"] - slip)
+            outcome = replace(outcome, status="fails", way=evidence.way, broken=evidence.sequent, kind=late.kind if late else "far slip")
+            slip, excuse = outcome.slip, way_out(step)
+            evidence, rival = evidence if late else _unexplained(step, ""), min(rival, COSTS["switch"] + COSTS["unexplained"] - slip)
     elif outcome.status != "fails":
         evidence = _unexplained(step, "")
     elif outcome.way is None or outcome.broken is None:
-        evidence = _malformation(step)
+        evidence = malformation(step)
     else:
         found = refute(*outcome.broken)
         is_confirmed = isinstance(found, Refuted)

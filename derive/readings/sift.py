@@ -8,12 +8,12 @@ from typing import Literal
 from derive.algebra.expr import names_in
 from derive.discourse.definitions import Definition
 from derive.discourse.stances import is_simple
-from derive.notation.binding import is_equation
-from derive.readings.nearness import Nearness, nearness
 from derive.elaborate.tensor import ShapeError, UnboundIndex
-from derive.prove import Setting, plausible
+from derive.notation.binding import is_equation
+from derive.prove import Setting, holds_somewhere, plausible
 from derive.prove.sampler import QUICK, sampler_for
 from derive.readings.costs import COSTS, cost_of
+from derive.readings.nearness import Nearness, nearness
 from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
 from derive.roles.world import OURS
 
@@ -26,27 +26,41 @@ class Outcome:
     status: Literal["holds", "fails", "open", "silent"]
     way: Way | None = None
     broken: Sequent | None = None
-    slip: float = 0.0  # the cost of its being the author's slip
+    kind: str = "near slip"  # of the slip, if it is the author's
     excuse: tuple[float, str] = (0.0, "")  # the cheapest way out of that in the same world, and what it is
     follows: "Outcome | None" = None
     definition: Definition | None = None  # in which the slip lies, if not in the formula itself
+    is_untried: bool = False  # it had a value at none of the points
+
+    @property
+    def slip(self) -> float:
+        return COSTS[self.kind] + cost_of(self.way.choices if self.way else ())
+
+    @property
+    def is_far(self) -> bool:
+        return self.status == "fails" and self.kind == "far slip"
+
+    @property
+    def needs_world(self) -> bool:
+        if self.way is None:
+            return True
+        uses_ours = any(name.endswith(OURS) for goal, _ in self.way.sequents for name in names_in(goal))
+        return self.way.code != "identity" and (self.way.code != "gradient" or uses_ours)
 
     @property
     def confirms(self) -> bool:
         """Whether its holding says something of the world."""
-        if self.status != "holds" or self.way is None or self.way.rests_on:
-            return False
-        uses_ours = any(name.endswith(OURS) for goal, _ in self.way.sequents for name in names_in(goal))
-        return self.way.code != "identity" and (self.way.code != "gradient" or uses_ours)
+        return self.status == "holds" and self.way is not None and not self.way.rests_on and self.needs_world and not self.is_untried
 
     @property
     def cost(self) -> float:
         if self.status == "fails":
             return 0.0 if self.follows else min(self.slip, self.excuse[0])
         if self.status == "holds" and self.way and self.confirms:
-            reward = COSTS["sign confirmed" if is_simple(self.step.node) and not is_equation(self.step.node) else "confirmed"]
+            is_weak = self.step.is_quiet or (is_simple(self.step.node) and not is_equation(self.step.node))
+            reward = COSTS["sign confirmed" if is_weak else "confirmed"]
             return min(reward + cost_of(self.way.choices), COSTS["sign confirmed"])
-        return COSTS["unexplained"] * (self.status == "open")
+        return COSTS["unexplained"] * (self.status == "open" or self.is_untried)
 
 
 def has_points(setting: Setting) -> bool:
@@ -62,11 +76,11 @@ def first_broken(way: Way) -> Sequent | None:
     return None if is_vacuous(way) else next((sequent for sequent in way.sequents if not plausible(*sequent)), None)
 
 
-def slip_in(way: Way, broken: Sequent) -> tuple[float, Definition | None] | None:
-    """Its cost, and the definition at fault if one is. None where it is too far from true to be meant as a claim."""
+def slip_in(way: Way, broken: Sequent) -> Nearness | None:
+    """None where it is too far from true to be meant as a claim."""
     assert way.fault is not None
-    kind, definition = Nearness("near slip") if way.fault.code == "missing-constraint" else nearness(way, broken)
-    return None if way.fault.if_near and kind == "far slip" else (COSTS[kind] + cost_of(way.choices), definition)
+    found = Nearness("near slip") if way.fault.is_near else nearness(way, broken)
+    return None if way.fault.if_near and found.kind == "far slip" else found
 
 
 def way_out(claim: Claim) -> tuple[float, str]:
@@ -77,30 +91,36 @@ def way_out(claim: Claim) -> tuple[float, str]:
 def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
     """`mistaken` are the numbers of the statements that are at fault already: what rests on them is not shown."""
     if isinstance(step, Malformed):
-        return Outcome(step, "fails", slip=COSTS["near slip"], excuse=(COSTS[step.force], "it may have been misread"))
+        return Outcome(step, "fails", excuse=(COSTS[step.force], "it may have been misread"))
     if not isinstance(step, Claim):
         is_unplaced = isinstance(step, Unread) and step.code == "no-problem"
         return Outcome(step, "open" if is_unplaced else "silent")
     decisive: tuple[Way, Sequent] | None = None
-    excuse, inherited = way_out(step), None
+    excuse, inherited, is_meant = way_out(step), None, False
     for way in step.ways:
         if broken := first_broken(way):
             decisive = (way, broken) if way.fault else decisive
         elif is_vacuous(way):
             continue
+        elif any(choice.kind == "other premise" for choice in way.choices):
+            is_meant = True
         elif any(line.number in mistaken for line in way.rests_on):
             inherited = inherited or way
         elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
         else:
-            return Outcome(step, "holds", way)
-    if decisive and (slip := slip_in(*decisive)):
-        return Outcome(step, "fails", *decisive, slip[0], excuse, definition=slip[1])
+            return Outcome(step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents))
+    if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
+        return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
-        return Outcome(step, "fails", slip=COSTS["number slip" if isinstance(obstacle, Reversed) else "far slip"], excuse=excuse)
+        return Outcome(step, "fails", kind="near slip" if isinstance(obstacle, Reversed) else "far slip", excuse=excuse)
     return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
+
+
+def _is_unknown(outcome: Outcome) -> bool:
+    return outcome.is_far or (isinstance(outcome.step, Claim) and outcome.status in ("open", "silent")) or getattr(outcome.step, "code", "") in ("condition", "unreadable")
 
 
 def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
@@ -108,7 +128,7 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
-        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(o.status == "open" or o.slip >= COSTS["far slip"] for o in outcomes):
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(map(_is_unknown, outcomes)):
             outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
         if outcome.status == "fails":
             mistaken |= {step.statement.number}

@@ -24,7 +24,7 @@ from derive.roles.duals import domain_steps
 from derive.roles.gradients import gradient_ways, is_derivative, is_of_lagrangian
 from derive.roles.identities import identity_ways
 from derive.roles.relations import relation_ways
-from derive.roles.sides import listed_under, side_of
+from derive.roles.sides import side_of
 from derive.roles.smo import smo_steps
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, Unread, Way, Ways
 from derive.roles.values import spelt_out, value_steps
@@ -88,7 +88,7 @@ def _first_readable(options: list[Iterator[Way]]) -> Iterator[Way]:
             first = next(option)
         except Unlowerable:
             continue
-        return (yield from chain_ways([first], option))
+        return (yield from _either(chain_ways([first], option), options[-1]))
     yield from options[-1]
 
 
@@ -96,8 +96,8 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     """`others` are relations of which any would do as well: a side of a chain may go back to the first."""
     statement, world = case.statement, case.world
     condition = NoClaim(statement, node, "condition", "a condition, which need not hold")
-    bound = {key for side in sides_of(node) for big in unwrapped(side)[0] for key in listed_under(case, big)}
-    if world.posed and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node)) and not bound:
+    is_worked_out = any(_is_worked_out(case, side) for side in sides_of(node))
+    if world.posed and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node)) and not is_worked_out:
         force = force_of(case, "displayed") if is_step and case.stance.mood != "supposed" else asserted(case, node)
         of_new_point = not case.known_in(node) & world.named and _has_new_point(case, node)
         if force and not of_new_point:
@@ -117,10 +117,10 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     if is_simple(node) and mood != "concluded" and not is_step and not statement.stands_out and not is_arithmetic:
         return condition
     alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
-    is_of_samples = any(names.places(name) or not _has_new_point(case, name) for name in names.symbols(node) if case.known_in(name))
-    # With no sample in it, its x and z are any vectors.
-    cases = [case, alone] if is_of_samples or case.reached_by(node) - case.known_in(node) - {getattr(case.scope.samples, "name", "")} else [alone, case]
-    ways = Ways(_first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases[: 1 + bool(world.posed)]]))
+    # Beside a bare x, or with no sample at all, its x and z are any vectors.
+    is_general = _has_new_point(case, node) or not case.reached_by(node)
+    cases = [alone] if not world.posed else [alone, case] if is_general else [case, alone]
+    ways = Ways(_first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases]))
     otherwise: Remark = condition if is_imposed and is_step else Unread(statement, node, "no-problem", _NO_PROBLEM)
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
     return Claim(statement, node, force, ways, otherwise)
