@@ -18,6 +18,7 @@ from derive.duality import problem as inner_problem
 from derive.duality.dualise import dualise as dualise_inner
 from derive.duality.from_sympy import from_sympy
 from derive.duality.kernel_features import feature_map as feature_map
+from derive.duality.naming import dualise_with
 from derive.errors import InputError as InputError
 from derive.numeric.kernel_mercer import mercer as mercer
 from derive.numeric.kernels import make_kernel as make_kernel
@@ -86,13 +87,13 @@ class Derivation:
         conditions = self._inner.kkt
         return {kind.name: tuple(map(to_sympy, getattr(conditions, kind.name))) for kind in fields(conditions)}
 
-    def render(self, format: str = "text") -> str:
-        """The report that `dualcheck derive` writes."""
+    def render(self, format: str = "text", sections: Iterable[str] | str = ()) -> str:
+        """The report that `dualcheck derive` writes, or only these sections of it."""
         from derive.report.derivation import render
 
         if format not in REPORT_FORMATS:
             raise InputError(f"the format must be one of {', '.join(REPORT_FORMATS)}, not {format!r}")
-        return render(self._inner, format)
+        return render(self._inner, format, _words(sections))
 
     def __str__(self) -> str:
         return self.render()
@@ -118,15 +119,20 @@ def _by_entry(equations: Iterable[inner_derivation.Equation], lagrangian: Expr) 
     return dict(to_sympy(Tuple(equation.entry, equation.expression), taken) for equation in equations)
 
 
+def _words(given: Iterable[str] | str) -> tuple[str, ...]:
+    """A list, or one string with commas, as a flag takes it."""
+    return tuple(word.strip() for word in (given.split(",") if isinstance(given, str) else given))
+
+
 def _derived(problem: AnyProblem) -> inner_derivation.Derivation:
     if isinstance(problem, Derivation):
         return problem._inner
     return dualise_inner((problem if isinstance(problem, Problem) else load_problem(problem))._inner)
 
 
-def load_problem(name_or_path: FilePath) -> Problem:
-    """The problem of this name in the catalogue, or the one that a file of notes states."""
-    return Problem(catalogue.load_problem(name_or_path))
+def load_problem(name_or_path: FilePath, *, at: int | str | None = None) -> Problem:
+    """The problem of this name in the catalogue, or one that a file of notes states. `at` is its line, or CELL:LINE."""
+    return Problem(catalogue.load_problem(name_or_path, None if at is None else str(at)))
 
 
 def problem_from_latex(text: str) -> Problem:
@@ -150,9 +156,10 @@ def problem_from_sympy(
     return Problem(from_sympy(objective, constraints, variables=variables, sense=sense, signs=signs, definite=definite))
 
 
-def dualise(problem: AnyProblem) -> Derivation:
-    """Derive the Lagrangian, the dual and the KKT conditions."""
-    return Derivation(_derived(problem))
+def dualise(problem: AnyProblem, *, multipliers: Iterable[str] | str = ()) -> Derivation:
+    """Derive the Lagrangian, the dual and the KKT conditions. `multipliers` names them, constraint by constraint."""
+    derivation, names = _derived(problem), _words(multipliers)
+    return Derivation(dualise_with(derivation.problem, names) if names else derivation)
 
 
 def solve(
@@ -168,6 +175,7 @@ def solve(
     """Solve the dual, recover the primal and certify both. `data` maps symbols to arrays, or names a file."""
     from derive.numeric.data import load_data
     from derive.numeric.run import solve_dual
+    from derive.report.derivation.notebook import Solution
 
     if isinstance(data, str | PathLike):
         arrays: Any = load_data(Path(data), label)
@@ -175,7 +183,8 @@ def solve(
         arrays = data or {}
     else:
         raise InputError('the data must be a path, or map symbols to arrays as in {"x": samples, "y": labels}')
-    return solve_dual(_derived(problem), arrays, settings=settings, method=method, exact=exact, kernel=kernel)
+    result = solve_dual(_derived(problem), arrays, settings=settings, method=method, exact=exact, kernel=kernel)
+    return Solution.of(result)
 
 
 def predict(result: Result, samples: ArrayLike) -> Prediction:
@@ -257,13 +266,12 @@ def assert_correct(*paths: FilePath, strict: bool = False, problem: AnyProblem |
 
 
 def _question(problem: AnyProblem) -> Question:
-    from derive.report.derivation import problem_as_notes
+    from derive.report.derivation import primal_as_notes
     from derive.workspace.question import Question, find_question
 
     if isinstance(problem, str | PathLike):
         return find_question(problem)
-    inner = problem._inner if isinstance(problem, Problem) else problem._inner.problem
-    return Question(None, problem_as_notes(inner).encode())
+    return Question(None, primal_as_notes(_derived(problem)).encode())
 
 
 def _checked(paths: Iterable[FilePath], problem: AnyProblem | None, *, strict: bool) -> list[tuple[Proofread, bool]]:

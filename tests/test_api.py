@@ -119,3 +119,42 @@ def test_assert_correct_fails_on_a_slip_and_on_nothing_to_check(tmp_path):
     derive.assert_correct(notes)
     with pytest.raises(AssertionError, match="1 unchecked"):
         derive.assert_correct(notes, strict=True)
+
+
+def test_notes_are_held_to_a_problem_however_it_is_given(tmp_path):
+    (tmp_path / "q.md").write_text(PRIMAL)
+    (tmp_path / "a.md").write_text(answer := r"$L(x, \lambda) = x^2 + \lambda (1 + x)$")
+    for problem in (tmp_path / "q.md", derive.problem_from_latex(PRIMAL), derive.dualise(tmp_path / "q.md")):
+        (report,) = derive.check_notes(tmp_path / "a.md", problem=problem)
+        assert [(finding.verdict, finding.problem) for finding in report.findings] == [
+            ("wrong", "the problem that was set")
+        ]
+        assert derive.check_text(answer, problem=problem).findings == report.findings
+    with pytest.raises(AssertionError, match="lagrangian-mismatch"):
+        derive.assert_correct(tmp_path, problem=tmp_path / "q.md")
+    with pytest.raises(InputError, match="states no primal"):
+        derive.check_text(answer, problem=tmp_path / "a.md")
+
+
+def test_a_handout_is_made_from_one_problem_of_a_file(tmp_path):
+    (tmp_path / "p.md").write_text(f"{PRIMAL}\n\n{PRIMAL.replace('ge 1', 'ge 3')}")
+    derivation = derive.dualise(derive.load_problem(tmp_path / "p.md", at=3), multipliers=["u"])
+    u = symbols("u", real=True)
+    assert derivation.dual_objective == 3 * u - u**2 / 4
+    assert re.findall("## (.*)", derivation.render("markdown", sections="dual")) == ["1. The dual problem"]
+    with pytest.raises(InputError, match="choose from primal"):
+        derivation.render(sections=["solution"])
+
+
+def test_jupyter_displays_reports_and_solutions(tmp_path):
+    for name, notes in (("a.md", RIGHT), ("b.md", WRONG)):
+        (tmp_path / name).write_text(notes)
+    reports = derive.check_notes(tmp_path)
+    assert "| File | Decided | First error |" in reports._repr_markdown_()
+    assert "No formula was found wrong." in reports[0]._repr_markdown_()
+    assert (
+        r"Written: $\displaystyle L(x, \lambda) = x^2 + \lambda (1 + x)$" in derive.check_text(WRONG)._repr_markdown_()
+    )
+    solution = derive.solve("hard-margin", {"x": [[0, 0], [2, 2]], "y": [-1, 1]}, exact=True)._repr_markdown_()
+    assert solution.startswith("**Optimal.**")
+    assert "| $w$ | (1/2, 1/2) |" in solution

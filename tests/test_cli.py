@@ -42,7 +42,15 @@ def test_checking_one_file_imports_no_solver_plotter_or_process_pool(tmp_path):
     (tmp_path / "n.md").write_text("Let $C > 0$.")
     out, packages = imported("check", str(tmp_path / "n.md"))
     assert "1 given in 1 file" in out
-    assert not packages & {"scipy", "matplotlib", "hypothesis", "jinja2", "latex2mathml", "multiprocessing"}
+    assert not packages & {
+        "scipy",
+        "matplotlib",
+        "hypothesis",
+        "jinja2",
+        "latex2mathml",
+        "fontTools",
+        "multiprocessing",
+    }
 
 
 @pytest.mark.parametrize(

@@ -48,12 +48,12 @@ def locate(name_or_path: str | PathLike[str]) -> Path:
     raise InputError(f"{given!r} is neither a problem in the catalogue nor a file; {advice}")
 
 
-def load_problem(name_or_path: str | PathLike[str]) -> "Problem":
-    """The primal problem that a catalogue entry or a file of notes states."""
+def load_problem(name_or_path: str | PathLike[str], at: str | None = None) -> "Problem":
+    """The primal problem that a catalogue entry or a file of notes states. `at` chooses one by its line."""
     # Imported here so that listing the catalogue does not wait for SymPy.
     from derive.problems.reading import read_problem
     from derive.read.load import load
 
     path = locate(name_or_path)
-    problem = read_problem(load(path))
+    problem = read_problem(load(path), at)
     return replace(problem, title=listing(path.stem).title) if path.parent == _FOLDER else problem

@@ -35,6 +35,7 @@ exit status:
     "derive": """\
   dualcheck derive hard-margin
   dualcheck derive my-problem.md --format latex
+  dualcheck derive lecture.md --at 42 --sections primal,dual,kkt --multipliers lambda,nu
   dualcheck derive soft-margin points.csv --set C=1 -o derivation.html""",
     "solve": """\
   dualcheck solve hard-margin points.csv --exact
@@ -166,6 +167,11 @@ def _add_derive(parser: Parser) -> None:
     _add_problem(parser)
     _add_data(parser)
     _add_kernel(parser)
+    for flag, purpose in (
+        ("--sections", "write only these sections, such as primal,lagrangian,dual,solution"),
+        ("--multipliers", "name the multipliers, in the order of the constraints, such as lambda,nu"),
+    ):
+        parser.add_argument(flag, type=_names, action="extend", default=[], metavar="NAME,...", help=purpose)
 
 
 def _add_solve(parser: Parser) -> None:
@@ -189,6 +195,7 @@ def _add_verify(parser: Parser) -> None:
 
 def _add_problem(parser: Parser) -> None:
     parser.add_argument("problem", metavar="PROBLEM", help="a name from `dualcheck list`, or notes that state a primal")
+    parser.add_argument("--at", metavar="LINE", help="take the problem on this line; in a notebook, CELL:LINE")
 
 
 def _add_data(parser: Parser) -> None:
@@ -231,6 +238,10 @@ def _setting(word: str) -> tuple[str, str]:
     if not name or not value:
         raise argparse.ArgumentTypeError(f"{word!r} is not NAME=VALUE, such as C=0.1")
     return name, value
+
+
+def _names(word: str) -> list[str]:
+    return [name.strip() for name in word.split(",")]
 
 
 def _count(word: str) -> int:

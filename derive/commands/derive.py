@@ -8,11 +8,11 @@ from derive.catalogue import load_problem, locate
 from derive.commands import ALL_WELL, FAULT_FOUND
 from derive.commands.output import emit, emit_bytes, emit_json, progress, remark
 from derive.duality.derivation import Derivation
-from derive.duality.dualise import dualise
 from derive.duality.kernels import kernelise
+from derive.duality.naming import dualise_with
 from derive.errors import InputError
 from derive.properties.outcome import Verification
-from derive.report.derivation import outline_of, written
+from derive.report.derivation import DATA_SECTIONS, THEORY_SECTIONS, check_sections, outline_of, written
 from derive.report.derivation.as_json import as_json
 from derive.report.derivation.outline import Outline, Section
 
@@ -24,15 +24,17 @@ def run(options: Namespace) -> int:
     for source in filter(None, (locate(options.problem), options.data)):
         if output and output.is_file() and source.is_file() and output.samefile(source):
             raise InputError(f"{output} is an input, and the report would overwrite it")
-    derivation = dualise(load_problem(options.problem))
+    check_sections(options.sections, THEORY_SECTIONS + DATA_SECTIONS)
+    derivation = dualise_with(load_problem(options.problem, options.at), options.multipliers)
     if options.kernel:
         kernelise(derivation)  # refuses, with the reason, a problem that has no kernel form
     if options.data is None and (options.kernel or options.label):
         raise InputError(f"--{'kernel' if options.kernel else 'label'} applies to DATA, and none was given")
-    sections, fields, status = (
-        _evidence(derivation, options) if options.data or options.settings else ((), {}, ALL_WELL)
-    )
-    outline = outline_of(derivation, *sections)
+    wanted = _data_sections(options)
+    sections, fields, status = _evidence(derivation, wanted, options) if wanted else ([], {}, ALL_WELL)
+    outline = outline_of(derivation, *sections, only=options.sections)
+    if empty := [key for key in options.sections if key not in {section.key for section in outline.sections}]:
+        remark(f"this problem has no section {' or '.join(empty)}")
     if options.format == "json":
         emit_json(as_json(outline) | fields, output)
     else:
@@ -55,7 +57,19 @@ def save_plots(outline: Outline, format: str, report: Path | None) -> dict[str, 
     return names
 
 
-def _evidence(derivation: Derivation, options: Namespace) -> tuple[tuple[Section, ...], dict[str, object], int]:
+def _data_sections(options: Namespace) -> list[str]:
+    """Those to write. The problem's own numbers are data enough for a section that is asked for by name."""
+    has_data = bool(options.data or options.settings)
+    if not options.sections:
+        return list(DATA_SECTIONS) if has_data else []
+    if has_data and "solution" not in options.sections:
+        remark("the data are not used, since --sections leaves out the solution")
+    return [key for key in DATA_SECTIONS if key in options.sections]
+
+
+def _evidence(
+    derivation: Derivation, wanted: list[str], options: Namespace
+) -> tuple[list[Section], dict[str, object], int]:
     """The sections on the data, the same as JSON, and the exit status."""
     # A report without data should not wait for SciPy and Hypothesis.
     from derive.numeric.bind import Data
@@ -65,16 +79,25 @@ def _evidence(derivation: Derivation, options: Namespace) -> tuple[tuple[Section
     from derive.report.solution import solution_json
     from derive.report.verification import verification_json
 
-    data: Data = load_data(options.data, options.label) if options.data else {}
-    for notice in data.notices if isinstance(data, Table) else ():
-        remark(notice)
-    with progress() as show:
-        result = solve_for_report(derivation, data, settings=options.settings, kernel=options.kernel, progress=show)
+    sections: list[Section] = []
+    fields: dict[str, object] = {}
+    is_well = True
+    if "solution" in wanted:
+        data: Data = load_data(options.data, options.label) if options.data else {}
+        for notice in data.notices if isinstance(data, Table) else ():
+            remark(notice)
+        with progress() as show:
+            result = solve_for_report(derivation, data, settings=options.settings, kernel=options.kernel, progress=show)
+        sections.append(solution_section(result))
+        fields["solution"] = solution_json(result)
+        is_well = result.status == "optimal"
+    if "properties" in wanted:
         try:
-            verification = verify(derivation, examples=_EXAMPLES, progress=show)
+            with progress() as show:
+                verification = verify(derivation, examples=_EXAMPLES, progress=show)
         except InputError as refusal:
             verification = Verification("", 0, 0, "", {}, (), notes=(str(refusal),))
-    sections = solution_section(result), properties_section(verification)
-    fields: dict[str, object] = {"solution": solution_json(result), "verification": verification_json(verification)}
-    is_well = result.status == "optimal" and not any(outcome.failure for outcome in verification.outcomes)
+        sections.append(properties_section(verification))
+        fields["verification"] = verification_json(verification)
+        is_well &= not any(outcome.failure for outcome in verification.outcomes)
     return sections, fields, ALL_WELL if is_well else FAULT_FOUND

@@ -17,7 +17,7 @@ from derive.report.solution import solution_json, solution_text
 
 
 def run(options: Namespace) -> int:
-    derivation = dualise(load_problem(options.problem))
+    derivation = dualise(load_problem(options.problem, options.at))
     data: Data = load_data(options.data, options.label) if options.data else {}
     for notice in data.notices if isinstance(data, Table) else ():
         remark(notice)

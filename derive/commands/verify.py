@@ -10,7 +10,7 @@ from derive.report.verification import verification_json, verification_text
 
 
 def run(options: Namespace) -> int:
-    problem = load_problem(options.problem)
+    problem = load_problem(options.problem, options.at)
     with progress() as show:
         found = verify(
             problem,

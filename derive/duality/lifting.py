@@ -98,7 +98,9 @@ class _Lifter:
         problem = self.scope.problem
         indices = applied.indices if applied else free_indices(term)
         sizes = (size.name for quantity in problem.quantities for size in quantity.axes)
-        name = next(unused_names(letters, chain(problem.symbols, sizes, self.scope.multipliers)))
+        name = next(
+            unused_names(letters, chain(problem.symbols, sizes, self.scope.multipliers, problem.multiplier_names))
+        )
         quantity = Quantity(name, tuple(i.size for i in indices), "variable", shown=shown_axes(term, indices, problem))
         quantity = replace(quantity, definite="positive") if applied and applied.function.of_definite else quantity
         self._change(quantities=(*problem.quantities, quantity))

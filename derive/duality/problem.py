@@ -47,6 +47,7 @@ class Problem:
     constraints: tuple[Constraint, ...]
     quantities: tuple[Quantity, ...]  # variables in the author's order; multipliers only if the author spelt them
     title: str = ""
+    multiplier_names: tuple[str, ...] = ()  # a user's choice, for the first constraints of the standard form
 
     @cached_property
     def symbols(self) -> dict[str, Quantity]:

@@ -28,12 +28,13 @@ def standard_form(problem: Problem, *, lift: bool = True) -> StandardForm:
     if problem.sense == "max":
         problem = replace(problem, sense="min", objective=-problem.objective)
     problem, lifts = lifted(problem) if lift else (problem, ())
-    taken = [*problem.symbols, *(constraint.multiplier for constraint in problem.constraints)]
+    chosen = [*problem.multiplier_names, *(c.multiplier for c in problem.constraints[len(problem.multiplier_names) :])]
+    taken = [*problem.symbols, *chosen]
     names = unused_names(MULTIPLIER_NAMES, taken)
     capitals = unused_names(MATRIX_MULTIPLIER_NAMES, taken)
     constraints = tuple(
-        replace(c, multiplier=c.multiplier or next(capitals if _is_symmetric(c, problem) else names))
-        for c in problem.constraints
+        replace(c, multiplier=name or next(capitals if _is_symmetric(c, problem) else names))
+        for c, name in zip(problem.constraints, chosen, strict=False)
     )
     multipliers = {constraint.multiplier: _multiplier(constraint, problem) for constraint in constraints}
     others = (quantity for quantity in problem.quantities if quantity.name not in multipliers)

@@ -1,4 +1,4 @@
-"""The part of STIX Two Math that a page needs. Without such a font, browsers neither stretch brackets nor enlarge sums."""
+"""The part of STIX Two Math that a page needs. Without it, a browser may not stretch brackets or enlarge sums."""
 
 from base64 import b64encode
 from functools import lru_cache

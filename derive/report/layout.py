@@ -6,10 +6,16 @@ from typing import NamedTuple
 
 # These only arrange lines. An array does so where it is all of the formula, and is a matrix elsewhere.
 _ARRANGING = r"(?:equation|displaymath|x?x?align(?:ed)?(?:at)?|flalign|split|gather(?:ed)?|eqnarray|multlined?)\*?"
-_ARRANGEMENT = re.compile(rf"\\begin\{{{_ARRANGING}\}}(?:\[[tbc]\])?(?:(?<=at\}})\{{\d+\}}|(?<=at\*\}})\{{\d+\}})?|\\end\{{{_ARRANGING}\}}")
-_WHOLE_ARRAY = re.compile(r"\s*(\\begin\{array\}\s*\{[lcr\s]*\})(?:(?!\\begin\{array\}).)*(\\end\{array\})[\s.,;]*", re.S)
+_ARRANGEMENT = re.compile(
+    rf"\\begin\{{{_ARRANGING}\}}(?:\[[tbc]\])?(?:(?<=at\}})\{{\d+\}}|(?<=at\*\}})\{{\d+\}})?|\\end\{{{_ARRANGING}\}}"
+)
+_WHOLE_ARRAY = re.compile(
+    r"\s*(\\begin\{array\}\s*\{[lcr\s]*\})(?:(?!\\begin\{array\}).)*(\\end\{array\})[\s.,;]*", re.S
+)
 _UNPRINTED = re.compile(r"\\label\s*\{[^{}]*\}|\\(?:nonumber|notag)(?![A-Za-z])")
-_CAPTION = re.compile(r"[{\s]*(?:\\displaystyle\s*)?(?:\\(?:text|mbox|mathrm|operatorname|underset|min|max|inf|sup)|s\.t\.)")
+_CAPTION = re.compile(
+    r"[{\s]*(?:\\displaystyle\s*)?(?:\\(?:text|mbox|mathrm|operatorname|underset|min|max|inf|sup)|s\.t\.)"
+)
 _RELATION = re.compile(r":?[=<>]|\\(?:[lg]eq?|equiv|approx|iff|implies|Rightarrow|Leftrightarrow)(?![A-Za-z])")
 _MARK = re.compile(
     r"(?P<opens>\\begin\s*\{[^{}]*\}|\\left(?![A-Za-z])|\{)|(?P<closes>\\end\s*\{[^{}]*\}|\\right(?![A-Za-z])|\})"

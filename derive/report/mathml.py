@@ -116,7 +116,9 @@ def _nucleus(element: Element) -> str:
 
 def _serialised(element: Element) -> str:
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES)
-    return f"<{element.tag}{attributes}>{escape(element.text or '')}{''.join(map(_serialised, element))}</{element.tag}>"
+    return (
+        f"<{element.tag}{attributes}>{escape(element.text or '')}{''.join(map(_serialised, element))}</{element.tag}>"
+    )
 
 
 def _adapt(element: Element) -> None:

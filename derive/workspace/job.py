@@ -49,7 +49,12 @@ class Outcome:
 
 
 def plan_jobs(
-    paths: Sequence[str], *, preamble: Sequence[Path] = (), strict: bool = False, encoding: str = "utf-8-sig", question: Question | None = None
+    paths: Sequence[str],
+    *,
+    preamble: Sequence[Path] = (),
+    strict: bool = False,
+    encoding: str = "utf-8-sig",
+    question: Question | None = None,
 ) -> list[Job]:
     """One job for each file, with the caller's choices added to the settings of the file's folder."""
     for file in preamble:

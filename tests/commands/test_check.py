@@ -34,7 +34,7 @@ def notebook(source):
 
 @pytest.mark.parametrize(
     ("notes", "plain", "strict"),
-    [("$x$", 0, 0), ("no formula", 0, 0), ("$odd$", 0, 1), ("$vague$", 0, 1), ("$bad$", 1, 1)],
+    [("$x$", 0, 0), ("no formula", 0, 0), ("$odd$", 0, 1), ("$vague$", 0, 1), ("$iffy$", 0, 1), ("$bad$", 1, 1)],
 )
 def test_exit_status(check, notes, plain, strict):
     assert check("n.md", files={"n.md": notes})[0] == plain
@@ -45,6 +45,56 @@ def test_flags_widen_what_is_shown(check):
     files = {"n.md": "$x$ $vague$ $odd$"}
     counts = [check("n.md", *flags, files=files)[1].count("[toy-") for flags in ([], ["--strict"], ["--all"])]
     assert counts == [1, 2, 3]
+
+
+def test_a_suggestion_is_shown_and_never_written(check):
+    status, out, _ = check("n.md", "--fix", files={"n.md": "$unsure$"})
+    assert (status, "try | good" in out, Path("n.md").read_text()) == (1, True, "$unsure$")
+    assert check("n.md", "--diff")[1] == ""
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--diff"], ["-o", "r.html"], *(["--format", f] for f in ("text", "json", "sarif", "github", "markdown", "html"))],
+)
+def test_a_fault_in_the_checker_shows_in_every_format(check, flags):
+    _, out, errors = check("n.md", *flags, files={"n.md": "$stumble$"})
+    assert "line 1 met a fault in dualcheck: planted" in out + errors
+
+
+QUESTION = r"Über $$\min_x x^2 \quad \text{s.t.} \quad x \ge 1$$"
+
+
+@pytest.mark.parametrize(("problem", "encoding"), [("q.md", "utf-8"), ("q.md", "latin-1"), ("lasso", "utf-8")])
+def test_every_file_but_the_question_is_held_to_the_problem(check, problem, encoding):
+    files = {"q.md": QUESTION.encode(encoding)} if problem == "q.md" else {}
+    files |= {"a.md": "$x$", "b.md": "$bad$"}
+    status, out, _ = check(".", "--problem", problem, "--format", "json", "--encoding", "latin-1", files=files)
+    held = {file["path"]: Path(file["findings"][0]["problem"]).stem for file in json.loads(out)["files"]}
+    assert (status, held) == (1, dict.fromkeys(["a.md", "b.md"], Path(problem).stem))
+
+
+def test_an_answer_with_no_formula_says_so_and_fails_a_strict_run(check):
+    status, out, _ = check("a.txt", "--problem", "q.md", files={"q.md": QUESTION, "a.txt": "x = 1"})
+    assert (status, out.splitlines()[1].split()) == (0, ["a.txt", "no", "formula", "found", "unchecked"])
+    assert check("a.txt", "--problem", "q.md", "--strict")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        ("laso", "did you mean lasso?"),
+        ("", "neither a problem"),
+        ("gone.md", "gone.md: No such file"),
+        ("words.md", "states no primal problem"),
+        ("binary.md", "not UTF-8"),
+        ("a.md", "is the problem itself"),
+    ],
+)
+def test_an_unusable_problem_gets_one_line(check, problem, cause):
+    files = {"a.md": QUESTION, "words.md": "Only words.", "binary.md": b"\xff\xfe\xfa"}
+    status, out, errors = check("a.md", "--problem", problem, files=files)
+    assert (status, out, errors.count("\n"), cause in errors) == (2, "", 1, True)
 
 
 def test_a_missing_file_gets_one_line_and_no_result(check):
@@ -179,7 +229,7 @@ def test_fix_writes_through_a_link_and_respects_a_read_only_file(check):
     Path("locked.md").chmod(0o444)
     status, out, errors = check("link.md", "locked.md", "--fix")
     assert (status, errors) == (2, "dualcheck: error: cannot fix locked.md: it is read-only\n")
-    assert out.startswith("locked.md:1:2: wrong")
+    assert "\nlocked.md:1:2: wrong" in out
     assert (Path("link.md").is_symlink(), Path("n.md").read_text(), Path("locked.md").read_text()) == (
         True,
         "$good$",

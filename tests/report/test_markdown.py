@@ -1,7 +1,7 @@
 import pytest
 
-from derive.check.finding import FileReport
 from derive.report.findings.markdown import findings_markdown
+from derive.report.findings.proofread import Proofread
 from derive.report.markdown import markdown_display, markdown_math
 from tests.report.findings.samples import finding
 
@@ -31,7 +31,7 @@ def test_ordinary_formulas_are_typeset():
 def test_a_report_typesets_no_link():
     link = ACTIVE[0]
     slip = finding(f"{link} + 1", fix=f"{link} - 1", written_latex=f"{link} + 1", fix_latex=f"{link} - 1", read_as=link)
-    report = findings_markdown([FileReport("n.md", (slip,))])
+    report = findings_markdown([Proofread("n.md", (slip,))])
     assert f"`{link} - 1`" in report
     assert "\\displaystyle" not in report
     assert "```math" not in report

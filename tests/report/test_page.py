@@ -1,8 +1,13 @@
+import re
+from base64 import b64decode
+from io import BytesIO
 from xml.etree.ElementTree import fromstring
 
+import pytest
+from fontTools.ttLib import TTFont
 from markupsafe import Markup
 
-from derive.report.mathml import mathml
+from derive.report.mathml import mathml, mathml_pieces
 from derive.report.page import page
 
 
@@ -17,8 +22,40 @@ def test_aligned_rows_become_a_table():
     assert ["".join(row.itertext()) for row in tree.iter("mtr")] == ["a=b", "=c"]
 
 
-def test_bold_symbols_use_the_bold_letters_of_unicode():
-    assert "".join(fromstring(mathml(r"\mathbf{1} \boldsymbol{\alpha}")).itertext()) == "𝟏𝜶"
+def shown(formula):
+    return "".join(fromstring(formula).itertext())
+
+
+@pytest.mark.parametrize(
+    ("latex", "letters"),
+    [
+        (r"\mathbf{1} \boldsymbol{\alpha 2} \bm{\epsilon}", "𝟏𝜶𝟐𝝐"),
+        (r"\mathscr{L} \mathscr{A} \mathcal{XH}", "ℒ𝒜𝒳ℋ"),
+        (r"\mathbb{RE1} \mathfrak{RA} \mathsf{TT} \mathit{ah} \mathtt{ab}", "ℝ𝔼𝟙ℜ𝔄𝖳𝖳𝑎ℎ𝚊𝚋"),
+    ],
+)
+def test_styled_symbols_use_the_mathematical_letters_of_unicode(latex, letters):
+    assert shown(mathml(latex)) == letters
+
+
+def test_commands_that_the_converter_lacks_are_typeset():
+    latex = r"\arg\min \sum\nolimits_i \big\{ \lVert x \rVert \big\} \text{if\hspace{1em}$y > 0$} \label{a}"
+    assert shown(mathml(latex)).split() == ["argmin∑i{‖x‖}if", "y>0"]
+
+
+def test_a_long_formula_is_cut_outside_brackets_and_never_into_scraps():
+    pieces = mathml_pieces(r"L = f(x) + \lambda (a - b + c) - 1, \quad i = 1")
+    assert list(map(shown, pieces)) == ["L=f(x)", "+λ(a−b+c)", "−1,", "i=1"]
+
+
+def test_a_page_embeds_just_the_glyphs_that_it_needs_with_their_licence():
+    document = page("", mathml(r"\sum_i \mathscr{L}(h)"))
+    font = TTFont(BytesIO(b64decode(re.search(r"font/woff;base64,([^)]+)", document)[1])))
+    characters = set(map(chr, font.getBestCmap()))
+    assert set("∑ℒℎ𝑖(") <= characters
+    assert not set("∏ℬ") & characters
+    assert font.getBestCmap()[ord("(")] in font["MATH"].table.MathVariants.VertGlyphCoverage.glyphs
+    assert "Open Font License" in font["name"].getDebugName(13)
 
 
 def test_broken_latex_is_shown_as_code():

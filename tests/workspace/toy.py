@@ -10,6 +10,8 @@ RULES = {
     "hopeless": ("wrong", [None]),
     "stubborn": ("wrong", ["hopeless"]),
     "odd": ("warning", ["even"]),
+    "unsure": ("wrong", [None]),
+    "iffy": ("unchecked", [None]),
     "vague": ("unchecked", [None]),
 }
 
@@ -26,10 +28,13 @@ def toy_check(document, assume=(), problem=None):
                 verdict = "unchecked" if "bad" in piece.part.text else "wrong"
             start, end = piece.source_span(0, len(piece.text))
             place = Place(*piece.part.position(start), *piece.part.position(end), piece.part.cell)
+            code = "doubtful" if formula == "iffy" else f"toy-{verdict}"
+            more = {"suggestion": "good" if formula == "unsure" else None, "problem": problem.path if problem else ""}
             findings += [
-                Finding(place, verdict, f"toy-{verdict}", formula, piece.part.text[start:end], fix=f) for f in fixes
+                Finding(place, verdict, code, formula, piece.part.text[start:end], fix=f, **more) for f in fixes
             ]
-    return FileReport(document.path, tuple(findings))
+    faults = ["line 1 met a fault in dualcheck: planted" for finding in findings if finding.message == "stumble"]
+    return FileReport(document.path, tuple(findings), notices=tuple(faults))
 
 
 def use_toy(monkeypatch):

@@ -45,14 +45,14 @@ def solve_for_report(derivation: Derivation, data: Data, **options: Any) -> Resu
 
 
 def solution_section(result: Result) -> Section:
-    return Section("solution", "The solution on the data", tuple(_solution(result)))
+    return Section("solution", "The solution on the data", (*solution_tables(result), *_plots(result)))
 
 
 def properties_section(verification: Verification) -> Section:
     return Section("properties", "Property runs", tuple(_properties(verification)))
 
 
-def _solution(result: Result) -> Iterator[Block]:
+def solution_tables(result: Result) -> Iterator[Block]:
     derivation = result.derivation
     if result.status in ("infeasible", "unbounded"):
         yield Paragraph(Verbatim(f"On these data the problem is {result.status}. {sentence(result.message)}"))
@@ -74,8 +74,12 @@ def _solution(result: Result) -> Iterator[Block]:
         yield Paragraph("The residuals are recomputed from the problem, each relative to the terms that it sums.")
         residuals = asdict(result.residuals).items()
         yield Table(("Condition", "Residual"), tuple((_RESIDUALS[name], _residual(size)) for name, size in residuals))
-    fit = fit_of(result)
-    yield from filter(None, (fit and samples_plot(fit), gap_plot(result)))
+
+
+def _plots(result: Result) -> Iterator[Block]:
+    if result.status not in ("infeasible", "unbounded"):
+        fit = fit_of(result)
+        yield from filter(None, (fit and samples_plot(fit), gap_plot(result)))
 
 
 def _properties(verification: Verification) -> Iterator[Block]:

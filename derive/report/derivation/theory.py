@@ -196,7 +196,7 @@ class Theory:
         others = [_equality(dropped) for dropped in derivation.eliminated if dropped.expression != 0]
         if others:
             yield Paragraph(
-                f"The conditions above give {self._inline(others)}. "
+                f"Where the dual function is finite, {self._inline(others)}. "
                 "A multiplier that is fixed in this way drops out, and leaves only its sign behind, as a bound."
             )
         if zeros:

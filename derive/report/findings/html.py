@@ -50,7 +50,12 @@ def findings_html(reports: Sequence[Proofread]) -> str:
         lstrip_blocks=True,
     )
     environment.globals |= {"digest": digest, "marking": marking, "typesetting": typesetting}
-    environment.filters |= {"scripted": typesetting.scripted, "label": digest.label_of, "labels": _labels, "shown": _shown}
+    environment.filters |= {
+        "scripted": typesetting.scripted,
+        "label": digest.label_of,
+        "labels": _labels,
+        "shown": _shown,
+    }
     environment.filters |= {"runs": _runs, "title_levels": _title_levels}
     environment.tests |= {
         "title": lambda block: isinstance(block, Title),

@@ -84,7 +84,7 @@ def _short_of_an_error(report: Proofread) -> Entry:
 
 
 def _may_be_answer(finding: Finding) -> bool:
-    """An answer that was taken for a definition, or is a bare number, must not pass on the strength of an earlier line."""
+    """A bare number, or an answer taken for a definition, must not pass on the strength of an earlier line."""
     is_value = finding.code == "mention" and _VALUE.fullmatch(finding.written_latex) is not None
     return is_value or finding.code in ("definition", "ignored")
 

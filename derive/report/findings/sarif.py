@@ -25,7 +25,11 @@ def findings_sarif(reports: Sequence[FileReport], verdicts: Sequence[Verdict], v
     codes = sorted({finding.code for _, finding in shown})
     rules = [{"id": code, "shortDescription": _message(CODES.get(code, code))} for code in codes]
     errors = [_notification(report.path, "error", report.error) for report in reports if report.error]
-    notices = [_notification(report.path, "warning" if notice in faults_met(report) else "note", notice) for report in reports for notice in report.notices]
+    notices = [
+        _notification(report.path, "warning" if notice in faults_met(report) else "note", notice)
+        for report in reports
+        for notice in report.notices
+    ]
     run = {
         "tool": {"driver": {"name": "dualcheck", "version": version, "rules": rules}},
         "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": errors + notices}],

@@ -48,7 +48,9 @@ def sides(line: Line) -> tuple[Markup, Markup]:
     # After `a &` a sign is between two terms; after `\\min \\quad &` it starts the first.
     continues = not line.left.endswith("quad") and (bool(line.left) or line.start > 0)
     left = mathml_pieces(line.left, large=True) if line.left else ()
-    return Markup().join(left), Markup().join(mathml_pieces(line.right, large=True, continues=continues) if line.right else ())
+    return Markup().join(left), Markup().join(
+        mathml_pieces(line.right, large=True, continues=continues) if line.right else ()
+    )
 
 
 def typeset(latex: str) -> Markup:

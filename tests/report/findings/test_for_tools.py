@@ -8,7 +8,7 @@ from derive.report.findings.patch import for_terminal, patch
 from derive.report.findings.records import findings_json
 from derive.report.findings.sarif import findings_sarif
 from derive.report.findings.terminal import Terminal
-from tests.report.findings.samples import LAGRANGIAN, UNRULY, finding, lecture, unruly
+from tests.report.findings.samples import LAGRANGIAN, UNRULY, doubts, finding, lecture, unruly
 
 
 def test_json_has_the_documented_keys():
@@ -28,8 +28,33 @@ def test_json_has_the_documented_keys():
         "follows_from": None,
         "counterexample": {"values": {"n": 1, "alpha": ["1"], "x": [["1/2", "0"]]}, "written": "-1", "correct": "1"},
         "fix": LAGRANGIAN.replace("+ 1", "- 1"),
+        "suggestion": None,
+        "problem": None,
     }
     assert file["findings"][3]["follows_from"] == {"cell": None, "line": 12}
+
+
+def test_json_keeps_a_suggestion_apart_from_a_fix():
+    slip = findings_json([doubts()])["files"][0]["findings"][1]
+    assert (slip["fix"], slip["suggestion"], slip["problem"]) == (None, "x = 2", "the problem on line 9")
+
+
+def test_sarif_shows_doubts_and_faults_and_offers_no_suggestion_as_a_fix():
+    (run,) = findings_sarif([doubts()], FAULTS, "1.0")["runs"]
+    doubt, slip = run["results"]
+    assert (doubt["ruleId"], doubt["level"]) == ("doubtful", "note")
+    assert "fixes" not in slip
+    assert slip["message"]["text"].endswith("\nsuggestion: x = 2")
+    (fault,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert (fault["level"], "met a fault" in fault["message"]["text"]) == ("warning", True)
+
+
+def test_github_shows_doubts_faults_and_suggestions():
+    fault, doubt, slip, _ = findings_github([doubts()], FAULTS).splitlines()
+    assert fault.startswith("::warning file=n.md,title=dualcheck::line 5 met a fault")
+    assert doubt.endswith("(doubtful)::false; but it may be a case")
+    assert slip.endswith("%0Asuggestion: x = 2")
+    assert "%0Aproblem: the problem on line 9%0A" in findings_github([doubts()], VERDICTS)
 
 
 def test_json_carries_any_text_exactly_and_prints_no_control_character():

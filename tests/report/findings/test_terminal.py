@@ -3,14 +3,14 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive.check.finding import FileReport
 from derive.report.findings.digest import STRICT_FAULTS, VERDICTS
+from derive.report.findings.proofread import Proofread
 from derive.report.findings.terminal import Terminal, findings_text
-from tests.report.findings.samples import finding, lecture, unruly
+from tests.report.findings.samples import doubts, finding, lecture, unruly
 
 
 def shown(*findings, **choices):
-    return findings_text([FileReport("n.md", findings)], **choices).splitlines()
+    return findings_text([Proofread("n.md", findings)], **choices).splitlines()
 
 
 def test_a_fault_is_underlined_with_its_fix_its_counterexample_and_its_repeats():
@@ -40,6 +40,35 @@ def test_more_verdicts_bring_unchecked_formulas_and_then_proofs_with_their_readi
     assert "notes.md:20:3: unchecked" in strict
     assert "proved[" not in strict
     assert r"= read as: w = \sum_j \alpha_j y_j x_j" in everything
+
+
+def test_a_doubt_a_suggestion_and_a_fault_of_our_own_show_by_default():
+    lines = findings_text([doubts()]).splitlines()
+    assert lines[0] == "n.md:1:3: unchecked[doubtful]: false; but it may be a case"
+    assert "try | $$x = 2$$" in lines
+    assert not any("beyond reach" in line or "can be fixed" in line for line in lines)
+    assert "n.md: note: line 5 met a fault in dualcheck: KeyError: z" in lines
+    assert lines[-1].endswith("in 1 file; 1 file met a fault in dualcheck")
+
+
+def test_all_verdicts_bring_the_problem_each_premise_and_each_repeat():
+    lines = findings_text([doubts()], VERDICTS).splitlines()
+    start = lines.index("    = problem: the problem on line 9")
+    assert lines[start + 1 : start + 3] == [
+        "    = assuming: an optimum exists",
+        "    = assuming: u is read as a multiplier",
+    ]
+    assert "= problem" not in findings_text([doubts()])
+    assert "\nnotes.md:16:3: wrong" in findings_text([lecture()], VERDICTS)
+
+
+def test_several_files_open_with_a_table():
+    assert findings_text([lecture(), lecture("쌍대.md"), Proofread("c.md", error="no")]).splitlines()[:4] == [
+        "File      Decided  First error           Follow-on lines  Other errors  Last claim",
+        "notes.md  4 of 5   line 12               1                0             right (line 22)",
+        "쌍대.md   4 of 5   line 12               1                0             right (line 22)",
+        "c.md               could not be checked                                 unchecked",
+    ]
 
 
 def test_a_long_line_is_trimmed_around_the_fault():
