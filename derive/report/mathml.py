@@ -45,6 +45,7 @@ _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "→": "\N{COMBINING RIGHT ARROW A
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
 _THIN = "0.17em"
 _SHORTEST = 5  # symbols in a piece, so that `i = 1` stays together
+_SHORTEST_IN_BRACKETS = 20
 _LONGEST = 20_000
 
 
@@ -61,7 +62,7 @@ def mathml_pieces(latex: str, *, large: bool = False, continues: bool = False) -
         return [_as_code(latex)]
     opening = '<math displaystyle="true">' if large else "<math>"
     terms = formula[0] if len(formula) == 1 and formula[0].tag == "mrow" else formula
-    return [Markup(f"{opening}{''.join(map(_serialised, piece))}</math>") for piece in _pieces(terms)]
+    return [Markup(f"{opening}<mrow>{''.join(map(_serialised, piece))}</mrow></math>") for piece in _pieces(terms)]
 
 
 def _as_code(latex: str) -> Markup:
@@ -91,14 +92,17 @@ def _words_apart(words: re.Match[str]) -> str:
 
 
 def _pieces(terms: Element) -> Iterator[list[Element]]:
-    """Cut before each relation and sign, and after each wide space, outside all brackets."""
+    """Cut before each relation and sign, and after each wide space. Only long brackets are cut into."""
     piece: list[Element] = []
     depth = 0
     for term in terms:
         text = _nucleus(term)
         is_infix = term.tag == "mo" and text in _RELATIONS | _SIGNS and term.get("form") != "prefix"
         follows_gap = bool(piece) and piece[-1].get("width") in ("1em", "2em")
-        if depth <= 0 and (follows_gap or (is_infix and sum(len("".join(x.itertext())) for x in piece) >= _SHORTEST)):
+        length = sum(len("".join(each.itertext())) for each in piece)
+        if (follows_gap and depth <= 0) or (
+            is_infix and length >= (_SHORTEST if depth <= 0 else _SHORTEST_IN_BRACKETS)
+        ):
             yield piece
             piece = []
         if is_infix:

@@ -46,6 +46,7 @@ def test_commands_that_the_converter_lacks_are_typeset():
 def test_a_long_formula_is_cut_outside_brackets_and_never_into_scraps():
     pieces = mathml_pieces(r"L = f(x) + \lambda (a - b + c) - 1, \quad i = 1")
     assert list(map(shown, pieces)) == ["L=f(x)", "+λ(a−b+c)", "−1,", "i=1"]
+    assert [len(shown(piece)) for piece in mathml_pieces(f"({'+'.join('a' * 15)})")] == [20, 11]
 
 
 def test_a_page_embeds_just_the_glyphs_that_it_needs_with_their_licence():

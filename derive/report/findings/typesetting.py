@@ -3,9 +3,9 @@
 import re
 from itertools import count
 
-from latex2mathml.symbols_parser import convert_symbol
 from markupsafe import Markup, escape
 
+from derive.algebra.printing import plain, spell
 from derive.check.finding import Finding
 from derive.report.findings.difference import changed_characters, changed_tokens, runs
 from derive.report.findings.digest import edit_of
@@ -16,7 +16,6 @@ from derive.report.mathml import mathml_pieces
 _SYMBOL = re.compile(r"<(mi|mo|mn|mtext)((?: [^>]*)?)>([^<]+)(?=</)")
 # An index or a power in a message, as in α_i, Q_ij, w^2 or x^(i).
 _SCRIPT = re.compile(r"(?<=[^\s_^])([_^])(\(\w\)|[^\W_ᵀ²]{1,2}(?![^\W_ᵀ²])|\*)")
-_GREEK = range(0x370, 0x400)
 
 
 def scripted(text: str) -> Markup:
@@ -29,14 +28,9 @@ def scripted(text: str) -> Markup:
     return Markup(_SCRIPT.sub(placed, str(escape(text))))
 
 
-def with_greek(assignment: str) -> str:
-    """`α = 1` for `alpha = 1`."""
-
-    def letter(name: re.Match[str]) -> str:
-        code = convert_symbol(f"\\{name[0]}")
-        return chr(int(code, 16)) if code and int(code, 16) in _GREEK else name[0]
-
-    return re.sub("^[A-Za-z]{2,}", letter, assignment)
+def in_symbols(assignment: str) -> str:
+    """`α* = 1` for `alpha_star = 1`."""
+    return re.sub(r"^\w+(?= = )", lambda name: plain(spell(name[0])), assignment)
 
 
 def inline_pieces(line: Line) -> list[Markup]:
