@@ -18,6 +18,7 @@ from derive.duality import problem as inner_problem
 from derive.duality.dualise import dualise as dualise_inner
 from derive.duality.from_sympy import from_sympy
 from derive.duality.kernel_features import feature_map as feature_map
+from derive.duality.naming import dualise_with
 from derive.errors import InputError as InputError
 from derive.numeric.kernel_mercer import mercer as mercer
 from derive.numeric.kernels import make_kernel as make_kernel
@@ -27,10 +28,12 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
     from numpy.typing import ArrayLike
 
-    from derive.check.finding import FileReport
     from derive.numeric.predict import Prediction
     from derive.numeric.result import Result
     from derive.properties.outcome import Verification
+    from derive.report.findings.notebook import Report
+    from derive.report.findings.proofread import Proofread
+    from derive.workspace.question import Question
 
 FilePath: TypeAlias = str | PathLike[str]
 REPORT_FORMATS = ("text", "markdown", "latex", "html")
@@ -84,13 +87,13 @@ class Derivation:
         conditions = self._inner.kkt
         return {kind.name: tuple(map(to_sympy, getattr(conditions, kind.name))) for kind in fields(conditions)}
 
-    def render(self, format: str = "text") -> str:
-        """The report that `dualcheck derive` writes."""
+    def render(self, format: str = "text", sections: Iterable[str] | str = ()) -> str:
+        """The report that `dualcheck derive` writes, or only these sections of it."""
         from derive.report.derivation import render
 
         if format not in REPORT_FORMATS:
             raise InputError(f"the format must be one of {', '.join(REPORT_FORMATS)}, not {format!r}")
-        return render(self._inner, format)
+        return render(self._inner, format, _words(sections))
 
     def __str__(self) -> str:
         return self.render()
@@ -116,15 +119,20 @@ def _by_entry(equations: Iterable[inner_derivation.Equation], lagrangian: Expr) 
     return dict(to_sympy(Tuple(equation.entry, equation.expression), taken) for equation in equations)
 
 
+def _words(given: Iterable[str] | str) -> tuple[str, ...]:
+    """A list, or one string with commas, as a flag takes it."""
+    return tuple(word.strip() for word in (given.split(",") if isinstance(given, str) else given))
+
+
 def _derived(problem: AnyProblem) -> inner_derivation.Derivation:
     if isinstance(problem, Derivation):
         return problem._inner
     return dualise_inner((problem if isinstance(problem, Problem) else load_problem(problem))._inner)
 
 
-def load_problem(name_or_path: FilePath) -> Problem:
-    """The problem of this name in the catalogue, or the one that a file of notes states."""
-    return Problem(catalogue.load_problem(name_or_path))
+def load_problem(name_or_path: FilePath, *, at: int | str | None = None) -> Problem:
+    """The problem of this name in the catalogue, or one that a file of notes states. `at` is its line, or CELL:LINE."""
+    return Problem(catalogue.load_problem(name_or_path, None if at is None else str(at)))
 
 
 def problem_from_latex(text: str) -> Problem:
@@ -148,9 +156,10 @@ def problem_from_sympy(
     return Problem(from_sympy(objective, constraints, variables=variables, sense=sense, signs=signs, definite=definite))
 
 
-def dualise(problem: AnyProblem) -> Derivation:
-    """Derive the Lagrangian, the dual and the KKT conditions."""
-    return Derivation(_derived(problem))
+def dualise(problem: AnyProblem, *, multipliers: Iterable[str] | str = ()) -> Derivation:
+    """Derive the Lagrangian, the dual and the KKT conditions. `multipliers` names them, constraint by constraint."""
+    derivation, names = _derived(problem), _words(multipliers)
+    return Derivation(dualise_with(derivation.problem, names) if names else derivation)
 
 
 def solve(
@@ -166,6 +175,7 @@ def solve(
     """Solve the dual, recover the primal and certify both. `data` maps symbols to arrays, or names a file."""
     from derive.numeric.data import load_data
     from derive.numeric.run import solve_dual
+    from derive.report.derivation.notebook import Solution
 
     if isinstance(data, str | PathLike):
         arrays: Any = load_data(Path(data), label)
@@ -173,7 +183,8 @@ def solve(
         arrays = data or {}
     else:
         raise InputError('the data must be a path, or map symbols to arrays as in {"x": samples, "y": labels}')
-    return solve_dual(_derived(problem), arrays, settings=settings, method=method, exact=exact, kernel=kernel)
+    result = solve_dual(_derived(problem), arrays, settings=settings, method=method, exact=exact, kernel=kernel)
+    return Solution.of(result)
 
 
 def predict(result: Result, samples: ArrayLike) -> Prediction:
@@ -218,27 +229,33 @@ def instances(problem: AnyProblem) -> SearchStrategy[dict[str, Any]]:
     return strategies.instances(_derived(problem).problem)
 
 
-def check_notes(*paths: FilePath) -> list[FileReport]:
-    """A report for each file, and for each file of notes below a folder. `[tool.dualcheck]` applies."""
-    return [report for report, _ in _checked(paths, strict=False)]
+def check_notes(*paths: FilePath, problem: AnyProblem | None = None) -> list[Report]:
+    """A report for each file, and for each file of notes below a folder. With `problem`, all are held to its primal."""
+    from derive.report.findings.notebook import Report, Reports
+
+    return Reports(Report(**vars(report)) for report, _ in _checked(paths, problem, strict=False))
 
 
-def check_text(text: str, suffix: str = ".md") -> FileReport:
+def check_text(text: str, suffix: str = ".md", *, problem: AnyProblem | None = None) -> Report:
     """The report on notes in a string, read as a file with this suffix would be."""
     from derive.check.run import check_document
+    from derive.report.findings.notebook import Report
+    from derive.report.findings.proofread import proofread
 
     if suffix.lower() not in SUFFIXES:
         raise InputError(f"the suffix must be one of {', '.join(SUFFIXES)}, not {suffix!r}")
-    return check_document(from_text(text, suffix))
+    document, posed = from_text(text, suffix), None if problem is None else _question(problem).read()
+    return Report(**vars(proofread(check_document(document, (), posed), document, posed)))
 
 
-def assert_correct(*paths: FilePath, strict: bool = False) -> None:
+def assert_correct(*paths: FilePath, strict: bool = False, problem: AnyProblem | None = None) -> None:
     """Fail a test wherever `dualcheck check` would fail, and also if the paths hold no notes."""
     __tracebackhide__ = True  # pytest then shows the caller's line
-    from derive.report.findings.digest import FAULTS, STRICT_FAULTS, failing
+    from derive.report.findings.digest import FAULTS, STRICT_FAULTS
+    from derive.report.findings.proofread import failing
     from derive.report.findings.terminal import findings_text
 
-    checked = _checked(paths, strict=strict)
+    checked = _checked(paths, problem, strict=strict)
     if not checked:
         raise AssertionError(f"no notes found in {', '.join(map(str, paths)) or 'an empty list of paths'}")
     reports = [report for report, _ in checked]
@@ -248,10 +265,20 @@ def assert_correct(*paths: FilePath, strict: bool = False) -> None:
         raise AssertionError(errors + findings_text(reports, verdicts))
 
 
-def _checked(paths: Iterable[FilePath], *, strict: bool) -> list[tuple[FileReport, bool]]:
+def _question(problem: AnyProblem) -> Question:
+    from derive.report.derivation import primal_as_notes
+    from derive.workspace.question import Question, find_question
+
+    if isinstance(problem, str | PathLike):
+        return find_question(problem)
+    return Question(None, primal_as_notes(_derived(problem)).encode())
+
+
+def _checked(paths: Iterable[FilePath], problem: AnyProblem | None, *, strict: bool) -> list[tuple[Proofread, bool]]:
     """Each file's report, and whether its settings are strict."""
     from derive.workspace.job import plan_jobs, run_job
 
     # To a program `-` is a file's name, and not standard input.
     names = ["./-" if fspath(path) == "-" else fspath(path) for path in paths]
-    return [(run_job(job).report, job.settings.strict) for job in plan_jobs(names, strict=strict)]
+    jobs = plan_jobs(names, strict=strict, question=None if problem is None else _question(problem))
+    return [(run_job(job).report, job.settings.strict) for job in jobs]
