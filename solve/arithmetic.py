@@ -51,8 +51,34 @@ def dot(left: Any, right: Any) -> Any:
     return _array((_matrix(rows) * _matrix(columns)).entries(), shape)[()]
 
 
-def inverse(matrix: np.ndarray) -> np.ndarray:
-    return _array(_matrix(matrix).inv().entries(), matrix.shape) if is_exact(matrix) else np.linalg.inv(matrix)
+def inverse(matrices: Any) -> np.ndarray:
+    """Of a matrix, or of each in a stack. In floats it is NaN where one is singular."""
+    matrices = np.asarray(matrices)
+    if is_exact(matrices):
+        return _array([t for matrix in _stacked(matrices) for t in matrix.inv().entries()], matrices.shape)
+    try:
+        return np.linalg.inv(matrices)
+    except np.linalg.LinAlgError:
+        return np.full(matrices.shape, np.nan)
+
+
+def determinant(matrices: Any) -> Any:
+    if is_exact(matrices):
+        return _array([matrix.det() for matrix in _stacked(matrices)], matrices.shape[:-2])[()]
+    return np.linalg.det(matrices)
+
+
+def is_definite(matrices: np.ndarray) -> bool:
+    """Whether symmetric matrices of floats are all positive definite."""
+    try:
+        return bool(np.isfinite(np.linalg.cholesky(matrices)).all())
+    except np.linalg.LinAlgError:
+        return False
+
+
+def is_semidefinite(matrices: np.ndarray) -> bool:
+    """Whether symmetric matrices of fractions all are: no coefficient of det(t I + M) is negative."""
+    return all(c >= 0 for matrix in _stacked(matrices) for c in (-matrix).charpoly().coeffs())
 
 
 def solutions(matrix: np.ndarray, target: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
@@ -103,6 +129,10 @@ def or_one(scales: np.ndarray) -> np.ndarray:
 def _matrix(array: np.ndarray) -> fmpq_mat:
     height, width = array.shape
     return fmpq_mat(height, width, array.ravel().tolist())
+
+
+def _stacked(matrices: np.ndarray) -> list[fmpq_mat]:
+    return [_matrix(matrices[place]) for place in np.ndindex(matrices.shape[:-2])]
 
 
 def _array(entries: list[Any], shape: tuple[int, ...]) -> np.ndarray:

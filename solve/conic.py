@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
@@ -12,12 +12,14 @@ from scipy import sparse
 
 from solve.program import Progress
 from solve.scaling import balance, scaled, typical
+from solve.semidefinite import order_of, packing, scaling_groups
 
 # Clarabel's cone, from the number of rows that it takes and its exponent. A new kind of cone is one more entry.
 _CONES: dict[str, Callable[[int, float], Any]] = {
     "zero": lambda width, _: clarabel.ZeroConeT(width),
     "nonnegative": lambda width, _: clarabel.NonnegativeConeT(width),
     "second-order": lambda width, _: clarabel.SecondOrderConeT(width),
+    "semidefinite": lambda width, _: clarabel.PSDTriangleConeT(order_of(width)),
     "exponential": lambda *_: clarabel.ExponentialConeT(),
     "power": lambda _, exponent: clarabel.PowerConeT(exponent),
 }
@@ -35,6 +37,7 @@ class Cones:
     offset: np.ndarray
     width: int = 1
     exponent: float = 0.0
+    order: int = 0  # if the rows are those of symmetric matrices, written in full: their order
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Conic:
     hessian: Any
     linear: np.ndarray
     cones: Sequence[Cones]
+    basis: Any = None  # if x holds symmetric matrices: orthonormal columns that span its values
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,26 @@ class _Units:
 
 def by_clarabel(program: Conic, progress: Progress) -> Iterator[Answer]:
     """An answer in units that suit the data, and more for as long as the last one shows that others suit it better."""
+    packings = [packing(len(cones.offset), cones.order) for cones in program.cones]
+    for answer in _answers(_packed(program, packings), progress):
+        point = answer.point if program.basis is None else program.basis @ answer.point
+        yield Answer(point, [p @ own for p, own in zip(packings, answer.prices, strict=True)], answer.has_no_optimum)
+
+
+def _packed(program: Conic, packings: list[Any]) -> Conic:
+    """With one variable and one row for each pair of mirrored entries."""
+    cones, basis = list(program.cones), program.basis
+    for number, (full, rows) in enumerate(zip(program.cones, packings, strict=True)):
+        if full.order:
+            width = 1 if full.kind in _ENTRYWISE else full.order * (full.order + 1) // 2
+            cones[number] = Cones(full.kind, (rows.T @ full.matrix).tocsr(), full.offset @ rows, width)
+    if basis is None:
+        return replace(program, cones=cones)
+    cones = [replace(own, matrix=own.matrix @ basis) for own in cones]
+    return Conic((basis.T @ program.hessian @ basis).tocsr(), program.linear @ basis, cones)
+
+
+def _answers(program: Conic, progress: Progress) -> Iterator[Answer]:
     matrix = sparse.vstack([sparse.csr_array((0, len(program.linear))), *(c.matrix for c in program.cones)], "csr")
     offset = np.concatenate([np.zeros(0), *(cones.offset for cones in program.cones)])
     ends = np.cumsum([len(cones.offset) for cones in program.cones], dtype=int)[:-1]
@@ -82,7 +106,15 @@ def by_clarabel(program: Conic, progress: Progress) -> Iterator[Answer]:
 def _first_units(program: Conic, matrix: Any, offset: np.ndarray) -> _Units:
     # A cone keeps its shape only if its rows are scaled alike.
     firsts = np.concatenate([np.zeros(0), *(np.arange(len(c.offset)) % c.width for c in program.cones)]) == 0
-    rows, columns = balance(sparse.hstack([matrix, sparse.csr_array(offset[:, None])], "csr"), firsts.cumsum() - 1)
+    starts = np.cumsum([0, *(len(cones.offset) for cones in program.cones)])
+    matrices = [
+        slice(first, first + cones.width)
+        for cones, start, end in zip(program.cones, starts, starts[1:], strict=False)
+        if cones.kind == "semidefinite"
+        for first in range(start, end, cones.width)
+    ]
+    groups = scaling_groups(len(offset), matrices, firsts.cumsum() - 1)
+    rows, columns = balance(sparse.hstack([matrix, sparse.csr_array(offset[:, None])], "csr"), groups)
     rows, columns = rows * columns[-1], columns[:-1] / columns[-1]
     curvatures, slopes = program.hessian.diagonal() * columns**2, np.abs(program.linear) * columns
     reach = 1.0
@@ -100,6 +132,7 @@ def _solved(
     columns = units.columns / stiffness
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads = False, 1  # more threads measured slower
+    settings.chordal_decomposition_enable = False  # the multipliers that it completes are too rough to start from
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _TOLERANCE
     # The defaults take a far optimum for none, and blur what the small columns of an unscaled table contribute.
     settings.tol_infeas_abs = settings.tol_infeas_rel = settings.static_regularization_constant = 100 * _TOLERANCE

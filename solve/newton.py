@@ -7,14 +7,17 @@ last digit, and a multiplier such as exp(-80) is beyond a solver of the dual alo
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from solve.arithmetic import NOISE
 from solve.program import Progress
 from solve.saddle import Saddle
 from solve.scaling import balance, typical
+from solve.semidefinite import Complementary, scaling_groups
 
 _STEPS = 60
 _PATIENCE = 10  # steps near the optimum; one that changes next to nothing counts as three
@@ -34,6 +37,14 @@ class Smooth:
     defined: Callable[[np.ndarray], bool]
     equal: np.ndarray
     is_quadratic: bool = False  # then both matrices are constant
+    matrices: tuple[slice, ...] = ()  # rows that instead are a packed matrix, which is negative semidefinite
+
+    @cached_property
+    def entrywise(self) -> np.ndarray:
+        mask = np.ones(len(self.equal), dtype=bool)
+        for span in self.matrices:
+            mask[span] = False
+        return mask
 
 
 @dataclass(frozen=True)
@@ -52,20 +63,24 @@ def refinements(problem: Smooth, point: np.ndarray, prices: np.ndarray, progress
         return
     jacobian, hessian = problem.jacobian(point), problem.hessian(point, prices)
     units, values = _units(problem, point, prices, jacobian, hessian), problem.constraints(point)
-    active = problem.equal | (prices / units.prices > -values / units.values)
+    active = problem.equal | (problem.entrywise & (prices / units.prices > -values / units.values))
+    if not len(point):
+        yield point, prices * active
+        return
     through_origin = problem.constraints(0 * point) == 0
     saddle, faces, patience = None, Counter[bytes](), _PATIENCE
     for count in range(_STEPS):
         progress(f"Newton's method: step {count + 1}")
-        prices = prices * active
+        prices = prices * (active | ~problem.entrywise)
         if count and not problem.is_quadratic:
             jacobian, hessian, saddle = problem.jacobian(point), problem.hessian(point, prices), None
-        if saddle is None:
-            saddle = Saddle(
-                hessian, jacobian[active], np.append(units.variables, units.prices[active]) / units.worth**0.5
-            )
-        step = saddle.solve(-np.append(problem.gradient(point, prices), values[active]))
-        move, change = step[: len(point)], np.zeros(len(prices))
+        cones = _Cones(problem, units, values, prices)
+        if saddle is None or problem.matrices:
+            scales = np.append(units.variables, units.prices[active]) / units.worth**0.5
+            saddle = Saddle(cones.stiffened(hessian, jacobian), jacobian[active], scales)
+        step = saddle.solve(-np.append(problem.gradient(point, cones.prices_after(0 * values)), values[active]))
+        move = step[: len(point)]
+        change = cones.prices_after(jacobian @ move) - prices
         change[active] = step[len(point) :]
         size = np.abs(np.append(move / units.variables, change / units.prices)).max()
         length = next((t for t in 0.5 ** np.arange(30) if problem.defined(point + t * move)), 0)
@@ -78,7 +93,7 @@ def refinements(problem: Smooth, point: np.ndarray, prices: np.ndarray, progress
             active, saddle = active ^ crossing, None
             faces[active.tobytes()] += 1
         elif size < _NEAR:
-            signed = np.where(problem.equal, prices, np.maximum(prices, 0))
+            signed = _Cones(problem, units, values, prices).admissible
             yield from _snapped(point, signed, units, jacobian[active & through_origin])
             if through_origin[active].all():
                 yield 0 * point, signed
@@ -87,8 +102,42 @@ def refinements(problem: Smooth, point: np.ndarray, prices: np.ndarray, progress
             return
 
 
+class _Cones:
+    """The matrix inequalities at one step. Their multipliers follow from the move, so they only stiffen the Hessian."""
+
+    def __init__(self, problem: Smooth, units: _Units, values: np.ndarray, prices: np.ndarray) -> None:
+        self.problem, self.units, self.prices = problem, units, prices
+        self.pairs = [
+            (span, Complementary(-values[span] / units.values[span], prices[span] / units.prices[span]))
+            for span in problem.matrices
+        ]
+
+    @property
+    def admissible(self) -> np.ndarray:
+        prices = np.where(self.problem.equal, self.prices, np.maximum(self.prices, 0))
+        for span, pair in self.pairs:
+            prices[span] = pair.projected * self.units.prices[span]
+        return prices
+
+    def prices_after(self, rise: np.ndarray) -> np.ndarray:
+        """When the constraints' values have risen by so much."""
+        prices = self.prices.copy()
+        for span, pair in self.pairs:
+            prices[span] = pair.multiplier_after(rise[span] / self.units.values[span]) * self.units.prices[span]
+        return prices
+
+    def stiffened(self, hessian: Any, jacobian: Any) -> Any:
+        for span, pair in self.pairs:
+            slopes = sparse.diags_array(1 / self.units.values[span]) @ jacobian[span]
+            used = np.unique(slopes.indices)
+            spread = sparse.eye_array(hessian.shape[0], format="csr")[used]
+            block = pair.stiffness(slopes[:, used].T.toarray()) @ slopes[:, used] * self.units.worth
+            hessian = hessian + spread.T.tocsr() @ sparse.csr_array(block) @ spread
+        return hessian
+
+
 def _units(problem: Smooth, point: np.ndarray, prices: np.ndarray, jacobian: Any, hessian: Any) -> _Units:
-    rows, columns = balance(jacobian)
+    rows, columns = balance(jacobian, scaling_groups(len(prices), problem.matrices) if problem.matrices else None)
     curvature = typical(hessian.diagonal()[: len(point)] * columns**2)
     reach = typical(point / columns) if point.any() else typical(problem.constraints(point) * rows)
     pull = typical(prices / rows)
@@ -105,7 +154,7 @@ def _first_crossing(
     """The share of a step after which an idle constraint is violated or a multiplier turns negative, and which."""
     (point, prices), (move, change) = start, step
     before, after = problem.constraints(point), problem.constraints(point + move)
-    entering = ~active & (after > NOISE * np.abs(point / units.variables).max() * units.values)
+    entering = problem.entrywise & ~active & (after > NOISE * np.abs(point / units.variables).max() * units.values)
     noise = NOISE * np.abs(prices / units.prices).max(initial=0) * units.prices
     leaving = active & ~problem.equal & (prices + change < -noise)
     shares = np.full(len(active), np.inf)

@@ -12,16 +12,20 @@ _SWEEPS = 12
 def balance(matrix: Any, groups: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Factors for the rows and the columns, after which the entries in each have a mean square of 1.
 
-    Unlike scaling by the largest entry, this has one answer whatever units the data came in. Rows with the same
-    number in `groups` get the same factor.
+    Unlike scaling by the largest entry, this has one answer whatever units the data came in. `groups` has two
+    numbers for each row, and the row's factor is the geometric mean of the factors of those groups.
     """
-    height, width = matrix.shape
-    squares, groups = matrix.power(2), np.arange(height) if groups is None else groups
-    in_group, in_column = np.bincount(groups, np.diff(squares.indptr)), np.bincount(squares.indices, minlength=width)
-    rows = np.ones(height)
+    (height, width), squares = matrix.shape, matrix.power(2)
+    rows, in_column = np.ones(height), np.bincount(squares.indices, minlength=width)
+
+    def pooled(values: np.ndarray) -> np.ndarray:
+        return values if groups is None else np.bincount(groups.ravel(), np.tile(values, 2))
+
+    in_group = pooled(np.diff(squares.indptr))
     for _ in range(_SWEEPS):
         columns = or_one(in_column / (rows @ squares))
-        rows = or_one(in_group / np.bincount(groups, squares @ columns))[groups]
+        change = or_one(in_group / pooled(rows * (squares @ columns)))
+        rows = rows * (change if groups is None else np.sqrt(change[groups[0]] * change[groups[1]]))
     return np.sqrt(rows), np.sqrt(columns)
 
 

@@ -12,6 +12,7 @@ TOLERANCE = 1e-9
 ROUNDING = 2e-16
 
 _LEEWAY = 1e3
+_MIXING = 1e-5
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ class Sums:
         """How far the values are from zero. No sum is held to more than the rounding of the largest one."""
         return _ratio(self.values, self.sizes + ROUNDING * self.sizes.max(initial=0))
 
+    def mixed(self) -> "Sums":
+        """Where eigenvectors or an inverse enter, each entry carries some of the rounding of the others."""
+        sizes = self.sizes + _MIXING * self.sizes.max(initial=0)
+        if sizes.ndim > 1 and sizes.shape[-1] == sizes.shape[-2]:
+            sizes = np.maximum(sizes, _diagonal_scales(sizes))
+        return Sums(self.values, sizes)
+
 
 @dataclass(frozen=True)
 class Family:
@@ -57,6 +65,25 @@ class Family:
     @property
     def violations(self) -> np.ndarray:
         return np.abs(self.sums.values) if self.equality else np.maximum(self.sums.values, 0)
+
+
+def semidefinite(sums: Sums, multipliers: np.ndarray | None) -> Family:
+    """Matrices that are negative semidefinite, as eigenvalues that are at most zero, each with its multiplier.
+
+    Each matrix is first scaled so that the terms on its diagonal have the size 1, whatever units the data came in.
+    """
+    scales = _diagonal_scales(
+        np.maximum(sums.sizes, sums.sizes.max() * ROUNDING) if sums.sizes.any() else 1 + sums.sizes
+    )
+    scaled = sums.values / scales
+    values, axes = np.linalg.eigh(np.where(np.isfinite(scaled), scaled, 1))
+    weights = None if multipliers is None else (multipliers * scales @ axes * axes).sum(axis=-2)
+    return Family(Sums(values, np.full(values.shape, float(sums.sizes.any()))), False, weights)
+
+
+def _diagonal_scales(matrices: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(np.diagonal(matrices, axis1=-2, axis2=-1))
+    return roots[..., None] * roots[..., None, :]
 
 
 def judge(

@@ -1,5 +1,6 @@
 """A point of a large polyhedron in fractions. Floats find a vertex, and only its tight rows are solved exactly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,18 @@ class Entries:
     rows: np.ndarray
     columns: np.ndarray
     shape: tuple[int, int]
+
+    @staticmethod
+    def of_diagonal(values: np.ndarray) -> "Entries":
+        return Entries(values, np.arange(len(values)), np.arange(len(values)), (len(values),) * 2)
+
+    @staticmethod
+    def stacked(blocks: Sequence["Entries"]) -> "Entries":
+        """One above the other."""
+        tops = np.cumsum([0, *(block.shape[0] for block in blocks)])
+        parts = ((block.values, block.rows + top, block.columns) for block, top in zip(blocks, tops, strict=False))
+        values, rows, columns = map(np.concatenate, zip(*parts, strict=True))
+        return Entries(values, rows, columns, (int(tops[-1]), blocks[0].shape[1]))
 
     @property
     def T(self) -> "Entries":

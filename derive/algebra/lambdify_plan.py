@@ -119,6 +119,13 @@ class Plan:
             return self._map("{} ** {}", self._tensor(node.base), self._tensor(node.exp))
         if isinstance(node, sympy.log) and isinstance(node.args[0] - 1, sympy.exp):
             return self._map("logaddexp(0, {})", self._tensor((node.args[0] - 1).args[0]))
+        if isinstance(node, sympy.log) and isinstance(node.args[0], nodes.Determinant):
+            return self._of_matrix("log_det({})", node.args[0].matrix)
+        if isinstance(node, nodes.Determinant):
+            return self._of_matrix("det({})", node.matrix)
+        if isinstance(node, nodes.Inverted):
+            whole = self._of_matrix("inverted({})", node.matrix)
+            return self._at(whole.name, (*whole.axes, *node.args[1:]), taken=whole.axes)
         if type(node) in _UNARY:
             return self._map(_UNARY[type(node)] + "({})", self._tensor(node.args[0]))
         if isinstance(node, nodes.Maximum):
@@ -147,13 +154,23 @@ class Plan:
         parts = [*map(self._truth, node.args)] or [Tensor(self._emit(f"asarray({every})"))]
         return self._fold("logical_and({}, {})" if every else "logical_or({}, {})", parts)
 
+    def _of_matrix(self, template: str, matrix: nodes.Array) -> Tensor:
+        """A function of a stack of matrices, with the axes of the stack."""
+        own, stack = {index: fresh(index.size) for index in matrix.indices}, free_indices(matrix)
+        filled = self._filled(self._tensor(matrix.body.xreplace(own)), (*stack, *own.values()))
+        return Tensor(self._emit(template, filled), stack)
+
     def _entry(self, entry: Entry) -> Tensor:
-        name = self._source("inverse" if isinstance(entry, nodes.Inverse) else "array", entry.name)
-        axes = tuple(dict.fromkeys(entry.indices))
-        if len(axes) < len(entry.indices):
-            pattern = _pattern([entry.indices], axes)
-            name = self._emit("{}.diagonal()" if len(entry.indices) == 2 else f"einsum('{pattern}', {{}})", name)
-        picks = [self._pick(axis) for axis in axes]
+        source = self._source("inverse" if isinstance(entry, nodes.Inverse) else "array", entry.name)
+        return self._at(source, entry.indices)
+
+    def _at(self, name: Symbol, indices: tuple[Index, ...], taken: tuple[Index, ...] = ()) -> Tensor:
+        """An array at these indices. Along those that are `taken` it holds only the picked places already."""
+        axes = tuple(dict.fromkeys(indices))
+        if len(axes) < len(indices):
+            pattern = _pattern([indices], axes)
+            name = self._emit("{}.diagonal()" if len(indices) == 2 else f"einsum('{pattern}', {{}})", name)
+        picks = [None if axis in taken else self._pick(axis) for axis in axes]
         if any(picks):
             slots = ", ".join("{}" if pick else "None" for pick in picks)
             name = self._emit(f"take({{}}, {slots})", name, *filter(None, picks))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from solve.arithmetic import dot, rational
+from solve.arithmetic import determinant, dot, inverse, is_definite, rational
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,25 @@ def _greatest(body: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     return np.where(np.any(allowed, axis=-1), np.where(allowed, body, np.min(body)).max(axis=-1), np.nan)[()]
 
 
+def _log_det(matrices: Any) -> Any:
+    """Of a symmetric matrix it is defined only where that is definite, as duality has it."""
+    matrices = np.asarray(matrices, dtype=float)
+    signs, values = np.linalg.slogdet(matrices)
+    for place in np.ndindex(signs.shape):
+        matrix = matrices[place]
+        is_symmetric = np.abs(matrix - matrix.T).max() <= 1e-9 * np.abs(matrix).max()
+        if not signs[place] > 0 or (is_symmetric and not is_definite(matrix)):
+            values = np.full(signs.shape, np.nan)
+    return values
+
+
 FUNCTIONS: dict[str, Any] = {
     **{name: getattr(np, name) for name in ("arange", "einsum", "exp", "log", "log1p", "maximum", "sign", "tanh")},
     **{name: getattr(np, name) for name in ("asarray", "logaddexp", "logical_and", "logical_not", "logical_or")},
+    "det": determinant,
     "dot": dot,
+    "inverted": inverse,
+    "log_det": _log_det,
     "greatest": _greatest,
     "log_beside_zero": _log_beside_zero,
     "spread": _spread,

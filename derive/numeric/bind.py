@@ -45,8 +45,6 @@ def settable(problem: Problem) -> list[str]:
 def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Instance:
     """Settings take precedence over the data. One number may stand for every entry of an array."""
     settings, known = settings or {}, settable(problem)
-    if abstract := [quantity.name for quantity in problem.quantities if quantity.role == "function"]:
-        raise InputError(f"the function {abstract[0]} is not specified, so the problem cannot be solved with numbers")
     for name in settings:
         if name not in known:
             raise InputError(f"the problem has no data named {name!r}; it takes {', '.join(known) or 'none'}")

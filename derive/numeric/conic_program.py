@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isqrt
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,12 +13,13 @@ from derive.algebra.expr import Entry, Total, free_indices
 from derive.algebra.lambdify import Output
 from derive.algebra.quantity import Quantity
 from derive.numeric.epigraphs import ConicForm, Membership, conic_form
-from derive.numeric.model import Model, Point, flat
-from derive.numeric.sparse_slopes import sparse_jacobian
+from derive.numeric.model import Layout, Model, Point, flat
+from derive.numeric.sparse_slopes import jacobian_entries, sparse_jacobian
 from derive.numeric.structure import differentiated
 from solve.conic import Cones, Conic, by_clarabel
 from solve.program import Progress
 from solve.scaling import typical
+from solve.semidefinite import packing
 
 _ATTEMPTS = 3
 _CHOICE = "#choice"
@@ -40,27 +43,44 @@ def conic_optima(model: Model, progress: Progress) -> Iterator[Point]:
 
 
 def _program(model: Model, form: ConicForm) -> Conic:
-    origin, slopes = model.variables.zeros(), _slopes(model, form.objective)
-    cones = [_cones(model, membership) for membership in form.memberships]
+    origin, slopes = model.variables.zeros(), slopes_of(model, form.objective)
+    cones, multipliers = [cones_of(model, membership) for membership in form.memberships], model.multipliers
+    for number, name in enumerate(multipliers.shapes):
+        cones[number] = replace(cones[number], order=multipliers.order(name))
     cones += [cone for bound, quadratic in form.forms for cone in _form_cones(model, bound, quadratic)]
     hessian = sparse_jacobian(model, slopes, model.variables)(origin)
-    return Conic(hessian, flat(model.evaluate(slopes, origin), model.like), cones)
+    basis = packing_of(model.variables) if model.variables.symmetric else None
+    return Conic(hessian, flat(model.evaluate(slopes, origin), model.like), cones, basis)
 
 
-def _slopes(model: Model, expression: Expr) -> list[Output]:
+def packing_of(layout: Layout) -> Any:
+    """Orthonormal columns that span the layout's vectors, in which some arrays are symmetric."""
+    blocks = [packing(span.stop - span.start, layout.order(name)) for name, span in layout.spans.items()]
+    return sparse.block_diag([sparse.csr_array((0, 0)), *blocks], format="csr")
+
+
+def slopes_of(model: Model, expression: Expr) -> list[Output]:
     return [differentiated((expression, ()), name, model.symbols) for name in model.variables.shapes]
 
 
-def _cones(model: Model, membership: Membership) -> Cones:
+def cones_of(model: Model, membership: Membership) -> Cones:
+    """In fractions the matrix is given as its Entries."""
     outputs = [(part, (*membership.indices, *own)) for part, own in membership.parts]
     origin, count = model.variables.zeros(), model.count((0, membership.indices))
     offsets = model.evaluate(outputs, origin)
     offset = flat(offsets, model.like)
     # The rows come part by part, and are wanted cone by cone.
     by_part = np.split(np.arange(len(offset)), np.cumsum([part.size for part in offsets])[:-1])
-    order = np.hstack([rows.reshape(count, -1) for rows in by_part]).ravel()
-    matrix = sparse_jacobian(model, outputs, model.variables)(origin)
-    return Cones(membership.kind, matrix[order], offset[order], len(order) // count, membership.exponent)
+    order, side = 0, isqrt(len(by_part))
+    if membership.kind == "semidefinite":
+        blocks = [rows.reshape(count, *part.shape[-2:]) for rows, part in zip(by_part, offsets, strict=True)]
+        by_part = [np.block([blocks[first : first + side] for first in range(0, len(blocks), side)])]
+        order = by_part[0].shape[-1]
+    by_cone = np.hstack([rows.reshape(count, -1) for rows in by_part]).ravel()
+    entries = jacobian_entries(model, outputs, model.variables)(origin)
+    entries = replace(entries, rows=np.argsort(by_cone)[entries.rows])
+    matrix = entries if model.exact else entries.in_floats()
+    return Cones(membership.kind, matrix, offset[by_cone], len(by_cone) // count, membership.exponent, order)
 
 
 def _form_cones(model: Model, bound: Entry, quadratic: Expr) -> Iterator[Cones]:
@@ -69,8 +89,8 @@ def _form_cones(model: Model, bound: Entry, quadratic: Expr) -> Iterator[Cones]:
     choice = Quantity(_CHOICE, standard.symbols[bound.name].axes)
     model = model.with_standard(replace(standard, quantities=(*standard.quantities, choice)))
     chosen = Total(Entry(_CHOICE, *bound.indices) * quadratic, *bound.indices)
-    hessian, origin = sparse_jacobian(model, _slopes(model, chosen), variables), variables.zeros()
-    rest = _cones(model, Membership("nonnegative", bound.indices, ((bound - quadratic, ()),)))
+    hessian, origin = sparse_jacobian(model, slopes_of(model, chosen), variables), variables.zeros()
+    rest = cones_of(model, Membership("nonnegative", bound.indices, ((bound - quadratic, ()),)))
     for number, offset in enumerate(rest.offset):
         picked = (np.arange(len(rest.offset)) == number).reshape(variables.shapes[bound.name])
         whole = hessian(origin | {_CHOICE: picked})

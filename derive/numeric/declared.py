@@ -33,16 +33,22 @@ def check_facts(quantity: Quantity, values: Any) -> None:
         require(below, f"{'less than' if high.strict else 'at most'} {high.value}")
     if quantity.symmetric or quantity.definite:
         # A product such as A.T @ D @ A is symmetric only up to rounding.
-        require(np.abs(values - values.T) <= 1e-13 * np.abs(values).max(), "symmetric")
-    if quantity.definite:
-        _check_definite(quantity, values)
+        require(np.abs(values - values.swapaxes(-1, -2)) <= 1e-13 * np.abs(values).max(), "symmetric")
+    for place in np.ndindex(values.shape[:-2]) if quantity.definite else ():
+        _check_definite(quantity, values[place], f"its matrix {place[0] + 1}" if place else "it")
 
 
-def _check_definite(quantity: Quantity, matrix: np.ndarray) -> None:
-    lengths = np.sqrt(np.abs(np.diag(matrix)))
-    lengths[lengths == 0] = lengths.max() or 1
-    least, rounding = np.linalg.eigvalsh(matrix / lengths / lengths[:, None])[0], len(matrix) * 1e-15
+def least_eigenvalue(matrices: np.ndarray) -> float:
+    """Of symmetric matrices, each scaled to a diagonal of ones, so that it does not depend on units."""
+    lengths = np.sqrt(np.abs(np.diagonal(matrices, axis1=-2, axis2=-1)))
+    lengths = np.where(lengths == 0, lengths.max() or 1, lengths)
+    scaled = matrices / lengths[..., None] / lengths[..., None, :]
+    return float(np.linalg.eigvalsh(scaled).min()) if np.isfinite(scaled).all() else np.nan
+
+
+def _check_definite(quantity: Quantity, matrix: np.ndarray, which: str) -> None:
+    least, rounding = least_eigenvalue(matrix), len(matrix) * 1e-15
     if least < -rounding or (quantity.definite == "positive" and least <= rounding):
         fact = "positive definite" if quantity.definite == "positive" else "positive semidefinite"
-        found = f"it has the eigenvalue {np.linalg.eigvalsh(matrix)[0]:.6g}" if least < -rounding else "it is singular"
-        raise InputError(f"{quantity.name} must be {fact}, but {found}")
+        found = f"has the eigenvalue {np.linalg.eigvalsh(matrix)[0]:.6g}" if least < -rounding else "is singular"
+        raise InputError(f"{quantity.name} must be {fact}, but {which} {found}")

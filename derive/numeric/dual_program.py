@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from derive.algebra.expr import Compare
 from derive.algebra.lambdify import Output
 from derive.duality.derivation import Dual
 from derive.numeric.model import Layout, Model, flat
@@ -29,6 +30,8 @@ def _slopes(model: Model) -> list[Output]:
 def is_quadratic(model: Model) -> bool:
     """Whether the dual is a linear or quadratic program."""
     dual, _ = dual_of(model)
+    if model.has_matrices:
+        return False
     parts = [*_slopes(model), *map(at_most_zero, dual.constraints)]
     return all(is_affine(part, dual.multipliers, model.symbols) for part in parts)
 
@@ -80,7 +83,7 @@ def _bounds(model: Model, layout: Layout) -> tuple[Region, list[tuple[Output, bo
     upper = np.full(layout.size, np.inf, dtype=model.like.dtype)
     lower = -upper
     general = []
-    for output, equal in ((at_most_zero(relation), relation.sign == "=") for relation in dual.constraints):
+    for output, equal in ((at_most_zero(c), c.sign == "=") for c in dual.constraints if isinstance(c, Compare)):
         if not is_affine(output, dual.multipliers, model.symbols):
             continue
         bound = _as_bounds(model, layout, output)

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from sympy import Add, Dummy, Expr, Pow, S
 
-from derive.algebra.expr import Entry, Index, Total, free_indices
+from derive.algebra.build import whole_name
+from derive.algebra.expr import Array, Compare, Delta, Entry, Holds, Index, Total, Within, free_indices, fresh
 from derive.algebra.lambdify import Output
 from derive.algebra.quantity import Quantity
 from derive.duality.convexity import radii
-from derive.duality.functions import entropy, exponential, log_sum_exp, logarithm, logistic, norm, recognise
+from derive.duality.functions import entropy, exponential, log_det, log_sum_exp, logarithm, logistic, norm, recognise
 from derive.duality.functions.record import Applied, Function
-from derive.duality.problem import Problem
+from derive.duality.problem import Constraint, Problem
 from derive.duality.scope import Scope, Term
 
 Axes = tuple[Index, ...]
@@ -24,7 +25,10 @@ class NoCone(Exception):
 
 @dataclass(frozen=True)
 class Membership:
-    """At each value of `indices` the parts, end to end, lie in a cone. A part may have further axes of its own."""
+    """At each value of `indices` the parts, end to end, lie in a cone. A part may have further axes of its own.
+
+    In the semidefinite cone they are the blocks of a matrix, row by row.
+    """
 
     kind: str  # as `solve.conic` names it
     indices: Axes
@@ -50,14 +54,11 @@ def conic_form(standard: Problem) -> ConicForm:
     swap = {radius**2: radius for radius in squared}
     builder = _Builder(Scope(standard))
     objective = builder.flattened(standard.objective.xreplace(swap), (), degree=2)
-    own = [
-        Membership(
-            "zero" if constraint.is_equality else "nonnegative",
-            constraint.indices,
-            ((-builder.flattened(constraint.expression.xreplace(swap), constraint.indices, degree=1), ()),),
-        )
-        for constraint in standard.constraints
-    ]
+    own = [builder.membership(constraint, constraint.expression.xreplace(swap)) for constraint in standard.constraints]
+    for variable in standard.variables:
+        if variable.definite and variable.name not in builder.under_log_det:
+            entry = Entry(variable.name, *map(fresh, variable.axes))
+            builder.memberships.append(Membership("semidefinite", entry.indices[:-2], ((entry, entry.indices[-2:]),)))
     quantities, names = (*standard.quantities, *builder.quantities), tuple(radius.name for radius in squared)
     memberships = (*own, *builder.memberships)
     return ConicForm(quantities, objective, memberships, tuple(builder.forms), tuple(builder.units), names)
@@ -70,6 +71,14 @@ class _Builder:
     units: list[tuple[str, Expr]] = field(default_factory=list)
     memberships: list[Membership] = field(default_factory=list)
     forms: list[tuple[Entry, Expr]] = field(default_factory=list)
+    under_log_det: set[str] = field(default_factory=set)
+
+    def membership(self, constraint: Constraint, expression: Expr) -> Membership:
+        indices = constraint.indices
+        if isinstance(constraint.relation, Within):
+            return Membership("semidefinite", indices[:-2], ((-expression, indices[-2:]),))
+        room = -self.flattened(expression, indices, degree=1)
+        return Membership("zero" if constraint.is_equality else "nonnegative", indices, ((room, ()),))
 
     def flattened(self, expression: Expr, indices: Axes, degree: int) -> Expr:
         """The expression with a variable that bounds it in place of each term above the degree."""
@@ -86,9 +95,9 @@ class _Builder:
             parts.append(unit * bound)
         return Add(*parts, *(self._bounded(term) for term in terms if term not in kept + quadratic))
 
-    def variable(self, indices: Axes) -> Entry:
+    def variable(self, indices: Axes, symmetric: bool = False) -> Entry:
         name = f"#cone{len(self.quantities)}"
-        self.quantities.append(Quantity(name, tuple(index.size for index in indices), "variable"))
+        self.quantities.append(Quantity(name, tuple(i.size for i in indices), "variable", symmetric=symmetric))
         return Entry(name, *indices)
 
     def unit(self, like: Expr) -> Entry:
@@ -122,8 +131,8 @@ class _Builder:
         if applied is None:
             raise NoCone
         bound = self.variable(tuple(index for index in free_indices(applied.argument) if index not in applied.over))
-        if applied.function in _EPIGRAPHS:
-            _EPIGRAPHS[applied.function](self, bound, applied)
+        if epigraph := _EPIGRAPHS.get(applied.function, _p_norm if applied.function.dual_norm else None):
+            epigraph(self, bound, applied)
             return Total(term.weight * applied.factor * bound, *term.bound)
         return Total(term.weight * applied.factor * _power(self, bound, applied), *term.bound)
 
@@ -138,6 +147,27 @@ def _log_sum_exp(builder: _Builder, t: Entry, of: Applied) -> None:
     shares = builder.variable((*t.indices, *of.over))
     builder.cone("exponential", of.argument - t, S.One, shares)
     builder.cone("nonnegative", 1 - Total(shares, *of.over))
+
+
+def _log_det(builder: _Builder, t: Entry, of: Applied) -> None:
+    """U is definite and det U ≥ Π L_kk, where L is triangular and [[U, L], [Lᵀ, diag L]] ⪰ 0."""
+    (row, column), factor = of.over, builder.variable((*t.indices, *of.over), symmetric=True)
+    diagonal, logarithms = Entry(factor.name, *t.indices, row, row), builder.variable((*t.indices, row))
+    lower, upper = (Holds(Compare(row, sign, column)) * factor for sign in (">=", "<="))
+    blocks = (of.argument, lower, upper, Delta(row, column) * diagonal)
+    builder.memberships.append(Membership("semidefinite", t.indices, tuple((block, of.over) for block in blocks)))
+    builder.cone("exponential", logarithms, S.One, diagonal)
+    builder.cone("nonnegative", t + Total(logarithms, row))
+    builder.under_log_det.add(whole_name(Array(of.argument, *t.indices, *of.over)))
+
+
+def _p_norm(builder: _Builder, t: Entry, of: Applied) -> None:
+    shape = of.function.of(Dummy(), of.over)
+    if not (isinstance(shape, Pow) and shape.exp.is_Rational):
+        raise NoCone
+    shares = builder.variable((*t.indices, *of.over))
+    builder.cone("power", shares, t, of.argument, exponent=float(shape.exp))
+    builder.cone("nonnegative", t - Total(shares, *of.over))
 
 
 def _power(builder: _Builder, t: Entry, of: Applied) -> Expr:
@@ -161,4 +191,5 @@ _EPIGRAPHS: dict[Function, Callable[[_Builder, Entry, Applied], None]] = {
     norm.EUCLIDEAN: lambda builder, t, of: builder.cone("second-order", t, of.argument, over=of.over),
     logistic.LOGISTIC: _logistic,
     log_sum_exp.LOG_SUM_EXP: _log_sum_exp,
+    log_det.MINUS_LOG_DET: _log_det,
 }

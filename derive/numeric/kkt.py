@@ -1,16 +1,18 @@
 """The KKT conditions of the standard form, for Newton's method."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from sympy import Add, Expr, Pow
+from scipy import sparse
+from sympy import Add, Expr
 
-from derive.algebra.expr import Entry, Total, free_indices
+from derive.algebra.expr import Entry, OfMatrix, Total, free_indices
 from derive.algebra.quantity import Quantity
 from derive.duality.standard import lagrangian
+from derive.numeric.conic_program import packing_of
 from derive.numeric.model import Model, Point, flat
 from derive.numeric.sparse_slopes import sparse_jacobian
 from derive.numeric.structure import differentiated, is_affine, mentions
@@ -18,54 +20,97 @@ from solve import newton
 from solve.program import Progress
 
 
-def refinements(model: Model, guess: Point, progress: Progress) -> Iterator[Point]:
-    """Ever better variables and multipliers, for the caller to judge."""
-    variables, multipliers = model.variables, model.multipliers
-    start = variables.join(guess), multipliers.join(guess)
-    for position, prices in newton.refinements(_system(model), *start, progress):
-        yield variables.split(position) | multipliers.split(prices)
+def refinements(model: Model, guess: Point, held: np.ndarray, progress: Progress) -> Iterator[Point]:
+    """Ever better variables and multipliers, for the caller to judge. The entries that are `held` do not move."""
+    unknowns = _Unknowns(model, np.where(held, model.variables.join(guess), 0), held)
+    start = unknowns.moving.of(model.variables.join(guess)), unknowns.rows.of(model.multipliers.join(guess))
+    for pair in newton.refinements(_system(model, unknowns), *start, progress):
+        yield unknowns.point(*pair)
 
 
-def under_norms(model: Model) -> list[str]:
-    """The variables that may end at a kink, where an unsquared norm has no gradient."""
-    derivation = model.derivation
-    roots = [power for power in derivation.lagrangian.atoms(Pow) if not power.exp.is_Integer]
-    names = model.variables.shapes if derivation.dual and len(derivation.standard.variables) > 1 else ()
-    return [name for name in names if mentions(roots, [name])]
+@dataclass(frozen=True)
+class _Coordinates:
+    basis: Any = None  # orthonormal columns, or None for the entries themselves
+
+    def of(self, rows: Any) -> Any:
+        """Of a vector, or of each row of a sparse matrix."""
+        return rows if self.basis is None else rows @ self.basis
+
+    def of_columns(self, matrix: Any) -> Any:
+        return matrix if self.basis is None else (self.basis.T @ matrix).tocsr()
+
+    def entries(self, coordinates: np.ndarray) -> np.ndarray:
+        return coordinates if self.basis is None else self.basis @ coordinates
+
+    def bordered(self, size: int) -> "_Coordinates":
+        """The same, and further entries as they are, up to this size."""
+        if self.basis is None:
+            return self
+        return _Coordinates(sparse.block_diag([self.basis, sparse.eye_array(size - self.basis.shape[0])], "csr"))
 
 
-def held_at_zero(model: Model, name: str) -> Model:
-    """That variable's stationarity goes unchecked. A zero gap to a feasible point of the dual proves optimality."""
-    derivation, standard = model.derivation, model.derivation.standard
-    quantities = tuple(replace(q, role="data") if q.name == name else q for q in standard.quantities)
-    pinned = replace(
-        derivation,
-        standard=replace(standard, quantities=quantities),
-        gradients=tuple(gradient for gradient in derivation.gradients if gradient.entry.name != name),
-        strength=replace(derivation.strength, kind="weak"),
-    )
-    return Model(pinned, {**model.data, **model.layout([name]).zeros()})
+@dataclass(frozen=True)
+class _Unknowns:
+    """What Newton's method moves: one of each pair of mirrored entries, and none that is held."""
+
+    model: Model
+    base: np.ndarray
+    held: np.ndarray
+
+    @cached_property
+    def moving(self) -> _Coordinates:
+        if not (self.model.variables.symmetric or self.held.any()):
+            return _Coordinates()
+        basis = packing_of(self.model.variables)
+        return _Coordinates(basis[:, self.held @ basis == 0])
+
+    @cached_property
+    def rows(self) -> _Coordinates:
+        return _Coordinates(packing_of(self.model.multipliers) if self.model.multipliers.symmetric else None)
+
+    @property
+    def matrices(self) -> Iterator[slice]:
+        """The rows of each matrix inequality."""
+        multipliers = self.model.multipliers
+        for name in self.model.matrix_inequalities:
+            places = self.rows.basis.indices[multipliers.spans[name]].reshape(-1, multipliers.order(name) ** 2)
+            yield from (slice(own[0], own[-1] + 1) for own in places)
+
+    def variables(self, position: np.ndarray) -> Point:
+        return self.model.variables.split(self.base + self.moving.entries(position))
+
+    def point(self, position: np.ndarray, prices: np.ndarray) -> Point:
+        return self.variables(position) | self.model.multipliers.split(self.rows.entries(prices))
 
 
-def _system(model: Model) -> newton.Smooth:
-    variables, multipliers = model.variables, model.multipliers
+def _system(model: Model, unknowns: _Unknowns) -> newton.Smooth:
+    variables, moving, rows = model.variables, unknowns.moving, unknowns.rows
     by_name = {g.entry.name: (g.expression, g.entry.indices) for g in model.derivation.gradients}
     slopes = [by_name[name] for name in variables.shapes]
     constraints, gradient = model.compile(model.constraints), model.compile(slopes)
     jacobian, hessian = sparse_jacobian(model, model.constraints, variables), _bordered_hessian(model)
     everything = model.compile([(model.derivation.standard.objective, ()), *model.constraints, *slopes])
+    ones = model.multipliers.split(np.ones(model.multipliers.size))
 
-    def at(position: np.ndarray, prices: np.ndarray) -> Point:
-        return variables.split(position) | multipliers.split(prices)
+    def is_defined(position: np.ndarray) -> bool:
+        values = flat(everything(unknowns.variables(position) | ones), model.like)
+        values[-variables.size :][unknowns.held] = 0
+        return bool(np.isfinite(values).all())
+
+    def curvature(position: np.ndarray, prices: np.ndarray) -> Any:
+        whole = hessian(unknowns.point(position, prices))
+        wider = moving.bordered(whole.shape[0])
+        return wider.of_columns(wider.of(whole))
 
     return newton.Smooth(
-        constraints=lambda x: flat(constraints(variables.split(x)), model.like),
-        jacobian=lambda x: jacobian(variables.split(x)),
-        gradient=lambda *pair: flat(gradient(at(*pair)), model.like),
-        hessian=lambda *pair: hessian(at(*pair)),
-        defined=lambda x: bool(np.isfinite(flat(everything(at(x, np.ones(multipliers.size))), model.like)).all()),
-        equal=model.equalities,
+        constraints=lambda x: rows.of(flat(constraints(unknowns.variables(x)), model.like)),
+        jacobian=lambda x: rows.of_columns(moving.of(jacobian(unknowns.variables(x)))),
+        gradient=lambda *pair: moving.of(flat(gradient(unknowns.point(*pair)), model.like)),
+        hessian=curvature,
+        defined=is_defined,
+        equal=rows.of(model.equalities) != 0,
         is_quadratic=all(is_affine(part, variables.shapes, model.symbols) for part in (*model.constraints, *slopes)),
+        matrices=tuple(unknowns.matrices),
     )
 
 
@@ -100,7 +145,7 @@ def _with_named_sums(function: Expr, variables: tuple[str, ...]) -> tuple[Expr, 
     sums = list[tuple[Entry, Expr]]()
 
     def rewritten(node: Expr, is_argument: bool) -> Expr:
-        if isinstance(node, Entry) or not mentions([node], variables):
+        if isinstance(node, Entry | OfMatrix) or not mentions([node], variables):
             return node
         inside = is_argument if node.is_Add or node.is_Mul else not isinstance(node, Total)
         node = node.func(*(rewritten(part, inside) for part in node.args))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.algebra.expr import Inverse
+from derive.algebra.expr import Inverse, Within
 from derive.algebra.lambdify import Output, Values, inverse_key, vectorise_all
 from derive.duality.derivation import Derivation
 from derive.duality.problem import Problem
@@ -27,6 +27,7 @@ class Layout:
 
     shapes: Mapping[str, tuple[int, ...]]
     like: np.ndarray
+    symmetric: tuple[str, ...] = ()  # along their last two axes
 
     @cached_property
     def spans(self) -> dict[str, slice]:
@@ -45,6 +46,13 @@ class Layout:
 
     def zeros(self) -> Point:
         return self.split(zeros(self.size, self.like))
+
+    def order(self, name: str) -> int:
+        """That of the array's symmetric matrices, or 0."""
+        return self.shapes[name][-1] if name in self.symmetric else 0
+
+    def symmetrised(self, point: Point) -> Point:
+        return point | {name: (point[name] + point[name].swapaxes(-1, -2)) / 2 for name in self.symmetric}
 
 
 def flat(arrays: Iterable[Any], like: np.ndarray) -> np.ndarray:
@@ -86,6 +94,18 @@ class Model:
         return np.repeat(np.array(kinds, dtype=bool), np.array([self.count(c) for c in self.constraints], dtype=int))
 
     @cached_property
+    def matrix_inequalities(self) -> tuple[str, ...]:
+        """The names of their multipliers."""
+        return tuple(c.multiplier for c in self.derivation.standard.constraints if isinstance(c.relation, Within))
+
+    @cached_property
+    def has_matrices(self) -> bool:
+        """Whether it has a symmetric unknown, or a matrix inequality on either side."""
+        in_dual = self.derivation.dual.constraints if self.derivation.dual else ()
+        symmetric = self.variables.symmetric + self.multipliers.symmetric
+        return bool(symmetric) or any(isinstance(condition, Within) for condition in in_dual)
+
+    @cached_property
     def sparse(self) -> tuple[str, ...]:
         """The names of the data that are held sparse."""
         return tuple(name for name, array in self.data.items() if isinstance(array, Sparse))
@@ -95,7 +115,7 @@ class Model:
         formulas = (minimiser.expression for minimiser in self.derivation.minimisers)
         definite = any(quantity.definite == "positive" for quantity in self.symbols)
         inverted = {entry.name for formula in formulas for entry in formula.atoms(Inverse)} if definite else set()
-        return {**self.data, **{inverse_key(name): inverse(self.data[name]) for name in inverted}}
+        return {**self.data, **{inverse_key(n): inverse(self.data[n]) for n in inverted & set(self.data)}}
 
     def origin(self) -> Point:
         """Zero for the author's variables, and for those that lifting added, the terms that they stand for."""
@@ -111,7 +131,8 @@ class Model:
 
     def layout(self, names: Iterable[str]) -> Layout:
         symbols = self.derivation.standard.symbols
-        return Layout({name: tuple(self.length(axis) for axis in symbols[name].axes) for name in names}, self.like)
+        shapes = {name: tuple(self.length(axis) for axis in symbols[name].axes) for name in names}
+        return Layout(shapes, self.like, tuple(name for name in shapes if symbols[name].is_symmetric))
 
     def length(self, size: Any) -> int:
         return self.data[size] if size in self.data else int(size.name)

@@ -10,7 +10,8 @@ import numpy as np
 from derive.numeric.conic_program import conic_optima
 from derive.numeric.dual_program import dual_bounds, dual_of
 from derive.numeric.epigraphs import NoCone
-from derive.numeric.kkt import held_at_zero, refinements, under_norms
+from derive.numeric.kinks import guesses_at_kinks
+from derive.numeric.kkt import refinements
 from derive.numeric.model import Model, Point, flat
 from derive.numeric.narrowing import Narrowed, narrowed
 from derive.numeric.recovery import Recovered, Recovery
@@ -40,7 +41,7 @@ class PrimalDual:
                     # Under a logarithm a variable near zero is needed to many digits, which only its formula gives.
                     again = guess | Recovery(working).from_stationarity(guess)
                     yield from (("clarabel", verdict) for verdict in self._polished(again))
-                yield "clarabel", self._judged(self.model, self._working.widened(guess))
+                yield "clarabel", self._judged(self._working.widened(guess))
 
     def from_dual(self, rough: Point) -> Iterator[Judged]:
         model = self._working.model
@@ -64,21 +65,17 @@ class PrimalDual:
 
     def _polished(self, guess: Point) -> Iterator[Judged]:
         working = self._working
-        with suppress(np.linalg.LinAlgError):
-            for point in refinements(working.model, guess, self.progress):
-                yield self._judged(self.model, working.widened(point))
-        for name in under_norms(self.model):
-            pinned, whole = held_at_zero(working.model, name), held_at_zero(self.model, name)
-            zero = working.model.layout([name]).zeros()
+        for start, held in guesses_at_kinks(working.model, guess):
             with suppress(np.linalg.LinAlgError):
-                for point in refinements(pinned, guess | zero, self.progress):
-                    yield self._judged(whole, working.widened(point | zero))
+                for point in refinements(working.model, start, held, self.progress):
+                    yield self._judged(working.widened(point))
 
-    def _judged(self, model: Model, point: Point) -> Judged:
+    def _judged(self, point: Point) -> Judged:
+        model = self.model
         if model.derivation.dual is not None:
             layout = dual_of(model)[1]
             point = point | layout.split(self._bounds.clip(layout.join(point)))
-        point = {name: point[name] for name in (*self.model.variables.shapes, *self.model.multipliers.shapes)}
+        point = {name: point[name] for name in (*model.variables.shapes, *model.multipliers.shapes)}
         verdict, recovery = judged(model, Recovered(point)), Recovery(model)
         if verdict.residuals.small and recovery.has_scalars and recovery.is_cheap:
             found = recovery.completed(point)

@@ -54,13 +54,13 @@ class Recovery:
 
     @cached_property
     def is_possible(self) -> bool:
-        """Whether the Lagrangian is linear in all that stationarity leaves open."""
+        """Whether the Lagrangian is linear in all that stationarity leaves open, and slackness entrywise."""
         model = self.model
         slopes = [
             g.expression for g in model.derivation.gradients if g.entry.name in set(self.unknown) - set(self.squared)
         ]
         slopes += [differentiated(c, name, model.symbols)[0] for c in self.constraints for name in self.squared]
-        return not mentions(slopes, model.variables.shapes)
+        return not model.has_matrices and not mentions(slopes, model.variables.shapes)
 
     @cached_property
     def has_scalars(self) -> bool:

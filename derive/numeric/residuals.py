@@ -1,18 +1,20 @@
 """A point judged by the problem's own formulas, whichever solver gave it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sympy import Add, Expr
 
-from derive.algebra.expr import Absolute
+from derive.algebra.expr import Absolute, Compare, Within
 from derive.algebra.lambdify import Output
-from derive.numeric.dual_program import is_quadratic
+from derive.numeric.dual_program import dual_of, is_quadratic
 from derive.numeric.model import Model, Point
 from derive.numeric.recovery import Recovered
-from derive.numeric.structure import at_most_zero, magnitude, mentions
-from solve.solution import ROUNDING, TOLERANCE, Family, Residuals, Sums, judge
+from derive.numeric.structure import at_most_zero, is_affine, magnitude, mentions
+from solve.arithmetic import is_definite
+from solve.solution import ROUNDING, TOLERANCE, Family, Residuals, Sums, judge, semidefinite
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,34 @@ def _dual_constraints(model: Model) -> tuple[list[Output], list[bool]]:
     return list(map(at_most_zero, relations)), [relation.sign == "=" for relation in relations]
 
 
+def _sums(model: Model, outputs: Sequence[Output], point: Point) -> list[Sums]:
+    return [sums.mixed() if model.has_matrices else sums for sums in model.sums(outputs, point)]
+
+
+def _family(relation: Compare | Within, sums: Sums, multipliers: np.ndarray | None = None) -> Family:
+    if isinstance(relation, Within):
+        return semidefinite(sums, multipliers)
+    return Family(sums, relation.sign == "=", multipliers)
+
+
 def dual_families(model: Model, point: Point) -> list[Family]:
-    outputs, equalities = _dual_constraints(model)
-    return list(map(Family, model.sums(outputs, point), equalities))
+    relations = list(model.derivation.dual.constraints if model.derivation.dual else ())
+    relations += [cone for cone in model.derivation.kkt.dual if isinstance(cone, Within) and cone not in relations]
+    return list(map(_family, relations, _sums(model, list(map(at_most_zero, relations)), point)))
 
 
 def primal_families(model: Model, point: Point) -> list[Family]:
-    pairs = zip(model.derivation.standard.constraints, model.sums(model.constraints, point), strict=True)
-    return [Family(sums, constraint.is_equality, point[constraint.multiplier]) for constraint, sums in pairs]
+    pairs = zip(model.derivation.standard.constraints, _sums(model, model.constraints, point), strict=True)
+    return [_family(constraint.relation, sums, point[constraint.multiplier]) for constraint, sums in pairs]
+
+
+def _stationarity(model: Model, point: Point) -> list[Sums]:
+    """The gradients, or with a norm the conditions on its subgradient, which hold at its kink too."""
+    conditions = model.derivation.kkt.stationarity
+    if all(condition.sign == "=" for condition in conditions):
+        return _sums(model, _gradients(model), point)
+    families = map(_family, conditions, _sums(model, list(map(at_most_zero, conditions)), point))
+    return [Sums(family.violations, family.sums.sizes) for family in families]
 
 
 def _objective_size(model: Model, point: Point) -> np.ndarray:
@@ -64,10 +86,15 @@ def _objective_size(model: Model, point: Point) -> np.ndarray:
     # A perfect fit has the value zero, up to the rounding of the data that it fits.
     origin = model.variables.zeros() | model.multipliers.zeros()
     (of_data,) = model.evaluate([(magnitude(derivation.problem.objective), ())], origin)
-    if lifted == 0 and derivation.dual and is_quadratic(model) and not mentions(terms, model.multipliers.shapes):
+    if lifted == 0 and derivation.dual and _cannot_run_away(model) and not mentions(terms, model.multipliers.shapes):
         # Where every term of the primal is zero, the dual's terms cancel, up to their rounding.
         lifted = ROUNDING / TOLERANCE * model.evaluate([(magnitude(derivation.dual.objective), ())], point)[0]
     return lifted + (ROUNDING / TOLERANCE * of_data if np.isfinite(of_data) else 0)
+
+
+def _cannot_run_away(model: Model) -> bool:
+    dual, _ = dual_of(model)
+    return is_quadratic(model) or is_affine((dual.objective, ()), dual.multipliers, model.symbols)
 
 
 def judged(model: Model, found: Recovered) -> Judged:
@@ -78,7 +105,11 @@ def judged(model: Model, found: Recovered) -> Judged:
         (dual,) = model.evaluate([_in_own_sense(model, model.derivation.lagrangian)], point)
     families = primal_families(model, point), dual_families(model, point)
     primal_sums = Sums(primal, _objective_size(model, point))
-    residuals = judge(primal_sums, float(dual), *families, model.sums(_gradients(model), point))
+    residuals = judge(primal_sums, float(dual), *families, _stationarity(model, point))
+    if not all(
+        is_definite(point[variable.name]) for variable in model.derivation.standard.variables if variable.definite
+    ):
+        residuals = replace(residuals, primal=1.0)
     return Judged(found, float(primal), float(dual), residuals)
 
 

@@ -7,13 +7,13 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from derive.duality.computable import computable
 from derive.duality.derivation import Derivation
 from derive.duality.kernels import decision_function, kernelise
 from derive.errors import InputError
 from derive.numeric import predict
 from derive.numeric.bind import Data, Instance, Settings, bind, settable
 from derive.numeric.centring import Centred, centred
+from derive.numeric.computable import computable, on_data
 from derive.numeric.data import Table
 from derive.numeric.data.numbers import MOST_EXACT_ENTRIES
 from derive.numeric.dual_program import MOST_MATRIX_ENTRIES, fits_in_arrays
@@ -57,15 +57,14 @@ def solve_dual(
     if method not in _METHODS:
         raise InputError(f"the method must be one of {', '.join(_METHODS)}")
     derivation = computable(derivation)
-    if derivation.dual is None and derivation.strength.kind == "weak" and not _is_abstract(derivation):
-        raise InputError(
-            f"the problem is not known to be convex, and its dual has no closed form: {derivation.obstacle}"
-        )
+    _check_solvable(derivation)
     settings, own = dict(settings or {}), settable(derivation.problem)
     for_kernel = {name: settings.pop(name) for name in list(settings) if kernel and name not in own}
     instance = bind(derivation.problem, data, settings)
     try:
         with np.errstate(all="ignore"):
+            derivation = on_data(Model(derivation, {**instance.values, **instance.sizes}))
+            _check_solvable(derivation)
             job = _Job(derivation, instance, _kernelised(derivation, instance, kernel, for_kernel))
             result = job.solve(method, exact, progress or (lambda status: None))
             return replace(result, notices=data.notices) if isinstance(data, Table) else result
@@ -86,8 +85,11 @@ def _is_small(search: Search) -> bool:
     return unknowns <= _SMALL_PROBLEM and search.program.region.size <= _SMALL_DUAL
 
 
-def _is_abstract(derivation: Derivation) -> bool:
-    return any(quantity.role == "function" for quantity in derivation.problem.quantities)
+def _check_solvable(derivation: Derivation) -> None:
+    if derivation.dual is None and derivation.strength.kind == "weak":
+        raise InputError(
+            f"the problem is not known to be convex, and its dual has no closed form: {derivation.obstacle}"
+        )
 
 
 def _kernelised(derivation: Derivation, instance: Instance, spec: str | None, settings: Settings) -> Kernelised | None:
@@ -121,7 +123,7 @@ class _Job:
         data = {name: rational(numbers.exact) for name, numbers in self.instance.numbers.items()}
         for quantity in self.derivation.problem.quantities:
             if quantity.name in data and (quantity.symmetric or quantity.definite):
-                data[quantity.name] = (data[quantity.name] + data[quantity.name].T) / 2
+                data[quantity.name] = (data[quantity.name] + data[quantity.name].swapaxes(-1, -2)) / 2
         return Model(self.derivation, {**data, **self.instance.sizes}, exact=True)
 
     @cached_property
@@ -243,12 +245,17 @@ class _Job:
         if sum(array.size for array in self.instance.values.values()) > MOST_EXACT_ENTRIES:
             return None
         suspects, blank = search.suspects(), self._blank(search)
-        if witness := self._infeasibility(suspects, thorough):
+        with_cones = thorough and not self.kernelised and not search.is_quadratic
+        if with_cones:  # SMO should not wait for SciPy's sparse matrices
+            from derive.numeric.cone_witness import conic_infeasibility, conic_unboundedness
+        witness = self._infeasibility(suspects, thorough)
+        if witness := witness or (conic_infeasibility(self.plain_exact, search.progress) if with_cones else None):
             return replace(blank, status="infeasible", witness=witness, message=self._why_infeasible(witness))
         if suspects is not None:
             return None
         model = self.kernelised.at_origin(self.plain_exact) if self.kernelised else self.plain_exact
-        if model and (witness := unboundedness(model, thorough)):
+        witness = unboundedness(model, thorough) if model else None
+        if witness := witness or (conic_unboundedness(self.plain_exact, search.progress) if with_cones else None):
             message = "From the feasible point given, the objective improves without end along the direction given."
             return replace(blank, status="unbounded", witness=witness, message=message)
         return None

@@ -54,7 +54,9 @@ class Search:
 
     def methods(self, wanted: str, exact: bool) -> list[str]:
         """Those that suit the dual's structure and size, the likeliest first."""
-        if self.model.derivation.dual is None and wanted != "smo":
+        if self.model.has_matrices and wanted == "slsqp":
+            raise InputError("SLSQP takes no matrix inequality and no symmetric matrix; leave out --method")
+        if (self.model.derivation.dual is None or self.model.has_matrices) and wanted != "smo":
             return ["clarabel"]
         fits = self.is_quadratic and dual_size(self.model)[1] <= 2 and fits_in_arrays(self.model)
         fits = fits and fits_smo(self.program)

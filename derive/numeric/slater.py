@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from derive.algebra.expr import Compare, Entry
+from derive.algebra.expr import Array, Compare, Delta, Entry, Within
 from derive.algebra.quantity import Quantity
+from derive.duality.convexity import radii
 from derive.duality.dualise import dualise
 from derive.duality.problem import Constraint, Problem
+from derive.duality.scope import Scope
 from derive.numeric.model import Model, flat
 from derive.numeric.primal_dual import PrimalDual
 from derive.numeric.structure import is_affine
@@ -21,15 +23,15 @@ _LEVEL, _UNIT = Entry("#level"), Entry("#unit")
 def slater_failure(model: Model, progress: Progress) -> str:
     """A sentence that says how Slater's condition fails. It is empty unless that was shown."""
     standard = model.derivation.standard
-    if model.derivation.strength.kind != "slater" or model.derivation.assuming:
+    if model.derivation.strength.kind != "slater" or radii(Scope(standard)):
         return ""
-    curved = [output for output in model.constraints if not is_affine(output, model.variables.shapes, model.symbols)]
-    # The level is 1 where the constraints just hold, since residuals are relative and could not confirm a 0.
+    curved = [
+        output
+        for name, output in zip(model.multipliers.shapes, model.constraints, strict=True)
+        if name in model.matrix_inequalities or not is_affine(output, model.variables.shapes, model.symbols)
+    ]
     loosened = [
-        Constraint(
-            Compare(c.expression, "<=", _UNIT * (_LEVEL - 1)) if (c.expression, c.indices) in curved else c.relation
-        )
-        for c in standard.constraints
+        Constraint(_loosened(c) if (c.expression, c.indices) in curved else c.relation) for c in standard.constraints
     ]
     kept = (quantity for quantity in standard.quantities if quantity.role != "multiplier")
     quantities = (*kept, Quantity(_LEVEL.name, role="variable"), Quantity(_UNIT.name))
@@ -42,7 +44,15 @@ def slater_failure(model: Model, progress: Progress) -> str:
         miss = (level - 1) * data[_UNIT.name]
         return f"In floating point the constraints cannot all be met: one is always violated by {miss:.3g} or more."
     if level > 1 - TOLERANCE:
-        return (
-            "Slater's condition fails: no point meets the curved constraints strictly, so multipliers need not exist."
-        )
+        which = "matrix inequalities and curved constraints" if model.matrix_inequalities else "curved constraints"
+        return f"Slater's condition fails: no point meets the {which} strictly, so multipliers need not exist."
     return ""
+
+
+def _loosened(constraint: Constraint) -> Compare | Within:
+    """The level is 1 where the constraint just holds, since residuals are relative and could not confirm a 0."""
+    relation, room = constraint.relation, _UNIT * (_LEVEL - 1)
+    if isinstance(relation, Within):
+        matrix = relation.array
+        return Within(Array(matrix.body + room * Delta(*matrix.indices), *matrix.indices), relation.cone)
+    return Compare(constraint.expression, "<=", room)

@@ -7,7 +7,7 @@ import sympy
 from sympy import Basic, Expr
 
 from derive.algebra.derivative import derivative
-from derive.algebra.expr import Absolute, Compare, Delta, Entry, Holds, Total, free_indices, fresh, names_in
+from derive.algebra.expr import Absolute, Compare, Delta, Entry, Holds, Total, Within, free_indices, fresh, names_in
 from derive.algebra.lambdify import Output
 from derive.algebra.quantity import Quantity
 
@@ -17,8 +17,10 @@ _STAND_IN = Quantity("#t", role="variable")
 
 
 @lru_cache(maxsize=4096)
-def at_most_zero(relation: Compare) -> Output:
-    """What the relation says is at most zero, or zero."""
+def at_most_zero(relation: Compare | Within) -> Output:
+    """What the relation says is at most zero, or zero, or negative semidefinite along its last two axes."""
+    if isinstance(relation, Within):
+        return -relation.array.body, free_indices(relation) + relation.array.indices
     difference = relation.left - relation.right
     return -difference if relation.sign in (">=", ">") else difference, free_indices(relation)
 

@@ -74,7 +74,7 @@ def unboundedness(model: Model, thorough: bool) -> Witness | None:
     linear = model.layout(
         n for n, s in slopes.items() if not mentions(s, variables.shapes) and all(map(is_rational, s))
     )
-    if not linear.size or not all(is_rational(expression) for expression, _ in model.constraints):
+    if model.has_matrices or not linear.size or not all(is_rational(expression) for expression, _ in model.constraints):
         return None
     affine, base = _affine(model, None), zeros(variables.size, model.like)
     if thorough and variables.size * len(equal) > _MOST_ENTRIES:
@@ -127,7 +127,10 @@ def _of_variables(model: Model, point: Point) -> Point:
 
 def _affine(model: Model, among: np.ndarray | None) -> _Affine:
     variables = model.variables
-    affine = [is_rational(c[0]) and is_affine(c, variables.shapes, model.symbols) for c in model.constraints]
+    affine = [
+        name not in model.matrix_inequalities and is_rational(c[0]) and is_affine(c, variables.shapes, model.symbols)
+        for name, c in zip(model.multipliers.shapes, model.constraints, strict=True)
+    ]
     outputs = [output for output, kept in zip(model.constraints, affine, strict=True) if kept]
     rows = np.flatnonzero(np.repeat(affine, np.array([model.count(c) for c in model.constraints], dtype=int)))
     kept = np.ones(len(rows), dtype=bool) if among is None else among[rows]

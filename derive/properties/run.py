@@ -14,12 +14,12 @@ import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
-from derive.duality.computable import computable
 from derive.duality.derivation import Derivation
 from derive.duality.dualise import dualise
 from derive.duality.kernels import decision_function, kernelise
 from derive.duality.problem import Problem
 from derive.errors import InputError
+from derive.numeric.computable import computable
 from derive.numeric.data import parse_number
 from derive.numeric.kernels import make_kernel
 from derive.properties import strategies

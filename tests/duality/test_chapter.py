@@ -7,7 +7,7 @@ from derive.algebra.build import applied, conjugate, indicator
 from derive.algebra.expr import AllOf, Compare, Entry, Total
 from derive.algebra.normal import vanishes
 from derive.algebra.printing import text
-from derive.duality.computable import computable
+from derive.numeric.computable import computable
 from derive.duality.dualise import dualise
 from derive.errors import InputError
 from derive.prove import Refuted, Setting, decide, domain_of, plausible, prove, satisfiable
