@@ -28,7 +28,12 @@ def _is_plainly_read(judgement: Judgement) -> bool:
         return False
     last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
     is_near = last is not None and last.section == statement.section and statement.number - last.number < _NEAR
-    return is_fresh and is_near and outcome.slip == COSTS["far slip"] and (move.world.is_confirmed or move.source.vouched > 2)
+    return (
+        is_fresh
+        and is_near
+        and outcome.slip == COSTS["far slip"]
+        and (move.world.is_confirmed or move.source.vouched > 2)
+    )
 
 
 def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candidates: Candidates) -> Judgement:
@@ -46,10 +51,14 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
     if found is None or not found.is_proved or (found.cost or 0) > _SLIP_OF_THE_PEN:
         return judgement
     if strangers:
-        words = f"nothing introduces {plain(names.spelling(strangers[0]))}; with the suggested symbol the formula is proved"
+        words = (
+            f"nothing introduces {plain(names.spelling(strangers[0]))}; with the suggested symbol the formula is proved"
+        )
         return replace(judgement, evidence=Unread(step.statement, step.node, "unknown-symbol", words), mending=found)
     evidence = malformation(step) if isinstance(step, Claim) else Malformation("unbalanced-brackets", step.node.reason)
-    return replace(judgement, evidence=evidence, margin=MARGIN, mending=replace(found, is_sure=found.is_sure and is_unpaired))
+    return replace(
+        judgement, evidence=evidence, margin=MARGIN, mending=replace(found, is_sure=found.is_sure and is_unpaired)
+    )
 
 
 def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
@@ -58,7 +67,11 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     if outcome is None or move is None:
         return judgement
     if not isinstance(judgement.evidence, Witness | Malformation):
-        return _given_a_meaning(judgement, outcome, move, candidates) if isinstance(judgement.evidence, Unread) else judgement
+        return (
+            _given_a_meaning(judgement, outcome, move, candidates)
+            if isinstance(judgement.evidence, Unread)
+            else judgement
+        )
     is_far = outcome.is_far
     if judgement.margin + is_far * (COSTS["far slip"] - COSTS["near slip"]) < MARGIN:
         return judgement
@@ -70,7 +83,12 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         return replace(judgement, mending=found, margin=judgement.margin + saving)
     if is_far and judgement.margin >= MARGIN and not _is_plainly_read(judgement):
-        return replace(judgement, mending=found, margin=judgement.margin - COSTS["unmended"], excuse="it may have been misread, since no small edit mends it")
+        return replace(
+            judgement,
+            mending=found,
+            margin=judgement.margin - COSTS["unmended"],
+            excuse="it may have been misread, since no small edit mends it",
+        )
     return replace(judgement, mending=found)
 
 

@@ -13,7 +13,9 @@ def _of_definition(user: Judgement, definition: Definition) -> Judgement:
     step = Step(definition.statement, definition.statement.node)
     line = user.step.statement.line
     assert isinstance(user.evidence, Witness)
-    fault = Fault("definition-mismatch", lambda: f"the formula on line {line} that uses it is right only if this is changed")
+    fault = Fault(
+        "definition-mismatch", lambda: f"the formula on line {line} that uses it is right only if this is changed"
+    )
     evidence = replace(user.evidence, way=replace(user.evidence.way, fault=fault))
     return replace(user, step=step, evidence=evidence)
 
@@ -30,9 +32,15 @@ def with_origins(judgements: list[Judgement], weigh: Callable[[Judgement], Judge
         untried = [d for d in (way.definitions if way else ()) if d.statement.number not in used and not d.assumed]
         if outcome and isinstance(judgement.evidence, Witness) and outcome.definition in untried and not root:
             blamed[outcome.definition.statement.number] = weigh(_of_definition(judgement, outcome.definition))
-        at_fault = next((blamed[n] for d in (way.definitions if way else ()) if (n := d.statement.number) in blamed), None)
+        at_fault = next(
+            (blamed[n] for d in (way.definitions if way else ()) if (n := d.statement.number) in blamed), None
+        )
         judgement, root = judgement if at_fault else weigh(judgement), root or at_fault
-        if root and isinstance(root.evidence, Witness | Malformation) and isinstance(judgement.evidence, Witness | Malformation):
+        if (
+            root
+            and isinstance(root.evidence, Witness | Malformation)
+            and isinstance(judgement.evidence, Witness | Malformation)
+        ):
             judgement = replace(judgement, follows=root.follows or root, margin=root.margin, excuse=root.excuse)
         used.update(definition.statement.number for definition in untried)
         by_step[judgement.step] = judgement

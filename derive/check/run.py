@@ -62,7 +62,12 @@ def _assuming(judgement: Judgement, facts: list[Math]) -> tuple[str, ...]:
     mentioned = {name for goal, _ in way.sequents for name in names_in(goal)}
     used = (m for m in facts if any(names.keys(item) & mentioned for item in items_of(m)))
     reasons = (choice.reason for choice in way.choices)
-    found = (*way.assuming, *reasons, *(words for proof in proofs for words in proof.assuming), *(plain(m.text) for m in used))
+    found = (
+        *way.assuming,
+        *reasons,
+        *(words for proof in proofs for words in proof.assuming),
+        *(plain(m.text) for m in used),
+    )
     return tuple(dict.fromkeys(found))
 
 
@@ -111,14 +116,29 @@ def _ignoring(notes: Notes, findings: list[tuple[Math, Finding]]) -> list[Findin
 
     def kept(math: Math, finding: Finding) -> Finding:
         codes = ignored.get(id(math))
-        if codes is None or finding.verdict not in ("wrong", "warning", "unchecked") or (codes and finding.code not in codes):
+        if (
+            codes is None
+            or finding.verdict not in ("wrong", "warning", "unchecked")
+            or (codes and finding.code not in codes)
+        ):
             return finding
-        return Finding(finding.place, "given", "ignored", "set aside by a comment", finding.source, finding.read_as, lines=finding.lines, written_latex=finding.written_latex)
+        return Finding(
+            finding.place,
+            "given",
+            "ignored",
+            "set aside by a comment",
+            finding.source,
+            finding.read_as,
+            lines=finding.lines,
+            written_latex=finding.written_latex,
+        )
 
     return [kept(*pair) for pair in findings]
 
 
-def _guarded(search: Search, step: Step, work: Callable[[], Judgement], fallback: Callable[[str], Judgement]) -> Judgement:
+def _guarded(
+    search: Search, step: Step, work: Callable[[], Judgement], fallback: Callable[[str], Judgement]
+) -> Judgement:
     """One formula never costs the file."""
     try:
         judgement = work()
@@ -166,13 +186,26 @@ def check_document(document: Document, assume: Iterable[str] = (), problem: Docu
         raise search.faults[0][1]
     judgements = [j for j in judgements if not j.step.is_quiet or isinstance(j.evidence, Witness | Malformation)]
     judgements += warnings_on(search, judgements)
-    findings = _ignoring(notes, [(j.step.statement.math, _finding(j, judgements, facts)) for j in judgements if id(j.step.statement.math) in own])
-    findings += (_unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless if id(math) in own)
-    for statement in (statement for statement in notes.flow.statements if statement.is_mention and id(statement.math) in own):
+    findings = _ignoring(
+        notes,
+        [
+            (j.step.statement.math, _finding(j, judgements, facts))
+            for j in judgements
+            if id(j.step.statement.math) in own
+        ],
+    )
+    findings += (
+        _unjudged(math, (math.start, math.end), "claims nothing") for math in notes.flow.wordless if id(math) in own
+    )
+    for statement in (
+        statement for statement in notes.flow.statements if statement.is_mention and id(statement.math) in own
+    ):
         span = statement.math.source_span(*statement.node.span)
         findings.append(_unjudged(statement.math, span, "an expression, which claims nothing", unparse(statement.node)))
     findings.sort(key=lambda finding: (finding.place.cell or 0, finding.place.line, finding.place.column))
     unknown = sorted({directive.verb for _, directive in notes.flow.directives} - set(_VERBS))
     notices = [f"unknown comment `dualcheck: {verb}`: use declare, assume, primal or ignore" for verb in unknown]
-    notices += dict.fromkeys(f"line {s.line} met a fault in dualcheck: {type(e).__name__}: {e}" for s, e in search.faults)
+    notices += dict.fromkeys(
+        f"line {s.line} met a fault in dualcheck: {type(e).__name__}: {e}" for s, e in search.faults
+    )
     return FileReport(document.path, tuple(findings), notices=(*document.notices, *notices))

@@ -72,7 +72,9 @@ def verdict_of(judgement: Judgement) -> tuple[Verdict, str, str]:
     if isinstance(evidence, Trials):
         return "tested", evidence.way.code, f"not proved, but true on all {evidence.instances} instances tried"
     if isinstance(evidence, Remark):
-        kind: Verdict = "given" if isinstance(evidence, NoClaim) else "warning" if isinstance(evidence, Loose) else "unchecked"
+        kind: Verdict = (
+            "given" if isinstance(evidence, NoClaim) else "warning" if isinstance(evidence, Loose) else "unchecked"
+        )
         return kind, evidence.code, evidence.message
     code, message = (evidence.code, evidence.message) if isinstance(evidence, Malformation) else _worded(evidence)
     if judgement.margin >= MARGIN:
@@ -116,7 +118,9 @@ def _unexplained(claim: Claim, reason: str) -> Remark:
     if claim.otherwise is not None and (obstacle is None or isinstance(claim.otherwise, NoClaim)):
         return claim.otherwise
     if isinstance(obstacle, UnknownSymbol):
-        return Unread(claim.statement, claim.node, "unknown-symbol", f"{obstacle}; a definition of it would settle this")
+        return Unread(
+            claim.statement, claim.node, "unknown-symbol", f"{obstacle}; a definition of it would settle this"
+        )
     message = f"not checked: {obstacle}" if obstacle else f"neither proved nor refuted{': ' * bool(reason)}{reason}"
     return Unread(claim.statement, claim.node, "undecided", message)
 
@@ -170,9 +174,18 @@ def judged(explained: Explained) -> Judgement:
         if isinstance(evidence, Witness):
             # The search took it to hold, so the rival explanations were never tried against this slip.
             late = slip_in(evidence.way, evidence.sequent)
-            outcome = replace(outcome, status="fails", way=evidence.way, broken=evidence.sequent, kind=late.kind if late else "far slip")
+            outcome = replace(
+                outcome,
+                status="fails",
+                way=evidence.way,
+                broken=evidence.sequent,
+                kind=late.kind if late else "far slip",
+            )
             slip, excuse = outcome.slip, way_out(step)
-            evidence, rival = evidence if late else _unexplained(step, ""), min(rival, COSTS["switch"] + COSTS["unexplained"] - slip)
+            evidence, rival = (
+                evidence if late else _unexplained(step, ""),
+                min(rival, COSTS["switch"] + COSTS["unexplained"] - slip),
+            )
     elif outcome.status != "fails":
         evidence = _unexplained(step, "")
     elif outcome.way is None or outcome.broken is None:

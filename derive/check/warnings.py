@@ -22,7 +22,10 @@ def _drift(search: Search, judgement: Judgement) -> Iterator[tuple[object, Loose
         written = next(names.unmarked(name), name)
         if (key := names.key(written)) in drift:
             message = f"{plain(names.spelling(written))} is read as {plain(world.spelt[drift[key]].latex)}"
-            yield frozenset((key, world.spelt[drift[key]].latex.strip("\\"))), Loose(statement, name, "name-drift", message)
+            yield (
+                frozenset((key, world.spelt[drift[key]].latex.strip("\\"))),
+                Loose(statement, name, "name-drift", message),
+            )
 
 
 def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
@@ -43,5 +46,9 @@ def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
         for pair, warning in _drift(search, judgement):
             found.setdefault(pair, Judgement(warning, world, warning))
     flow = search.notes.flow
-    slips = (warning for statement in flow.formulas for warning in (*index_slips(search.notes, statement), *pattern_slips(statement)))
+    slips = (
+        warning
+        for statement in flow.formulas
+        for warning in (*index_slips(search.notes, statement), *pattern_slips(statement))
+    )
     return [*found.values(), *(Judgement(warning, search.candidates.nowhere, warning) for warning in slips)]

@@ -26,6 +26,8 @@ def counterexample(witness: Witness, world: World) -> Counterexample:
             values[names.key(naming.name) + place] = _as_text(value, factor)
         else:
             name = key.replace(OURS, "")
-            values[name + "'" * (key != ours and any(names.key(n.name) == name for n in world.namings))] = _as_text(value)
+            values[name + "'" * (key != ours and any(names.key(n.name) == name for n in world.namings))] = _as_text(
+                value
+            )
     places = {index.name if index.name[0].isalpha() else "component": k + 1 for index, k in point.at.items()}
     return Counterexample({**places, **point.sizes, **values}, point.left, point.right)

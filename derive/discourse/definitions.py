@@ -54,7 +54,9 @@ def defined_by(flow: Flow, statement: Statement, stance: Stance) -> Iterator[Def
     for named, defining in pairs:
         # In g(λ) = min L(x, λ) = ..., the formula is what can stand for the name.
         formulas = [s for s in node.sides[1:] if s and not unwrapped(s)[0] and not isinstance(s, tree.Derivative)]
-        formulas = [s for s in formulas if not (names.head(s) or (s, None))[1]] if is_equation(node) and not named else []
+        formulas = (
+            [s for s in formulas if not (names.head(s) or (s, None))[1]] if is_equation(node) and not named else []
+        )
         side, body = node.sides[named], formulas[0] if formulas else node.sides[defining]
         if side is None or body is None or names.number(body) is not None:
             continue
@@ -95,7 +97,9 @@ class Definitions:
 
         # A function may be defined long after its use; a plain letter defined later is a new thing.
         found = self._by_name.get(name, ())
-        fitting = (d for d in found if d.parameters or d.statement.number <= user.number or _explains(d.statement, user))
+        fitting = (
+            d for d in found if d.parameters or d.statement.number <= user.number or _explains(d.statement, user)
+        )
         return sorted(fitting, key=remoteness)
 
     def in_primal(self, name: str, arity: int, user: Statement) -> list[Definition]:

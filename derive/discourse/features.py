@@ -60,8 +60,12 @@ def _described(cue: str) -> Callable[[Words], bool]:
 
 _FEATURES: dict[str, Callable[[Words], bool]] = {
     # What the formula is called.
-    "dual": lambda words: last_said(words.run_up[-150:] if words.intro.strip() else words.run_up, "dual", "primal") == "dual",
-    "called dual": lambda words: last_said(words.intro if any(map(str.isalpha, words.intro)) else words.run_up[-60:], "dual", "primal") == "dual",
+    "dual": lambda words: (
+        last_said(words.run_up[-150:] if words.intro.strip() else words.run_up, "dual", "primal") == "dual"
+    ),
+    "called dual": lambda words: (
+        last_said(words.intro if any(map(str.isalpha, words.intro)) else words.run_up[-60:], "dual", "primal") == "dual"
+    ),
     "primal": lambda words: last_said(words.run_up[-150:], "dual", "primal") == "primal",
     "lagrangian": _in("intro", "lagrangian"),
     "decision": _in("intro", "predicts"),

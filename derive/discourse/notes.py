@@ -47,9 +47,13 @@ class Notes:
                     for item in node.below:
                         self._declare(statement.number, item)
         self.sizes.discard("")
-        sets = (s.node.sides[-1] for s in self.flow.formulas if isinstance(s.node, tree.Relation) and "in" in s.node.signs)
+        sets = (
+            s.node.sides[-1] for s in self.flow.formulas if isinstance(s.node, tree.Relation) and "in" in s.node.signs
+        )
         self._dualised = {space.letter for space in sets if isinstance(space, tree.Name) and "star" in space.marks}
-        self._dualised |= {s.letter for m in self.flow.statements if "cone" in m.features for s in names.symbols(m.node)}
+        self._dualised |= {
+            s.letter for m in self.flow.statements if "cone" in m.features for s in names.symbols(m.node)
+        }
 
     def _declare(self, number: int | None, node: tree.Node) -> None:
         for declaration in declared_by(node):

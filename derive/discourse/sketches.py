@@ -72,11 +72,18 @@ def _objective(statement: Statement) -> Sketch | None:
     if says(statement.features.words.tail, "is minimal") or says(statement.features.words.tail, "is maximal"):
         said = "minimise" if says(statement.features.words.tail, "is minimal") else "maximise"
     is_solved = len(sides) > 1 and isinstance(sides[0], Name) and not sides[0].letter[0].isupper()
-    if is_solved and last_said(statement.features.words.clause, "minimise", "maximise", "then", "ends clause") in ("then", "ends clause"):
+    if is_solved and last_said(statement.features.words.clause, "minimise", "maximise", "then", "ends clause") in (
+        "then",
+        "ends clause",
+    ):
         return None  # "minimising over x gives x = ..."
     if said in ("minimise", "maximise") and (len(sides) == 1 or names.number(sides[-1]) is None):
         return Sketch(statement, said[:3], _last_formula(sides), (), (), (), by_words=True)
-    if said != "subject to" and says(statement.features.words.tail[:40], "subject to") and names.number(sides[-1]) is None:
+    if (
+        said != "subject to"
+        and says(statement.features.words.tail[:40], "subject to")
+        and names.number(sides[-1]) is None
+    ):
         return (
             Sketch(statement, "", _last_formula(sides), (), (), (), by_words=True) if statement.math.display else None
         )

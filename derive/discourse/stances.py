@@ -58,7 +58,9 @@ def _opening(statement: Statement, previous: Mood = "plain") -> Mood | None:
     if cue == "let" and says(rest, "optimal"):
         return "concluded"  # "with maximiser"
     if cue in ("if", "let") and governs and not (statement.stands_out and rest.strip() in (",", ":")):
-        return "supposed" if cue == "if" or last_said(words.sentence_so_far, "if", "ends clause") == "if" else "stipulated"
+        return (
+            "supposed" if cue == "if" or last_said(words.sentence_so_far, "if", "ends clause") == "if" else "stipulated"
+        )
     return "concluded" if cue == "then" else None
 
 
@@ -89,7 +91,11 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
             for earlier in range(k - 1, -1, -1):
                 if _may_be_antecedent(sentence[earlier]):
                     moods[earlier] = "supposed"
-                if not earlier or sentence[earlier - 1].row != sentence[earlier].row or sentence[earlier].link in ARROWS:
+                if (
+                    not earlier
+                    or sentence[earlier - 1].row != sentence[earlier].row
+                    or sentence[earlier].link in ARROWS
+                ):
                     break
     return moods
 

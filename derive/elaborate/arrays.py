@@ -87,7 +87,14 @@ def of_matrix(ctx: Context, function: str, argument: Tensor, node: Node) -> Tens
         return argument
     array = whole(ctx, square(argument, node))
     if function == "det":
-        return Tensor((), lambda: minor(e, range(e.rows), range(e.rows)) if (e := written_out(argument)) is not None else build.determinant(array()))
+        return Tensor(
+            (),
+            lambda: (
+                minor(e, range(e.rows), range(e.rows))
+                if (e := written_out(argument)) is not None
+                else build.determinant(array())
+            ),
+        )
     diagonal = Tensor(argument.dims[:1], lambda i: argument.at(i, i))
     return diagonal if function == "diag" else over_all(ctx, diagonal, lambda entry: entry)
 
@@ -150,7 +157,9 @@ def entries(ctx: Context, node: tree.Matrix, env: Env) -> Tensor:
     if len(values) == 1:
         return values[0]
     if is_vector:
-        return listed((ctx.dim(str(len(values))),), lambda k: values[k].at(), len(node.rows) == 1 and node.span != (0, 0))
+        return listed(
+            (ctx.dim(str(len(values))),), lambda k: values[k].at(), len(node.rows) == 1 and node.span != (0, 0)
+        )
     width = len(node.rows[0])
     return listed((ctx.dim(str(len(node.rows))), ctx.dim(str(width))), lambda i, j: values[i * width + j].at())
 

@@ -50,7 +50,17 @@ def call(ctx: Context, name: Name, following: Node, env: Env) -> Tensor | None:
         return None
     if names.key(name) in env.parameters:
         return None
-    for meaning in (_head, _minimiser, indicator, _unspecified, _in_feature_space, _primed, _conjugate, _defined, _unknown):
+    for meaning in (
+        _head,
+        _minimiser,
+        indicator,
+        _unspecified,
+        _in_feature_space,
+        _primed,
+        _conjugate,
+        _defined,
+        _unknown,
+    ):
         if value := meaning(ctx, name, following.items, env):
             return value
     return None
@@ -223,7 +233,9 @@ def _defined(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor
         return None
     definitions, at = ctx.scope.definitions, ctx.statement
     find = definitions.of if ctx.variables is None else definitions.in_primal
-    for spelt, own in dict.fromkeys(((names.key(name), name), (names.whole_key(name), replace(name, below=(), above=())))):
+    for spelt, own in dict.fromkeys(
+        ((names.key(name), name), (names.whole_key(name), replace(name, below=(), above=())))
+    ):
         # f(x) in terms of w is exact everywhere; its expansion in the multipliers only where L is stationary.
         found = sorted(find(spelt, len(arguments), at), key=lambda d: not _has_weights(ctx, d))
         for remoteness, definition in enumerate(found):
@@ -290,7 +302,9 @@ def _conjugate(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tens
 
 def is_conjugate(notes: Notes, statement: Statement, name: Name) -> bool:
     """f*, for an f that is defined nearby, in a passage on conjugates."""
-    defined = notes.definitions.of(names.key(replace(name, marks=())), 1, statement)[:1] if name.marks == ("star",) else []
+    defined = (
+        notes.definitions.of(names.key(replace(name, marks=())), 1, statement)[:1] if name.marks == ("star",) else []
+    )
     is_near = any(abs(definition.statement.number - statement.number) < _NEARBY for definition in defined)
     return is_near and any("conjugate" in other.features for other in notes.flow.around(statement, _NEARBY, 1))
 
@@ -308,7 +322,10 @@ def _unknown(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor
         return None
     plain = replace(name, marks=tuple(mark for mark in name.marks if mark != "star"))
     is_undefined = not ctx.scope.definitions.named(names.key(plain), ctx.statement) and not _is_symbol(ctx, plain)
-    is_plain = not any(isinstance(part, tree.Relation | tree.Listing) or names.is_dots(part) for part in tree.walk(tree.Group(arguments)))
+    is_plain = not any(
+        isinstance(part, tree.Relation | tree.Listing) or names.is_dots(part)
+        for part in tree.walk(tree.Group(arguments))
+    )
     if ctx.variables is None and name.letter in _GENERIC[:3] and not plain.marks and is_undefined and is_plain:
         return _any_function(ctx, name, plain, arguments, env)
     return opaque(ctx, tree.Product((name, tree.Group(arguments)), ("",)), env)
@@ -320,7 +337,9 @@ def _any_function(ctx: Context, name: Name, plain: Name, arguments: Arguments, e
     opened = ctx.opened.setdefault(key, Opened(plain, tuple(ctx.dim() for _ in names.indices(name)), function=True))
     values = [whole(ctx, ctx.value(argument, env)) for argument in arguments]
     make = build.conjugate if name.marks and len(values) == 1 else build.applied
-    return at_places(ctx, Tensor(opened.dims, lambda *where: make(Entry(key, *where), *(value() for value in values))), name, env)
+    return at_places(
+        ctx, Tensor(opened.dims, lambda *where: make(Entry(key, *where), *(value() for value in values))), name, env
+    )
 
 
 def _is_factor(ctx: Context, name: Name) -> bool:
@@ -329,9 +348,15 @@ def _is_factor(ctx: Context, name: Name) -> bool:
     key = names.key(name)
     is_array = any(declared.dimensions for declared in ctx.scope.notes.declarations(key, ctx.statement, _NEARBY))
     defined = ctx.scope.definitions.named(key, ctx.statement)[:1]
-    return is_array or (name, 2) in hints(ctx.statement.node) or any(d.parameters is None for d in defined) or any(
-        sum(names.key(n) == key for n in names.symbols(node)) > sum(names.key(n) == key for n, _ in names.calls(node))
-        for node in near
+    return (
+        is_array
+        or (name, 2) in hints(ctx.statement.node)
+        or any(d.parameters is None for d in defined)
+        or any(
+            sum(names.key(n) == key for n in names.symbols(node))
+            > sum(names.key(n) == key for n, _ in names.calls(node))
+            for node in near
+        )
     )
 
 

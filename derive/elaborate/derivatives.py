@@ -39,12 +39,18 @@ def differentiated_by(ctx: Context, node: tree.Derivative) -> Node:
 def _variables(scope: Scope) -> list[Name]:
     keys = [q.name for q in scope.quantities.values() if q.role == "variable"]
     stem = Name(keys[0].partition("_")[0]) if keys else None
-    return [stem] if stem and not resolve(scope, stem) and len(members_of(scope, stem)) == len(keys) else [*map(Name, keys)]
+    return (
+        [stem]
+        if stem and not resolve(scope, stem) and len(members_of(scope, stem)) == len(keys)
+        else [*map(Name, keys)]
+    )
 
 
 def _partial(ctx: Context, body: Expr, written: Expr, node: Node) -> Expr:
     entries = written.atoms(Entry)
-    unknowns = {e for e in entries if e.name in ctx.scope.meanings} or entries  # the author's λ may be a multiple of ours
+    unknowns = {
+        e for e in entries if e.name in ctx.scope.meanings
+    } or entries  # the author's λ may be a multiple of ours
     entry = unknowns.pop() if len(unknowns) == 1 else None
     if entry is None or written.is_Add:
         raise Unlowerable("it differentiates by something that is no variable", node)
@@ -70,7 +76,9 @@ def derivative(ctx: Context, node: tree.Derivative, env: Env) -> Tensor:
         if by.rank and all(dim.length for dim in by.dims):
 
             def entry(*place: int) -> Expr:
-                return _partial(ctx, value, by.at(*(position(k + 1, d) for k, d in zip(place, by.dims, strict=True))), node)
+                return _partial(
+                    ctx, value, by.at(*(position(k + 1, d) for k, d in zip(place, by.dims, strict=True))), node
+                )
 
             return listed(by.dims, entry).at(*where[body.rank :])
         return _partial(ctx, value, by.at(*where[body.rank :]), node)
@@ -78,7 +86,9 @@ def derivative(ctx: Context, node: tree.Derivative, env: Env) -> Tensor:
     return Tensor(body.dims + by.dims, at)
 
 
-def by_prime(ctx: Context, function: Name, parameter: Name, argument: Node | None, order: int, env: Env) -> Tensor | None:
+def by_prime(
+    ctx: Context, function: Name, parameter: Name, argument: Node | None, order: int, env: Env
+) -> Tensor | None:
     """f'(a), for a function of one number."""
     variable = ctx.value(parameter, env)
     body = ctx.value(tree.Product((function, tree.Group((parameter,))), ("",)), env)

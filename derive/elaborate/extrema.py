@@ -37,8 +37,12 @@ def _quantities(ctx: Context) -> dict[str, Quantity]:
     for key, opened in ctx.opened.items():
         declared = ctx.scope.notes.declarations(key, ctx.statement, _NEAR)
         low, definite = (next(filter(None, (getattr(d, fact) for d in declared)), None) for fact in ("low", "definite"))
-        quantity = Quantity(key, tuple(dim.size for dim in opened.dims), "function" if opened.function else "data", low=low)
-        found[key] = replace(quantity, definite=definite, symmetric=True) if definite and len(quantity.axes) == 2 else quantity
+        quantity = Quantity(
+            key, tuple(dim.size for dim in opened.dims), "function" if opened.function else "data", low=low
+        )
+        found[key] = (
+            replace(quantity, definite=definite, symmetric=True) if definite and len(quantity.axes) == 2 else quantity
+        )
     return found
 
 
@@ -69,7 +73,13 @@ def extremum(ctx: Context, node: tree.Big, env: Env) -> Tensor:
     body = ctx.value(node.body, env)
     if body.rank:
         raise ShapeError(f"it optimises {body.kind}", node)
-    written = [r for r in relations_under(node) if not is_membership(r) or not all(d.dimensions is not None and not d.low for d in declared_by(r)) or not any(declared_by(r))]
+    written = [
+        r
+        for r in relations_under(node)
+        if not is_membership(r)
+        or not all(d.dimensions is not None and not d.low for d in declared_by(r))
+        or not any(declared_by(r))
+    ]
     parts = [part for relation in written for part in comparisons(ctx, relation, env)]
     sign = 1 if sense_of(node) == "min" else -1
 
@@ -124,7 +134,11 @@ def indicator(ctx: Context, name: Name, arguments: tuple[Node, ...], env: Env) -
     if name.letter not in _INDICATOR_LETTERS or len(arguments) != 1 or name.marks or len(name.below) > 1:
         return None
     is_condition = isinstance(arguments[0], tree.Relation) and not name.below
-    parts = comparisons(ctx, arguments[0], env) if is_condition else name.below and _in_set(ctx, name.below[0], arguments[0], env)
+    parts = (
+        comparisons(ctx, arguments[0], env)
+        if is_condition
+        else name.below and _in_set(ctx, name.below[0], arguments[0], env)
+    )
     if not parts:
         return None
     bigs = (part for part in tree.walk(ctx.statement.node) if isinstance(part, tree.Big))

@@ -45,7 +45,10 @@ def _is_differential(ctx: Context, node: tree.Product) -> bool:
 
     def count(product: Node) -> int:
         pairs = pairwise(product.factors) if isinstance(product, tree.Product) else ()
-        return sum(first == Name("d") and first.span[1] >= second.span[0] and isinstance(second, Name) for first, second in pairs)
+        return sum(
+            first == Name("d") and first.span[1] >= second.span[0] and isinstance(second, Name)
+            for first, second in pairs
+        )
 
     if not count(node) or resolve(ctx.scope, Name("d")):
         return False

@@ -101,7 +101,10 @@ def rank_costs(
         step = 2.0 if key in _USUALLY_NUMBERS or key in scalars else 0.5
         liked = max(least, hinted[key])
         top = max(2, liked, least + (least == 2), 3 * (least == 1 and key[0].isupper()))
-        own = {r: step * (r - liked) if r >= liked else 0.6 if r and key[0].isupper() else 2.0 for r in range(least, top + 1)}
+        own = {
+            r: step * (r - liked) if r >= liked else 0.6 if r and key[0].isupper() else 2.0
+            for r in range(least, top + 1)
+        }
         if key in declared:
             stated = _stated_ranks(declared[key], least)
             own = {r: cost / 4 if r in stated else cost + 4 for r, cost in own.items() if r in stated or not binding}

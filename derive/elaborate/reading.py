@@ -45,7 +45,9 @@ def with_definitions(scope: Scope, statement: Statement, nodes: Iterable[Node], 
     """The formulas, then the bodies of the definitions that they may use."""
     found = list(nodes)
     wanted = [name for node in found for name in names.symbols(node) if not symbols_behind(scope, name)]
-    keys = dict.fromkeys(key for n in wanted for key in (names.key(n), names.key(names.stem(n)), names.key(replace(n, marks=()))))
+    keys = dict.fromkeys(
+        key for n in wanted for key in (names.key(n), names.key(names.stem(n)), names.key(replace(n, marks=())))
+    )
     defined = [d for key in keys if key not in scope.heads for d in scope.definitions.named(key, statement)[:2]]
     bodies = [d.body for d in defined if d.statement.number != statement.number or d.parameters]
     parameters = [tree.Group(d.parameters) for d in defined if d.parameters]
@@ -79,7 +81,9 @@ def _as_entry(name: Name, families: frozenset[str]) -> Name:
     return replace(names.stem(name), below=tuple(map(Name, "ijkl"[:count])), above=())
 
 
-def read(scope: Scope, statement: Statement, nodes: Sequence[Node], job: Job[Built], work: int = _MOST_WORK) -> Read[Built]:
+def read(
+    scope: Scope, statement: Statement, nodes: Sequence[Node], job: Job[Built], work: int = _MOST_WORK
+) -> Read[Built]:
     """Raises Unlowerable. `nodes` are all that the job reads."""
     nodes = with_definitions(scope, statement, nodes)
     written = [name for node in nodes for name in names.symbols(node) if not symbols_behind(scope, name)]
@@ -97,13 +101,21 @@ def read(scope: Scope, statement: Statement, nodes: Sequence[Node], job: Job[Bui
 
 
 def _read(
-    scope: Scope, statement: Statement, nodes: Sequence[Node], written: list[Name], families: frozenset[str], job: Job[Built], work: int
+    scope: Scope,
+    statement: Statement,
+    nodes: Sequence[Node],
+    written: list[Name],
+    families: frozenset[str],
+    job: Job[Built],
+    work: int,
 ) -> Read[Built]:
     written = [_as_entry(name, families) for name in written]
     keys = set(map(names.key, written))
     declared = declared_shapes(scope.notes, statement, written)
     usual = _hints_near(scope.notes, statement.section, statement.number // 10) if keys else ()
-    costs = rank_costs([*nodes, tree.Group(tuple(written))], lambda name: names.key(name) in keys, declared, usual=usual)
+    costs = rank_costs(
+        [*nodes, tree.Group(tuple(written))], lambda name: names.key(name) in keys, declared, usual=usual
+    )
     by = (part.by for node in nodes for part in tree.walk(node) if isinstance(part, tree.Derivative) and part.by)
     protected = frozenset(key for node in by for key in names.keys(node))
 
@@ -129,7 +141,9 @@ def _read(
         if scope.samples is None:
             raise
         try:
-            ctx, build = cheapest(costs, lambda ranks: start(ranks, replace(scope, other_way_round=True)), attempt, work // 10)
+            ctx, build = cheapest(
+                costs, lambda ranks: start(ranks, replace(scope, other_way_round=True)), attempt, work // 10
+            )
         except Unlowerable:
             raise fault from None
         ctx.assume("the samples lie the other way round")

@@ -167,7 +167,9 @@ def _own(ctx: Context, name: Name, env: Env) -> Tensor | None:
 
 def _opened(ctx: Context, name: Name, env: Env) -> Tensor | None:
     is_entry = names.key(names.stem(name)) in ctx.families
-    key, places = (names.key(names.stem(name)), names.places(name)) if is_entry else (names.key(name), names.indices(name))
+    key, places = (
+        (names.key(names.stem(name)), names.places(name)) if is_entry else (names.key(name), names.indices(name))
+    )
     if key not in ctx.ranks:
         return None
     opened = ctx.opened.setdefault(key, Opened(names.stem(name) if is_entry else name, ()))
@@ -266,7 +268,11 @@ def _usual(ctx: Context, name: Name, env: Env) -> Tensor | None:
     key, count = names.key(name), len(names.indices(name))
     if key == "e" and not count:
         return ones(ctx)
-    if ((name.letter == "I" and count < 2) or (key == "delta" and count == 2)) and not name.marks and name.font != "cal":
+    if (
+        ((name.letter == "I" and count < 2) or (key == "delta" and count == 2))
+        and not name.marks
+        and name.font != "cal"
+    ):
         dim = ctx.dim()
         if count == 1 and name.letter == "I" and (stated := names.whole_key(name)[2:]) in ctx.scope.sizes:
             dim.merge(Dim(stated))
@@ -314,7 +320,9 @@ def expansion(
     saved = dict(ctx.free), dict(ctx.used), dict(ctx.extra), len(ctx.slips), len(ctx.limits), dict(ctx.opened)
     try:
         value = ctx.value(body, Env(slots, parameters, (*env.expanding, definition), env.mapped))
-        fits = ctx.free.keys() <= {*saved[0], *ctx.outer_letters} and not (arguments and ctx.extra.keys() != saved[2].keys())
+        fits = ctx.free.keys() <= {*saved[0], *ctx.outer_letters} and not (
+            arguments and ctx.extra.keys() != saved[2].keys()
+        )
     except Unlowerable as error:
         # The shape of a symbol that is still open may be at fault, and not the definition.
         if isinstance(error, ShapeError) and ctx.variables is None and ctx.opened:
@@ -322,7 +330,9 @@ def expansion(
         if type(error) is Unlowerable and not env.expanding and not arguments:
             ctx.scope.unreadable.add(definition)
         fits = False
-    telling = [slip for slip in ctx.slips[saved[3] :] if slip.kind == "spread" or not arguments or ctx.variables is None]
+    telling = [
+        slip for slip in ctx.slips[saved[3] :] if slip.kind == "spread" or not arguments or ctx.variables is None
+    ]
     ctx.slips[saved[3] :] = telling if fits else []
     if not fits:
         ctx.free, ctx.used, ctx.extra = saved[:3]
@@ -339,7 +349,12 @@ def expansion(
 
     whole = Tensor((*(slot.dim for slot in own), *value.dims), at, value.row and not own)
     labels = [q.name for q in ctx.scope.quantities.values() if q.signs and len(q.axes) == 1]
-    if labels and len(own) == 2 and not value.rank and own[0].dim.name == own[1].dim.name == ctx.scope.quantities[labels[0]].axes[0].name:
+    if (
+        labels
+        and len(own) == 2
+        and not value.rank
+        and own[0].dim.name == own[1].dim.name == ctx.scope.quantities[labels[0]].axes[0].name
+    ):
         inside = Env(expanding=(definition,))  # a matrix of pairs of samples often lacks their labels
         whole = ctx.knob(whole, inside, lambda i, j: at(i, j) * Entry(labels[0], i) * Entry(labels[0], j))
     side_by_side = matrix is not None and len(matrix.rows) == 1 and value.rank == 1 and len(own) == 1

@@ -67,7 +67,10 @@ class Unfolding:
         name = index.size.name
         if name not in self._fixed:
             return [index]
-        return [*range(1, self._fixed[name] + 1), *([] if name in self._whole else [Index(index.name, self._rest(name))])]
+        return [
+            *range(1, self._fixed[name] + 1),
+            *([] if name in self._whole else [Index(index.name, self._rest(name))]),
+        ]
 
     def _rest(self, name: str) -> Symbol:
         return size(f"{name}-{self._fixed[name]}")
@@ -102,7 +105,10 @@ class Unfolding:
         return {q.name for q in self._known.values() if any(axis.name in self._fixed for axis in q.axes)}
 
     def _binder(self, node: Basic, at: Mapping[Index, Place]) -> Basic:
-        cases = [(inner, [p for i in bound_by(node) if isinstance(p := inner[i], Index)]) for inner in self._over(bound_by(node), at)]
+        cases = [
+            (inner, [p for i in bound_by(node) if isinstance(p := inner[i], Index)])
+            for inner in self._over(bound_by(node), at)
+        ]
         if isinstance(node, Total):
             terms = ((self._visit(node.body, inner), running) for inner, running in cases)
             return Add(*(Total(term, *running) for term, running in terms if term != 0))
@@ -126,11 +132,22 @@ class Unfolding:
             marks.pop()
         running = [place for place in places if isinstance(place, Index)]
         name = "_".join([node.name, *marks]) if len(running) < len(places) else f"{node.name}_rest"
-        spelt = f"{{{old.latex or node.name}}}" + (f"_{{{','.join(m for m in marks if m != '*')}}}" if len(running) < len(places) else "")
+        spelt = f"{{{old.latex or node.name}}}" + (
+            f"_{{{','.join(m for m in marks if m != '*')}}}" if len(running) < len(places) else ""
+        )
         shown = sum(isinstance(place, Index) for place in places[: old.shown])
         axes = tuple(index.size for index in running)
         self.quantities.setdefault(
-            name, replace(old, name=name, axes=axes, latex=spelt, shown=shown, definite="", symmetric=old.symmetric and len(axes) == 2)
+            name,
+            replace(
+                old,
+                name=name,
+                axes=axes,
+                latex=spelt,
+                shown=shown,
+                definite="",
+                symmetric=old.symmetric and len(axes) == 2,
+            ),
         )
         return Entry(name, *running)
 

@@ -61,14 +61,18 @@ def membership(name: Name, space: Node) -> Declaration | None:
         space = space.base
     declared = Declaration(name, dimensions)
     if _are_signs(space):
-        return replace(declared, signs=True, discrete=True, dimensions=dimensions if dimensions or names.indices(name) else None)
+        return replace(
+            declared, signs=True, discrete=True, dimensions=dimensions if dimensions or names.indices(name) else None
+        )
     if isinstance(space, tree.Group) and len(space.items) == 2 and space.brackets != "{}":
         low, high = map(names.number, space.items)
         low = None if low is None else Bound(low, space.brackets[0] == "(")
         high = None if high is None else Bound(high, space.brackets[1] == ")")
         return replace(declared, low=low, high=high, dimensions=dimensions or None)
     if isinstance(space, tree.Group) and {names.number(item) for item in space.items} == {0, 1}:
-        return replace(declared, low=Bound(Fraction(0)), high=Bound(Fraction(1)), discrete=True, dimensions=dimensions or None)
+        return replace(
+            declared, low=Bound(Fraction(0)), high=Bound(Fraction(1)), discrete=True, dimensions=dimensions or None
+        )
     if not isinstance(space, Name):
         return None
     pluses = space.marks.count("plus")

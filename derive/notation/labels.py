@@ -56,7 +56,9 @@ def with_labels(node: Node, usage: Usage) -> Node:
             return False
         if (name.letter, script.letter) in usage.iterates:
             return True
-        return script.letter not in usage.running and (script.letter in usage.plain or name.letter not in usage.families)
+        return script.letter not in usage.running and (
+            script.letter in usage.plain or name.letter not in usage.families
+        )
 
     def change(part: Node) -> Node:
         if not isinstance(part, Name):
@@ -69,4 +71,8 @@ def with_labels(node: Node, usage: Usage) -> Node:
         return replace(part, below=below + script, above=above)
 
     parts = (part for part in tree.walk(node) if isinstance(part, Name))
-    return names.rebuilt(node, change) if usage.doubled or any(is_label(p, s) for p in parts for s in p.below + p.above) else node
+    return (
+        names.rebuilt(node, change)
+        if usage.doubled or any(is_label(p, s) for p in parts for s in p.below + p.above)
+        else node
+    )

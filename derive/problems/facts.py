@@ -37,7 +37,9 @@ def _said_of(name: str, notes: Notes, at: Statement) -> str:
 def is_open_to_assumption(name: str, notes: Notes, at: Statement) -> bool:
     """Whether the notes leave unsaid if the matrix is symmetric and definite."""
     near = (other.node for other in notes.mentions(name, at, _NEAR))
-    is_negative = any(isinstance(n, tree.Relation) and ("prec" in n.signs or (n.curly and "<=" in n.signs)) for n in near)
+    is_negative = any(
+        isinstance(n, tree.Relation) and ("prec" in n.signs or (n.curly and "<=" in n.signs)) for n in near
+    )
     return not is_negative and _said_of(name, notes, at) != "unsymmetric"
 
 

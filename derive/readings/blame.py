@@ -93,7 +93,9 @@ def blamed(world: World, outcome: Outcome, mistakes: Sequence[Outcome]) -> Outco
     if outcome.status != "fails" or not mistakes:
         return outcome
     latest = mistakes[-_REMEMBERED:]
-    origin = next((earlier for earlier in latest if _inherits(world, outcome, earlier)), None) or _rested_on(outcome, latest)
+    origin = next((earlier for earlier in latest if _inherits(world, outcome, earlier)), None) or _rested_on(
+        outcome, latest
+    )
     if origin:
         return replace(outcome, follows=origin.follows or origin)
     return outcome

@@ -101,7 +101,9 @@ class Candidates:
 
     def in_world(self, world: World, unit: Unit) -> Reading:
         """With no new problem and no new convention."""
-        return self._remembered(("in", world, unit), lambda: Reading(world, steps_in(self.case(world, unit.first), unit)))
+        return self._remembered(
+            ("in", world, unit), lambda: Reading(world, steps_in(self.case(world, unit.first), unit))
+        )
 
     def speaks_of(self, world: World, unit: Unit) -> bool:
         """Whether a would-be problem is only one of this world's values, such as min_w L(w, α)."""
@@ -109,7 +111,10 @@ class Candidates:
             return False
         case = self.case(world, unit.first)
         sides = [side_of(case, side) for side in sides_of(unit.first.node)]
-        has_value = any(s.kind in ("lagrangian", "dual", "supremum") and (not s.is_formula or not unit.sketch.constraints) for s in sides)
+        has_value = any(
+            s.kind in ("lagrangian", "dual", "supremum") and (not s.is_formula or not unit.sketch.constraints)
+            for s in sides
+        )
         solved = sides_of(unit.first.node)[0] if unit.sketch.by_words else None
         return has_value or is_dual(case, unit.sketch) or (isinstance(solved, Name) and bool(case.known_in(solved)))
 
@@ -156,7 +161,12 @@ class Candidates:
             case = self.case(self.interned(found), unit.first)
             used = case.known_in(written.body)
             unused = [
-                Loose(unit.first, name, "unused-multiplier", f"the multiplier {names.spelling(name)} is declared and never used".replace("\\", ""))
+                Loose(
+                    unit.first,
+                    name,
+                    "unused-multiplier",
+                    f"the multiplier {names.spelling(name)} is declared and never used".replace("\\", ""),
+                )
                 for name in written.arguments
                 if case.known_in(name) & found.named - used
             ]
@@ -174,7 +184,11 @@ class Candidates:
             world = implied_world(self.notes, unit.first, written) if written and not unit.sketch else None
             found = adopted(self.case(world, unit.first), written) if world and written else None
             words = "no primal problem is stated for it, so the formulas after it are held to this Lagrangian"
-            return Reading(self.interned(found), (Unread(unit.first, unit.first.node, "no-problem", words),)) if found else None
+            return (
+                Reading(self.interned(found), (Unread(unit.first, unit.first.node, "no-problem", words),))
+                if found
+                else None
+            )
 
         return self._remembered(("implied", unit), compute)
 
@@ -183,22 +197,49 @@ class Candidates:
         case, sketch = self.case(world, unit.first), unit.sketch
         statements = list(unit.statements)
         if sketch is None:
-            statements += [s for s in self.notes.flow.after(unit.first, 5) if s.math is unit.first.math or s.sentence == unit.first.sentence]
+            statements += [
+                s
+                for s in self.notes.flow.after(unit.first, 5)
+                if s.math is unit.first.math or s.sentence == unit.first.sentence
+            ]
         strangers = {names.key(n): n for s in reversed(statements) for n in self.case(world, s).strangers_in(s.node)}
         head = names.head(unwrapped(sides_of(unit.first.node)[0])[1])
         listed = sketch.variables if sketch and sketch.variables else head[1] or () if head else ()
         listed = tuple(name for name in listed if not case.known_in(name))
         stems = {names.key(names.stem(name)) for name in listed}
         if listed:
-            chosen = [n for n in strangers.values() if names.key(n) in stems or names.key(names.stem(n)) in stems or names.key(replace(n, marks=())) in stems]
-            chosen = [n for n in chosen if names.stem(n) is not n or not any(names.stem(o) is not o and o.letter == n.letter for o in chosen)]
-            extra = [n for n in strangers.values() if n not in chosen and sketch and self._is_constrained(n, sketch) and not self._is_defined(case, n)]
+            chosen = [
+                n
+                for n in strangers.values()
+                if names.key(n) in stems
+                or names.key(names.stem(n)) in stems
+                or names.key(replace(n, marks=())) in stems
+            ]
+            chosen = [
+                n
+                for n in chosen
+                if names.stem(n) is not n or not any(names.stem(o) is not o and o.letter == n.letter for o in chosen)
+            ]
+            extra = [
+                n
+                for n in strangers.values()
+                if n not in chosen and sketch and self._is_constrained(n, sketch) and not self._is_defined(case, n)
+            ]
             return statements, (chosen or list(listed)) + extra
         is_free = bool(sketch) or "result" in unit.first.features
         plain = {names.key(p): p for n in strangers.values() if (p := self._without_star(n, strangers))}
         own = {names.key(self._without_star(n, strangers)) for n in case.strangers_in(unit.first.node)}
-        chosen = [n for n in plain.values() if (is_free or could_be_multiplier(n) or n.letter in "yus") and (sketch and names.stem(n) is not n or not self._is_defined(case, n))]
-        chosen = [n for n in chosen if not any(other is not n and names.stem(other) == replace(n, font=other.font) for other in chosen)]
+        chosen = [
+            n
+            for n in plain.values()
+            if (is_free or could_be_multiplier(n) or n.letter in "yus")
+            and ((sketch and names.stem(n) is not n) or not self._is_defined(case, n))
+        ]
+        chosen = [
+            n
+            for n in chosen
+            if not any(other is not n and names.stem(other) == replace(n, font=other.font) for other in chosen)
+        ]
         return statements, chosen if sketch or own & set(map(names.key, chosen)) else []
 
     @staticmethod
@@ -208,23 +249,38 @@ class Candidates:
 
     @staticmethod
     def _is_constrained(name: Name, sketch: Sketch) -> bool:
-        return name.letter not in ("C", "c", "I", "e") and any(names.key(name) in names.keys(s.node) for s in sketch.constraints)
+        return name.letter not in ("C", "c", "I", "e") and any(
+            names.key(name) in names.keys(s.node) for s in sketch.constraints
+        )
 
     def _is_defined(self, case: Case, name: Name) -> bool:
         found = case.notes.definitions.named(names.key(name), case.statement)[:1]
-        is_near = any(d.statement is not case.statement and d.statement.section == case.statement.section for d in found)
-        is_usual = name.letter in ("I", "e", "K", "Q", "C", "Y", "X", "N", "n", "m", "L", "p", "d") or name.font == "text"
-        return is_usual or (is_near and not could_be_multiplier(name)) or any(d.statement is case.statement for d in found) and not could_be_multiplier(name)
+        is_near = any(
+            d.statement is not case.statement and d.statement.section == case.statement.section for d in found
+        )
+        is_usual = (
+            name.letter in ("I", "e", "K", "Q", "C", "Y", "X", "N", "n", "m", "L", "p", "d") or name.font == "text"
+        )
+        return (
+            is_usual
+            or (is_near and not could_be_multiplier(name))
+            or (any(d.statement is case.statement for d in found)
+            and not could_be_multiplier(name))
+        )
 
     def as_guessed(self, world: World, unit: Unit, slack: int) -> Reading | None:
         """Under the names for the multipliers that suit the formula and its neighbours best. It may hold `slack` strangers more."""
 
         def compute() -> Reading | None:
             statements, unknown = self.unknowns(world, unit)
-            if not unknown or not world.multipliers - world.named or world.letter and not unit.sketch:
+            if not unknown or not world.multipliers - world.named or (world.letter and not unit.sketch):
                 return None
             case = self.case(world, unit.first)
-            if not unit.sketch and not case.reached_by(unit.first.node) and not names.head(sides_of(unit.first.node)[0]):
+            if (
+                not unit.sketch
+                and not case.reached_by(unit.first.node)
+                and not names.head(sides_of(unit.first.node)[0])
+            ):
                 return None
             named = {names.key(names.stem(name)) for name in unknown}
             if len({names.key(names.stem(name)) for name in case.undefined_in(unit.first.node)} - named) > slack:
@@ -232,7 +288,11 @@ class Candidates:
             best: tuple[float, World] | None = None
             idle = 0  # guesses under which nothing could be told
             scaled = unit.sketch is not None or bool((names.head(sides_of(unit.first.node)[0]) or (0, 0))[1])
-            for _, guess in zip(range(_MOST_GUESSES if scaled else _MOST_GUESSES // 3), guesses(replace(case, is_brief=True), statements, unknown, scaled), strict=False):
+            for _, guess in zip(
+                range(_MOST_GUESSES if scaled else _MOST_GUESSES // 3),
+                guesses(replace(case, is_brief=True), statements, unknown, scaled),
+                strict=False,
+            ):
                 guess = self.interned(guess)
                 units = [unit] if unit.sketch else [unit, *(Unit((other,)) for other in statements[1:])]
                 brief = Case(guess, unit.first, case.notes, is_brief=True)

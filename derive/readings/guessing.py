@@ -62,7 +62,9 @@ def _value_job(node: Node, unknown: Sequence[Name]) -> Job[None]:
 def _fits(shape: tuple[str, ...] | None, quantity: Quantity, name: Name) -> bool:
     if shape is None:
         return len(names.indices(name)) <= len(quantity.axes)
-    return len(shape) == len(quantity.axes) and all(own in ("", axis.name) for own, axis in zip(shape, quantity.axes, strict=True))
+    return len(shape) == len(quantity.axes) and all(
+        own in ("", axis.name) for own, axis in zip(shape, quantity.axes, strict=True)
+    )
 
 
 def _said_to_belong(case: Case, name: Name) -> str | None:
@@ -81,9 +83,14 @@ def _targets(world: World) -> list[Quantity]:
     dual, scope = world.derivation.dual, Scope(world.problem)
     is_lifted = len(world.problem.constraints) > world.stated.own
     kept = set(dual.multipliers) if dual and is_lifted else set()
-    is_bound = {c.multiplier: isinstance(c.relation, Compare) and bool(scope.signed_by(c)) for c in world.problem.constraints}
+    is_bound = {
+        c.multiplier: isinstance(c.relation, Compare) and bool(scope.signed_by(c)) for c in world.problem.constraints
+    }
     free = [c.multiplier for c in world.problem.constraints if c.multiplier not in world.named]
-    return [world.quantities[name] for name in sorted(free, key=lambda name: (bool(kept) and name not in kept, is_bound[name]))]
+    return [
+        world.quantities[name]
+        for name in sorted(free, key=lambda name: (bool(kept) and name not in kept, is_bound[name]))
+    ]
 
 
 def _scales(world: World, quantity: Quantity) -> Iterator[Expr]:
@@ -99,7 +106,11 @@ def guesses(case: Case, statements: Sequence[Statement], unknown: Sequence[Name]
     world = case.world
     stems = list(dict.fromkeys(map(names.stem, unknown)))
     if all(names.stem(name) is not name for name in unknown):
-        is_one_array = len(stems) == 1 and all(quantity.axes for quantity in _targets(world)) and not any(name in unknown for s in statements for name, axes in hints(s.node) if axes)
+        is_one_array = (
+            len(stems) == 1
+            and all(quantity.axes for quantity in _targets(world))
+            and not any(name in unknown for s in statements for name, axes in hints(s.node) if axes)
+        )
         unknown = [replace(stems[0], below=(Name("i"),))] if is_one_array else sorted(unknown, key=names.key)
     shapes = _shapes(case, [statement.node for statement in statements], unknown)
     targets, equalities = _targets(world), {c.multiplier for c in world.problem.constraints if c.is_equality}
@@ -111,22 +122,40 @@ def guesses(case: Case, statements: Sequence[Statement], unknown: Sequence[Name]
         is_free = pinned[key] == quantity.name if pinned[key] else quantity.name not in pinned.values()
         return is_free and _fits(shapes.get(key), quantity, name)
 
-    spare = [world.quantities[key] for key in sorted(world.variables)] * (len(unknown) > len(targets) or not all(any(allows(n, q) for q in targets) for n in unknown))
+    spare = [world.quantities[key] for key in sorted(world.variables)] * (
+        len(unknown) > len(targets) or not all(any(allows(n, q) for q in targets) for n in unknown)
+    )
     orders = (o for o in islice(permutations([*targets, *spare], len(unknown)), 2000) if all(map(allows, unknown, o)))
     plain: list[tuple[Naming, ...]] = []
     for order in islice(orders, _MOST_ASSIGNMENTS):
         signed = [k for k, q in enumerate(order) if q.name in equalities or q.name in world.variables]
-        fixed = [-1 if q.name not in equalities and is_declared_negative(case, n) else 1 for n, q in zip(unknown, order, strict=True)]
-        flips = product((1, -1), repeat=len(signed)) if len(signed) <= _MOST_SIGNED else ((1,) * len(signed), (-1,) * len(signed))
-        patterns = [[dict(zip(signed, flip, strict=True)).get(k, sign) for k, sign in enumerate(fixed)] for flip in flips]
+        fixed = [
+            -1 if q.name not in equalities and is_declared_negative(case, n) else 1
+            for n, q in zip(unknown, order, strict=True)
+        ]
+        flips = (
+            product((1, -1), repeat=len(signed))
+            if len(signed) <= _MOST_SIGNED
+            else ((1,) * len(signed), (-1,) * len(signed))
+        )
+        patterns = [
+            [dict(zip(signed, flip, strict=True)).get(k, sign) for k, sign in enumerate(fixed)] for flip in flips
+        ]
         for pattern in patterns:
             plain.append(tuple(Naming(n, q.name, Integer(s)) for n, q, s in zip(unknown, order, pattern, strict=True)))
             yield _with(world, plain[-1], "the multipliers are matched to the constraints by what fits")
     for namings in plain[:2] if scaled and len(unknown) <= 2 else ():
         for factor in _scales(world, world.quantities[namings[0].ours]):
             is_absorbed = factor.has(Entry) and bool(factor.atoms(Entry).pop().indices)
-            if all(world.quantities[n.ours].axes == world.quantities[namings[0].ours].axes for n in namings) and (not is_absorbed or namings[0].ours in lifted | equalities):
-                yield _with(world, tuple(n._replace(factor=n.factor * factor) for n in namings), "the multipliers are rescaled", "rescaled")
+            if all(world.quantities[n.ours].axes == world.quantities[namings[0].ours].axes for n in namings) and (
+                not is_absorbed or namings[0].ours in lifted | equalities
+            ):
+                yield _with(
+                    world,
+                    tuple(n._replace(factor=n.factor * factor) for n in namings),
+                    "the multipliers are rescaled",
+                    "rescaled",
+                )
 
 
 def _with(world: World, namings: tuple[Naming, ...], reason: str, kind: str = "usual") -> World:

@@ -57,7 +57,9 @@ def as_lagrangian(case: Case) -> Written | None:
     bound = tuple(name for wrappers, _ in cores for big in wrappers for name in variables_under(big.below))
     is_saddle = any(len(wrappers) > 1 for wrappers, _ in cores)
     is_called_so = "lagrangian" in statement.features or is_saddle or bool(head and is_lagrangian_letter(head[0]))
-    if not (is_called_so or (head and head[1])) or (head and names.indices(head[0]) and not head[1] and not is_lagrangian_letter(head[0])):
+    if not (is_called_so or (head and head[1])) or (
+        head and names.indices(head[0]) and not head[1] and not is_lagrangian_letter(head[0])
+    ):
         return None
     letter = names.whole_key(head[0]) if head else "L"
     return Written(bodies[-1 if is_defined else 0], letter, (head[1] or () if head else ()) or bound, is_called_so)
@@ -72,7 +74,10 @@ def candidates_in(case: Case, written: Written) -> list[Name]:
 
     def is_defined(name: Name) -> bool:
         defined = case.notes.definitions.named(names.key(name), case.statement)[:1]
-        is_near = any(d.statement is not case.statement and abs(d.statement.sentence - case.statement.sentence) < 8 for d in defined)
+        is_near = any(
+            d.statement is not case.statement and abs(d.statement.sentence - case.statement.sentence) < 8
+            for d in defined
+        )
         is_usual = name.letter in ("I", "e", "K", "Y", "X", "Phi", "phi", "varphi") or name.font == "text"
         is_listed = names.key(names.stem(name)) in listed
         has_parameters = any(d.parameters for d in defined)
@@ -106,9 +111,17 @@ def _match(world: World, coefficient: Expr, constraint: Constraint, negative: bo
     first, either_sign = next(iter(theirs)), constraint.is_equality
     for term, number in mine.items():
         scale = number * term / (theirs[first] * first)
-        is_constant = not free_indices(scale) and not scale.has(Total) and names_in(scale) <= symbols.keys() - world.variables
+        is_constant = (
+            not free_indices(scale) and not scale.has(Total) and names_in(scale) <= symbols.keys() - world.variables
+        )
         is_allowed = either_sign or (scale.as_coeff_Mul()[0] > 0) != negative
-        if scale != 0 and is_constant and is_allowed and not world.has_variables(scale) and vanishes(coefficient - scale * wanted, symbols):
+        if (
+            scale != 0
+            and is_constant
+            and is_allowed
+            and not world.has_variables(scale)
+            and vanishes(coefficient - scale * wanted, symbols)
+        ):
             return 1.0, scale
     shared = mine.keys() & theirs.keys()
     agreement = sum(1 if mine[term] * theirs[term] > 0 else -1 for term in shared)
@@ -133,7 +146,11 @@ def _assigned(case: Case, found: Grounded[Expr], written: Expr, unknown: list[Na
             for indices in fitting:
                 coefficient = derivative(written, Entry(key, *indices), found.quantities)
                 matches = [_match(world, coefficient, constraint, False)]
-                matches += [m for m in [_match(world, coefficient, constraint, True)] if m[0] == 1] if is_declared_negative(case, name) else []
+                matches += (
+                    [m for m in [_match(world, coefficient, constraint, True)] if m[0] == 1]
+                    if is_declared_negative(case, name)
+                    else []
+                )
                 likeness, scale = max(matches, key=lambda pair: pair[0])
                 naming = Naming(name, constraint.multiplier, 1 / scale, indices != constraint.indices)
                 options.append((likeness, -abs(k - order), naming))
@@ -152,22 +169,36 @@ def _objectives(world: World, mine: Expr, quantities: Quantities) -> Iterator[tu
         is_constant = not ratio.has(Total) and not world.has_variables(ratio) and names_in(ratio) <= symbols.keys()
         is_telling = theirs.is_Add or (ratio * theirs).as_coeff_Mul()[0] == S.Half
         if ratio != 1 and is_constant and is_telling and is_positive(ratio, symbols):
-            yield Add(*(ratio * term for term in Add.make_args(theirs))), "the objective is rescaled as in the Lagrangian"
+            yield (
+                Add(*(ratio * term for term in Add.make_args(theirs))),
+                "the objective is rescaled as in the Lagrangian",
+            )
     if mine.has(log) and not theirs.has(log) and world.stated.sign < 0:
-        yield mine if plausible(Compare(mine, "=", -log(-theirs)), Setting(tuple(quantities.values()))) else theirs, "the objective is replaced by its logarithm"
+        yield (
+            mine if plausible(Compare(mine, "=", -log(-theirs)), Setting(tuple(quantities.values()))) else theirs,
+            "the objective is replaced by its logarithm",
+        )
 
 
 def _penalised(world: World, mine: Expr, quantities: Quantities) -> World | None:
     """The augmented Lagrangian adds a multiple of the squared equalities, which changes no solution."""
     squares = Add(*(Total(c.expression**2, *c.indices) for c in world.constraints if c.is_equality))
-    weights = [q for key, q in quantities.items() if key in names_in(mine) and key not in world.quantities and not q.axes]
+    weights = [
+        q for key, q in quantities.items() if key in names_in(mine) and key not in world.quantities and not q.axes
+    ]
     for weight in weights if len(weights) == 1 and squares != 0 else ():
         for factor in (Entry(weight.name) / 2, Entry(weight.name), 1 / (2 * Entry(weight.name))):
             if vanishes(mine - world.stated.objective - factor * squares, quantities):
                 primal = world.stated.primal
-                problem = replace(primal.problem, quantities=(*primal.problem.quantities, replace(weight, low=Bound(Fraction(0), strict=True))))
+                problem = replace(
+                    primal.problem,
+                    quantities=(*primal.problem.quantities, replace(weight, low=Bound(Fraction(0), strict=True))),
+                )
                 choice = Choice("usual", "the objective is augmented by the squared equalities")
-                return World(world.notes, posed(replace(primal, problem=problem), world.stated.objective + factor * squares, (choice,)))
+                return World(
+                    world.notes,
+                    posed(replace(primal, problem=problem), world.stated.objective + factor * squares, (choice,)),
+                )
     return None
 
 
@@ -211,7 +242,10 @@ def adopted(case: Case, written: Written) -> World | None:
         return None
     try:
         found = read_with(case, written.body, unknown)
-        if any(derivative(derivative(found.built, e, found.quantities), e, found.quantities) != 0 for e in _unlisted(found, written, unknown)):
+        if any(
+            derivative(derivative(found.built, e, found.quantities), e, found.quantities) != 0
+            for e in _unlisted(found, written, unknown)
+        ):
             return None  # such a stranger is a variable of some other problem
         part, linear = found.built, [n for _, n in _assigned(case, found, world.sign * found.built, unknown)]
         for naming in linear:
@@ -228,7 +262,11 @@ def adopted(case: Case, written: Written) -> World | None:
     listed = [n for n in listed if all(names.key(n) != names.key(names.stem(u)) or names.stem(u) is u for u in unknown)]
     places = {names.key(name): k for k, name in enumerate(listed)}
     spare = {names.key(n): n for n in (*listed, *unknown) if all(names.key(n) != names.key(m.name) for m in namings)}
-    spare = {k: n for k, n in spare.items() if not case.known_in(n) and k not in world.quantities and (k in places or could_be_multiplier(n))}
+    spare = {
+        k: n
+        for k, n in spare.items()
+        if not case.known_in(n) and k not in world.quantities and (k in places or could_be_multiplier(n))
+    }
     left_out = [c.multiplier for c in world.constraints if all(c.multiplier != naming.ours for naming in namings)]
     namings += map(Naming, sorted(spare.values(), key=lambda n: places.get(names.key(n), len(places))), left_out)
     omitted = frozenset(left_out[len(spare) :])
@@ -236,7 +274,9 @@ def adopted(case: Case, written: Written) -> World | None:
         return None
     choices = (Choice("usual", "the constraints left out of the Lagrangian are kept as its domain"),) * bool(omitted)
     is_exact = likeness == 1 and len(chosen) == len(namings)
-    world = replace(world, namings=tuple(namings), letter=written.letter, omitted=omitted, choices=choices, is_confirmed=is_exact)
+    world = replace(
+        world, namings=tuple(namings), letter=written.letter, omitted=omitted, choices=choices, is_confirmed=is_exact
+    )
     known = Case(world, case.statement, case.notes)
     return replace(world, arguments=tuple(min(known.known_in(name), default="") for name in written.arguments))
 

@@ -68,7 +68,9 @@ class Explained:
 
     outcome: Outcome
     move: Move
-    rival: tuple[float, str]  # by how much the best explanation that finds no slip in this formula loses, and what it is
+    rival: tuple[
+        float, str
+    ]  # by how much the best explanation that finds no slip in this formula loses, and what it is
 
 
 class Search:
@@ -79,7 +81,9 @@ class Search:
         self.units = [unit for unit in units if unit.first.number >= question]
         posed = main_primal(notes, [sketch for sketch in notes.sketches if sketch.statement.number < question])
         self.candidates.marked += [posed] if posed else []
-        self._forced = next((self.candidates.as_question(unit) for unit in units if posed and unit.sketch is posed), None)
+        self._forced = next(
+            (self.candidates.as_question(unit) for unit in units if posed and unit.sketch is posed), None
+        )
         self.faults: list[tuple[Statement, Exception]] = []  # our own
         self._unread: Statement | None = None  # the latest problem that could not be read
 
@@ -113,13 +117,17 @@ class Search:
             rejoined = min(move.target.ahead for move in moves) + COSTS["switch after a break"]
             dropped = {move.target for move in moves if move.target.ahead == inf}
             for move in moves:
-                move.source.ahead = min(move.source.ahead, inf if move.target in dropped else move.cost + move.target.ahead)
+                move.source.ahead = min(
+                    move.source.ahead, inf if move.target in dropped else move.cost + move.target.ahead
+                )
             for state in dropped:
                 state.ahead, state.recent = rejoined, (self.candidates.nowhere,) * 99
         found: list[Explained] = []
         state = layers[0][0].source if layers else None
         for moves in layers:
-            best = min((m for m in moves if m.source is state and len(m.target.recent) < 99), key=lambda move: move.total)
+            best = min(
+                (m for m in moves if m.source is state and len(m.target.recent) < 99), key=lambda move: move.total
+            )
             found += self._steps(best, moves)
             state = best.target
         return found
@@ -133,7 +141,9 @@ class Search:
             others = [m for m in moves if m is not best and not is_at_fault(m, statement)]
             if not any(outcome.needs_world for outcome in own if outcome.status == "fails"):
                 # Where the problem plays no part, failing to read the formula under another one explains nothing.
-                others = [m for m in others if any(o.status == "holds" and o.step.statement is statement for o in m.outcomes)]
+                others = [
+                    m for m in others if any(o.status == "holds" and o.step.statement is statement for o in m.outcomes)
+                ]
             rivals = ((move.total - best.total, move.reason) for move in others)
             accusers = [m for m in moves if is_at_fault(m, statement) and m.total - best.total < COSTS["displayed"]]
             accuser = min(accusers, key=lambda move: move.total, default=None)
@@ -163,14 +173,20 @@ class Search:
     def _move(
         self, state: State, unit: Unit, reading: Reading, price: float, reason: str, is_away: bool = False
     ) -> tuple[Move, State]:
-        world = state.world if is_away or (self._forced and reading.world.posed is not self._forced.posed) else reading.world
+        world = (
+            state.world
+            if is_away or (self._forced and reading.world.posed is not self._forced.posed)
+            else reading.world
+        )
         mistakes = state.mistakes if world.posed is state.world.posed else ()
         outcomes = []
         for outcome in sifted(reading.steps, frozenset(m.step.statement.number for m in mistakes)):
             outcomes.append(blamed(reading.world, outcome, mistakes))
             mistakes += (outcomes[-1],) * (outcome.status == "fails")
         cost = price + max(cost_together(outcomes), COSTS["unexplained"] if reason == _ELSEWHERE and is_away else -inf)
-        is_confirmed = world is not state.world or any(o.confirms or (o.status == "fails" and o.needs_world and not o.is_far) for o in outcomes)
+        is_confirmed = world is not state.world or any(
+            o.confirms or (o.status == "fails" and o.needs_world and not o.is_far) for o in outcomes
+        )
         recent = (world, *(other for other in state.recent if other.posed is not world.posed))
         target = State(
             world,
@@ -190,7 +206,12 @@ class Search:
         if self._forced:
             return _NEVER
         unread = self._unread if self._unread and self._unread.section == statement.section else None
-        if to is not None and unread and to.stated.origin == "stated" and unread.number > to.stated.primal.sketch.statement.number:
+        if (
+            to is not None
+            and unread
+            and to.stated.origin == "stated"
+            and unread.number > to.stated.primal.sketch.statement.number
+        ):
             return COSTS["switch"] + COSTS["excuse"]
         if to is not None and (topic := _topic(to, statement)):
             return COSTS["switch as announced"] if topic > 0 and _topic(world, statement) <= 0 else 2 * COSTS["switch"]
@@ -201,7 +222,9 @@ class Search:
         is_shadowed = unread is not None and unread.number > world.stated.primal.sketch.statement.number
         is_after_break = last.section != statement.section or statement.number - last.number > _SILENCE
         is_after_break = is_after_break or statement.paragraph - last.paragraph > _SILENT_PARAGRAPHS
-        is_unsure = world.stated.origin in ("catalogue", "implied") or (world.stated.is_doubtful and not world.is_confirmed)
+        is_unsure = world.stated.origin in ("catalogue", "implied") or (
+            world.stated.is_doubtful and not world.is_confirmed
+        )
         is_unsure = is_unsure and (world.stated.origin == "implied" or state.vouched < _VOUCHED)
         if state.is_away or is_shadowed or is_unsure or (is_after_break and _topic(world, statement) <= 0):
             return COSTS["switch after a break"]
@@ -226,12 +249,22 @@ class Search:
         if stay and is_confirmed and statuses <= {"holds", "silent"}:
             yield stay
             return
-        adopting = list(self._adoptions(state, unit, statuses)) if not (is_marked or self._stated_before(state, unit)) else []
+        adopting = (
+            list(self._adoptions(state, unit, statuses)) if not (is_marked or self._stated_before(state, unit)) else []
+        )
         yield from adopting
-        is_superseded = not world.named and any(m.world.posed is world.posed and m.reason == _LAGRANGIAN for m, _ in adopting)
+        is_superseded = not world.named and any(
+            m.world.posed is world.posed and m.reason == _LAGRANGIAN for m, _ in adopting
+        )
         is_plain = statement.stands_out or any(word in statement.features for word in ("dual", "result", "optimal"))
         if stay and is_plain and any(_GUESSED in move.reason for move, _ in adopting) and not is_simple(statement.node):
-            stay = self._move(state, unit, stay[0].reading, back + COSTS["excuse"] * (statuses <= {"open", "silent"}), "its letters may not be multipliers")
+            stay = self._move(
+                state,
+                unit,
+                stay[0].reading,
+                back + COSTS["excuse"] * (statuses <= {"open", "silent"}),
+                "its letters may not be multipliers",
+            )
         if stay and not is_superseded:
             if state.is_away and not is_confirmed and "fails" not in statuses:
                 stay = self._move(state, unit, candidates.in_world(world, unit), 0.0, "", is_away=True)
@@ -242,10 +275,14 @@ class Search:
             price = 0.0 if state.is_away else self._switch(state, unit)
             if "fails" in statuses or is_superseded or price < COSTS["switch"]:
                 yield self._move(state, unit, candidates.in_world(candidates.nowhere, unit), price, _ELSEWHERE, True)
-        for other in state.recent if statuses & {"fails", "open"} or (world.posed is None and _could_speak(unit)) else ():
+        for other in (
+            state.recent if statuses & {"fails", "open"} or (world.posed is None and _could_speak(unit)) else ()
+        ):
             if other.posed is not world.posed and self._fits(other, unit):
                 reading = candidates.in_world(other, unit)
-                move = self._move(state, unit, reading, self._switch(state, unit, other), f"it may belong to {other.where}")
+                move = self._move(
+                    state, unit, reading, self._switch(state, unit, other), f"it may belong to {other.where}"
+                )
                 if any(outcome.confirms or outcome.status == "fails" for outcome in move[0].outcomes):
                     yield move
 
@@ -265,16 +302,29 @@ class Search:
         for base in (*bases, *self._stand_ins(state, unit)):
             is_stand_in = base.stated.origin == "catalogue" and base is not world
             price = COSTS["return"] * state.is_away if base is world else self._switch(state, unit, base)
-            price = min(price, COSTS["return"]) if base is not world and world.posed and not world.stated.own and not is_stand_in else price
+            price = (
+                min(price, COSTS["return"])
+                if base is not world and world.posed and not world.stated.own and not is_stand_in
+                else price
+            )
             price += COSTS["stand-in"] * is_stand_in
             reading, reason = candidates.as_lagrangian(base, unit), _LAGRANGIAN
             if reading is not None and base.letter and reading.world is not base:
-                price += COSTS["excuse"] * bool(reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base))
-            elif reading is None and state.trailing < 3 and (base is world or is_stand_in or unit.sketch) and self._may_guess(base, unit, statuses):
+                price += COSTS["excuse"] * bool(
+                    reading.world.named & base.named and statuses != {"open"} and _same_letters(reading.world, base)
+                )
+            elif (
+                reading is None
+                and state.trailing < 3
+                and (base is world or is_stand_in or unit.sketch)
+                and self._may_guess(base, unit, statuses)
+            ):
                 reading, reason = candidates.as_guessed(base, unit, base is world), _GUESSED
                 price += COSTS["silence"]
             if reading is not None and (reading.world is not world or not world.letter):
-                move = self._move(state, unit, reading, price, reason if base is world else f"it may belong to {base.where}")
+                move = self._move(
+                    state, unit, reading, price, reason if base is world else f"it may belong to {base.where}"
+                )
                 if reason == _LAGRANGIAN or any(o.confirms or o.status == "fails" for o in move[0].outcomes):
                     yield move
                 is_settled = all(outcome.status in ("holds", "silent") for outcome in move[0].outcomes)
@@ -312,14 +362,24 @@ class Search:
         is_opposite = sketch.sense != world.stated.primal.problem.sense
         shares_data = any(self.candidates.case(world, s).known_in(s.node) for s in unit.statements)
         is_numeric = all(quantity.role != "data" for quantity in world.problem.quantities)
-        over_variables = any(case.known_in(name) & world.variables for name in sketch.variables[:1] or names.symbols(sketch.objective))
+        over_variables = any(
+            case.known_in(name) & world.variables for name in sketch.variables[:1] or names.symbols(sketch.objective)
+        )
         over_variables = over_variables and not any(not case.known_in(name) for name in sketch.variables)
-        is_likely = "dual" in statement.features or is_opposite or any(n.letter in ("alpha", "lambda") for n in sketch.variables)
+        is_likely = (
+            "dual" in statement.features
+            or is_opposite
+            or any(n.letter in ("alpha", "lambda") for n in sketch.variables)
+        )
         return (shares_data or is_numeric) and is_likely and not over_variables and "primal" not in statement.features
 
     def _stated_before(self, state: State, unit: Unit) -> World | None:
         found = self.candidates.as_primal(unit).world.posed if unit.sketch else None
-        again = (w for w in state.recent if found and w.stated.origin == "stated" == found.origin and w.stated.signature == found.signature)
+        again = (
+            w
+            for w in state.recent
+            if found and w.stated.origin == "stated" == found.origin and w.stated.signature == found.signature
+        )
         return next(again, None)
 
     def _as_problem(self, state: State, unit: Unit, is_own: bool, may_be_dual: bool) -> Iterator[tuple[Move, State]]:

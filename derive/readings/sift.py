@@ -17,7 +17,6 @@ from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread
 from derive.roles.world import OURS
 
 
-
 @dataclass(frozen=True, eq=False)
 class Outcome:
     step: Step
@@ -48,7 +47,13 @@ class Outcome:
     @property
     def confirms(self) -> bool:
         """Whether its holding says something of the world."""
-        return self.status == "holds" and self.way is not None and not self.way.rests_on and self.needs_world and not self.is_untried
+        return (
+            self.status == "holds"
+            and self.way is not None
+            and not self.way.rests_on
+            and self.needs_world
+            and not self.is_untried
+        )
 
     @property
     def cost(self) -> float:
@@ -107,18 +112,26 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
         elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
         else:
-            return Outcome(step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents))
+            return Outcome(
+                step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents)
+            )
     if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
         return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
         return Outcome(step, "fails", kind="near slip" if isinstance(obstacle, Reversed) else "far slip", excuse=excuse)
-    return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
+    return Outcome(
+        step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited
+    )
 
 
 def _is_unknown(outcome: Outcome) -> bool:
-    return outcome.is_far or (isinstance(outcome.step, Claim) and outcome.status in ("open", "silent")) or getattr(outcome.step, "code", "") in ("condition", "unreadable")
+    return (
+        outcome.is_far
+        or (isinstance(outcome.step, Claim) and outcome.status in ("open", "silent"))
+        or getattr(outcome.step, "code", "") in ("condition", "unreadable")
+    )
 
 
 def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
@@ -136,6 +149,11 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
 
 def cost_together(outcomes: Sequence[Outcome]) -> float:
     """What holds vouches for nothing where most of a formula fails."""
-    failed = sum(outcome.status == "fails" and not outcome.follows and not outcome.step.is_quiet for outcome in outcomes)
+    failed = sum(
+        outcome.status == "fails" and not outcome.follows and not outcome.step.is_quiet for outcome in outcomes
+    )
     is_foreign = failed > 1 and failed >= sum(outcome.cost < COSTS["sign confirmed"] for outcome in outcomes)
-    return sum(max(outcome.cost, COSTS["number slip"] * (outcome.status == "fails")) if is_foreign else outcome.cost for outcome in outcomes)
+    return sum(
+        max(outcome.cost, COSTS["number slip"] * (outcome.status == "fails")) if is_foreign else outcome.cost
+        for outcome in outcomes
+    )

@@ -25,7 +25,15 @@ from derive.roles.case import Case, could_be_multiplier
 from derive.roles.world import Posed, World, entry_of, posed
 
 _STANDARD = ("hard-margin", "soft-margin", "svr", "nu-svm", "one-class", "svdd", "squared-slack")
-_USUAL_LETTERS = {"t": "y", "theta": "w", "w_0": "b", "theta_0": "b", "beta_0": "b", "zeta": "xi", "varepsilon": "epsilon"}
+_USUAL_LETTERS = {
+    "t": "y",
+    "theta": "w",
+    "w_0": "b",
+    "theta_0": "b",
+    "beta_0": "b",
+    "zeta": "xi",
+    "varepsilon": "epsilon",
+}
 _NEAR = 20  # statements
 
 
@@ -42,7 +50,9 @@ def standard_worlds(notes: Notes, statements: list[Statement]) -> list[World]:
     indexed = {name.letter for name in written if names.indices(name)}
     keys = set(map(names.key, written))
     has_samples = "x" in indexed or bool(keys & {"K", "Q", "H"})
-    if not has_samples or not any(could_be_multiplier(name) and (names.indices(name) or keys & {"Q", "K"}) for name in written):
+    if not has_samples or not any(
+        could_be_multiplier(name) and (names.indices(name) or keys & {"Q", "K"}) for name in written
+    ):
         return []
     aliases = _USUAL_LETTERS | {"beta": "w"} if "beta_0" in keys else _USUAL_LETTERS
     has_labels = bool(indexed & {"y", "t"}) or bool(keys & {"y", "Q"})
@@ -72,8 +82,14 @@ def implied_world(notes: Notes, statement: Statement, written: Written) -> World
     body = names.bare(written.body)
     listed = list(dict.fromkeys(map(names.key, written.arguments)))
     first_term = names.keys(getattr(body, "terms", (body,))[0])
-    weights = {names.key(n): n for n in names.symbols(body) if could_be_multiplier(n) and names.key(n) not in first_term}
-    weights = {key: n for key, n in weights.items() if not listed or {key, names.key(names.stem(n))} & {*listed, *notes.differentiated}}
+    weights = {
+        names.key(n): n for n in names.symbols(body) if could_be_multiplier(n) and names.key(n) not in first_term
+    }
+    weights = {
+        key: n
+        for key, n in weights.items()
+        if not listed or {key, names.key(names.stem(n))} & {*listed, *notes.differentiated}
+    }
     if not weights or not written.is_called_so:
         return None
     try:
@@ -81,7 +97,9 @@ def implied_world(notes: Notes, statement: Statement, written: Written) -> World
     except Unlowerable:
         return None
     objective, quantities = found.built, found.quantities
-    variables = [key for key in listed or sorted(notes.differentiated) if key in names_in(objective) and key not in weights]
+    variables = [
+        key for key in listed or sorted(notes.differentiated) if key in names_in(objective) and key not in weights
+    ]
     if not variables or found.ctx.opaque or not weights.keys() <= quantities.keys():
         return None
     constraints = []
@@ -90,7 +108,9 @@ def implied_world(notes: Notes, statement: Statement, written: Written) -> World
         coefficient = derivative(found.built, Entry(key, *indices), quantities)
         if names_in(coefficient) & weights.keys() or not names_in(coefficient) & set(variables):
             return None
-        constraints.append(Constraint(Compare(coefficient, "<=" if _is_inequality(case, name, names_in(coefficient)) else "=", 0)))
+        constraints.append(
+            Constraint(Compare(coefficient, "<=" if _is_inequality(case, name, names_in(coefficient)) else "=", 0))
+        )
         objective = substitute(objective, entry_of(quantities[key]), 0)
     if not names_in(Add(objective)) & set(variables):
         return None
@@ -99,5 +119,7 @@ def implied_world(notes: Notes, statement: Statement, written: Written) -> World
     problem = Problem("min", objective, tuple(constraints), tuple(own))
     sketch = Sketch(statement, "min", body, written.arguments, (), ())
     sizes = frozenset(axis.name for q in own for axis in q.axes) & notes.sizes
-    primal = Primal(problem, sketch, sizes, (statement,) * len(constraints), tuple(c.reason for c in found.choices), False, ())
+    primal = Primal(
+        problem, sketch, sizes, (statement,) * len(constraints), tuple(c.reason for c in found.choices), False, ()
+    )
     return World(notes, replace(posed(primal), origin="implied"))

@@ -44,7 +44,7 @@ def _says_as_much(retrial: Retrial, way: Way) -> bool:
     old, broken, world = retrial.outcome.way, retrial.outcome.broken, retrial.case.world
     if old is None or broken is None or old.written is not None:
         return True
-    if way.rests_on != old.rests_on and not old.rests_on or (way.code == "identity") != (old.code == "identity"):
+    if (way.rests_on != old.rests_on and not old.rests_on) or (way.code == "identity") != (old.code == "identity"):
         return False
     before, after = (g.args[1] if isinstance(g, Implies) else g for g in (broken.goal, way.sequents[0].goal))
     unknowns = names_in(before) & (world.variables | world.multipliers) or names_in(before)
@@ -69,7 +69,11 @@ def _mends(retrial: Retrial, math: Math) -> Outcome | None:
         return None
     is_constraint = outcome.way is not None and outcome.way.code == "dual-constraint"
     for old, new in zip(retrial.reading.steps, steps, strict=True):
-        if old is not retrial.outcome.step and isinstance(old, Claim) and (is_constraint or old.statement is retrial.target):
+        if (
+            old is not retrial.outcome.step
+            and isinstance(old, Claim)
+            and (is_constraint or old.statement is retrial.target)
+        ):
             lacking = _broken_in(old)
             if _broken_in(new) > lacking - bool(lacking and is_constraint and old.until):
                 return None
@@ -91,7 +95,11 @@ def _mean_the_same(one: Outcome, other: Outcome) -> bool:
 
 def _verified(retrial: Retrial, edits: Iterator[Edit], spelling: Spelling) -> Iterator[tuple[Edit, Math, Outcome]]:
     for edit in islice(edits, _MOST_TRIED):
-        if edit.splices and edit.lies_in(retrial.region) and (math := rewritten(retrial.target.math, edit.splices, spelling)):
+        if (
+            edit.splices
+            and edit.lies_in(retrial.region)
+            and (math := rewritten(retrial.target.math, edit.splices, spelling))
+        ):
             if outcome := _mends(retrial, math):
                 yield edit, math, outcome
 
@@ -104,10 +112,17 @@ def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
         mender.dearest = edit.cost + _SAME_SIZE
         is_value = outcome.way is not None and outcome.way.written is not None and not retrial.is_of_definition
         is_sure = edit.cost <= _SMALL and _is_proved(outcome)
-        is_sure = is_sure and (is_value or all(_mean_the_same(outcome, other) for e, _, other in found if e.cost <= mender.dearest))
-        return Mending(old, math, edit.cost, _is_proved(outcome) and (outcome.confirms or retrial.outcome.way is not None), is_sure)
+        is_sure = is_sure and (
+            is_value or all(_mean_the_same(outcome, other) for e, _, other in found if e.cost <= mender.dearest)
+        )
+        return Mending(
+            old, math, edit.cost, _is_proved(outcome) and (outcome.confirms or retrial.outcome.way is not None), is_sure
+        )
     retyped = mender.retyped() if may_retype else None
-    return next((Mending(old, math, None) for _, math, _ in _verified(retrial, iter([retyped] if retyped else []), spelling)), None)
+    return next(
+        (Mending(old, math, None) for _, math, _ in _verified(retrial, iter([retyped] if retyped else []), spelling)),
+        None,
+    )
 
 
 def _by_brackets(retrial: Retrial, candidates: Candidates) -> Mending | None:
@@ -117,9 +132,15 @@ def _by_brackets(retrial: Retrial, candidates: Candidates) -> Mending | None:
         statement = retrial.rewritten(math)
         unit = retrial.unit_with(statement) if statement else None
         for reading in (candidates.in_world(world, unit), candidates.as_lagrangian(world, unit)) if unit else ():
-            own = [sift(step) for step in reading.steps if step.statement is statement and isinstance(step, Claim)] if reading else []
+            own = (
+                [sift(step) for step in reading.steps if step.statement is statement and isinstance(step, Claim)]
+                if reading
+                else []
+            )
             if own and all(outcome.status == "holds" and _is_proved(outcome) for outcome in own):
-                return Mending(old, math, 1.0, True, all(outcome.way and outcome.way.written is not None for outcome in own))
+                return Mending(
+                    old, math, 1.0, True, all(outcome.way and outcome.way.written is not None for outcome in own)
+                )
     return None
 
 

@@ -56,7 +56,9 @@ class Mender:
     def edits(self) -> Iterator[Edit]:
         """Those that hold at the sample points."""
         step = self._retrial.outcome.step
-        is_turned = getattr(step, "code", "") == "wrong-sense" or isinstance(getattr(getattr(step, "ways", None), "obstacle", None), Reversed)
+        is_turned = getattr(step, "code", "") == "wrong-sense" or isinstance(
+            getattr(getattr(step, "ways", None), "obstacle", None), Reversed
+        )
         if is_turned:
             return self._holding(self._turnings())
         if isinstance(step, Malformed):
@@ -119,7 +121,9 @@ class Mender:
         free = tuple(dict.fromkeys((*free_letters(self._retrial.target.node), *shown)))
         wanted = frozenset(names_in(correct)) if isinstance(correct, Expr) and goal is not None else None
         wanted = wanted and wanted | names_in(goal)
-        unknown = {names.key(name) for name in case.undefined_in(formula)} if case.world.posed and goal is None else set()
+        unknown = (
+            {names.key(name) for name in case.undefined_in(formula)} if case.world.posed and goal is None else set()
+        )
         strangers = tuple(name for name in names.symbols(formula) if names.key(name) in unknown)
         return SymbolEdits(self._text, formula, free, self._spelling, wanted, absent, reshaping, strangers)
 
@@ -153,4 +157,8 @@ class Mender:
         # The right side of an equation is the likelier to be at fault.
         terms.sort(key=lambda term: term.node.span[1] < self._formulas[-1].span[0])
         search = Search(probe, is_promising, _MOST_PROBES, lambda: self.dearest)
-        return search.run([one for one in relations if one.cost < 1], terms, lambda: _with_repeats(self._text, [*relations, *self._other_edits()]))
+        return search.run(
+            [one for one in relations if one.cost < 1],
+            terms,
+            lambda: _with_repeats(self._text, [*relations, *self._other_edits()]),
+        )

@@ -86,7 +86,9 @@ class Probe:
         return Gap(size, not any(error for error, _ in errors), sum(tie for _, tie in errors))
 
 
-def _errors(premise: Condition, claims: list[Condition], point: Point, at: dict[Index, int]) -> list[tuple[float, bool]]:
+def _errors(
+    premise: Condition, claims: list[Condition], point: Point, at: dict[Index, int]
+) -> list[tuple[float, bool]]:
     def error(claim: Condition) -> tuple[float, bool]:
         if not isinstance(claim, Compare):
             return float(not evaluate(claim, point.sizes, point.values, at)), False

@@ -97,7 +97,10 @@ class Retrial:
         notes = self.case.notes
         if self.is_of_definition:
             notes = notes.defining(self.target, list(defined_by(notes.flow, new, notes.stance(new))))
-        steps = self.reading.redo(Case(self.case.world, unit.first, notes, is_brief=not (self.outcome.way and self.outcome.way.rests_on)), unit)
+        steps = self.reading.redo(
+            Case(self.case.world, unit.first, notes, is_brief=not (self.outcome.way and self.outcome.way.rests_on)),
+            unit,
+        )
         return steps if len(steps) == len(self.reading.steps) else ()
 
     def step(self, new: Statement | None) -> Step | None:

@@ -25,7 +25,9 @@ def _simple(number: float) -> Fraction | None:
 
 
 class Search:
-    def __init__(self, probe: Probe, is_promising: Callable[[Edit, Gap], bool], budget: int, dearest: Callable[[], float]) -> None:
+    def __init__(
+        self, probe: Probe, is_promising: Callable[[Edit, Gap], bool], budget: int, dearest: Callable[[], float]
+    ) -> None:
         self._dearest = dearest  # it falls once an edit is found, since only its rivals matter then
         self._probe, self._is_promising, self._budget = probe, is_promising, budget
         self._gap = probe.original.size

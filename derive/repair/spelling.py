@@ -89,7 +89,9 @@ class Spelling:
     def quantities(self) -> dict[str, Quantity]:
         """A multiplier carries an index if its constraint does."""
         found = dict(self.scope.quantities)
-        for constraint, source in zip(self._world.problem.constraints, self._primal.sources if self._primal else (), strict=False):
+        for constraint, source in zip(
+            self._world.problem.constraints, self._primal.sources if self._primal else (), strict=False
+        ):
             quantity = found.get(constraint.multiplier)
             if quantity and not quantity.shown and any(free_letters(source.node)):
                 found[quantity.name] = replace(quantity, shown=len(quantity.axes))

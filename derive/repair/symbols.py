@@ -35,7 +35,9 @@ def _bound_by(big: tree.Big) -> list[Name]:
 
 def size_edits(node: Node, spelling: Spelling) -> Iterator[Edit]:
     """One size for another, in a declaration or as the limit of a sum."""
-    sizes = {axis.name for quantity in spelling.scope.quantities.values() for axis in quantity.axes} & spelling.scope.sizes
+    sizes = {
+        axis.name for quantity in spelling.scope.quantities.values() for axis in quantity.axes
+    } & spelling.scope.sizes
     written = [part for part in tree.walk(node) if isinstance(part, Name) and names.whole_key(part) in sizes]
     for name in written:
         yield from (edit(1.2, instead(name, spell(size))) for size in sorted(sizes - {names.whole_key(name)}))
@@ -180,7 +182,9 @@ class SymbolEdits:
                 is_array = len(quantity.axes) > len(names.indices(factor))
             else:
                 is_array = isinstance(factor, tree.Group)
-                is_call = isinstance(factor, Name) and isinstance(product.factors[position + 1 :][:1] and product.factors[position + 1], tree.Group)
+                is_call = isinstance(factor, Name) and isinstance(
+                    product.factors[position + 1 :][:1] and product.factors[position + 1], tree.Group
+                )
                 if is_call:
                     yield edit(1.7, Splice(factor.span[0], product.factors[position + 1].span[1], ""))
                 elif isinstance(factor, Name | tree.Quotient | tree.Power):

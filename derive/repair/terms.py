@@ -179,8 +179,14 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             yield edit(1.7, Splice(part.base.span[1], part.span[1], ""))
         elif isinstance(part, tree.Norm) and id(part) not in squared:
             yield edit(1.3, after(part, "^2"))
-        if isinstance(part, tree.Power) and text[part.span[1] - 1] == "}" and not isinstance(part.exponent, tree.Number):
-            changed = (scaled(text, term, Fraction(by)) for term in terms_of(names.bare(part.exponent)) for by in (-1, 0))
+        if (
+            isinstance(part, tree.Power)
+            and text[part.span[1] - 1] == "}"
+            and not isinstance(part.exponent, tree.Number)
+        ):
+            changed = (
+                scaled(text, term, Fraction(by)) for term in terms_of(names.bare(part.exponent)) for by in (-1, 0)
+            )
             yield from (edit(min(one.cost, 1.5), *one.splices) for one in changed if one)
             yield from (edit(1.5, after(part.exponent, f" {sign} 1")) for sign in "+-")
         for argument in part.arguments if isinstance(part, tree.Call) and part.function == "max" else ():
@@ -195,7 +201,9 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             yield from (edit(1.4, Splice(*place, other, trails=True)) for other in ("_*", "_1", "_2", r"_\infty"))
     for product in (part for part in parts(formula) if isinstance(part, tree.Product)):
         for factor, following in pairwise((*product.factors, None)):
-            is_matrix = isinstance(factor, Name) and factor.letter[0].isupper() and not isinstance(following, tree.Group)
+            is_matrix = (
+                isinstance(factor, Name) and factor.letter[0].isupper() and not isinstance(following, tree.Group)
+            )
             if (is_matrix or isinstance(factor, tree.Group)) and "^" not in text[factor.span[1] - 4 : factor.span[1]]:
                 yield edit(1.7, after(factor, "^{-1}"))
     for term in all_terms(formula):

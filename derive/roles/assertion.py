@@ -38,20 +38,26 @@ def asserted(case: Case, node: Node) -> str | None:
     """The force of a relation between a problem's unknowns; None where it is a case or a condition."""
     world, statement, mood = case.world, case.statement, case.stance.mood
     reached = case.reached_by(node)
-    if mood == "supposed" or "some" in statement.features and is_simple(node):
+    if mood == "supposed" or ("some" in statement.features and is_simple(node)):
         return None
     if _is_sign(case, node):
         return force_of(case, "displayed")
     is_strict = set(getattr(node, "signs", ())) <= {"<", ">", "!="}
-    is_of_some = is_simple(node) and free_letters(node) and not statement.stands_out and "all samples" not in statement.features
+    is_of_some = (
+        is_simple(node) and free_letters(node) and not statement.stands_out and "all samples" not in statement.features
+    )
     if (is_strict or (is_of_some and "support vector" not in statement.features)) and not case.stance.premises:
         return "passing" if statement.stands_out else None  # mostly a case, or Slater's condition
     in_passing = "passing" if statement.stands_out and not case.undefined_in(node) else None
     is_starred = any(map(names.is_marked, names.symbols(node)))
     if mood == "stipulated":
-        is_formula = bool(reached & world.named) and not is_simple(node) and set(getattr(node, "signs", ())) <= {"=", "<=", ">="}
+        is_formula = (
+            bool(reached & world.named) and not is_simple(node) and set(getattr(node, "signs", ())) <= {"=", "<=", ">="}
+        )
         is_result = (is_starred and not free_letters(node)) or (statement.stands_out and _among_conditions(case))
-        return force_of(case) if is_formula or (is_result and not (is_simple(node) and free_letters(node))) else in_passing
+        return (
+            force_of(case) if is_formula or (is_result and not (is_simple(node) and free_letters(node))) else in_passing
+        )
     if mood == "concluded" and (case.stance.premises or is_equation(node) or reached & world.named):
         return force_of(case)
     if reached & world.named and not is_simple(node):

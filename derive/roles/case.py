@@ -94,7 +94,11 @@ class Case:
 
     def reached_by(self, node: Node) -> set[str]:
         """The same, with those behind the names that the notes define."""
-        called = (d for name, arity in names.calls(node) for d in self.notes.definitions.of(names.key(name), arity, self.statement)[:2])
+        called = (
+            d
+            for name, arity in names.calls(node)
+            for d in self.notes.definitions.of(names.key(name), arity, self.statement)[:2]
+        )
         bound = self.known_in(tree.Group(tuple(name for definition in called for name in definition.parameters or ())))
         reached = set().union(*map(self.known_in, with_definitions(self.scope, self.statement, [node], 2)))
         return reached - bound | self.known_in(node)
@@ -106,7 +110,11 @@ class Case:
         """The strangers that neither a definition nor custom explains."""
 
         def is_defined(name: Name) -> bool:
-            found = (d for own in (name, names.stem(name)) for d in self.notes.definitions.named(names.key(own), self.statement))
+            found = (
+                d
+                for own in (name, names.stem(name))
+                for d in self.notes.definitions.named(names.key(own), self.statement)
+            )
             return any(d.statement.number != self.statement.number for d in found)
 
         return [name for name in self.strangers_in(node) if name.letter not in _CUSTOMARY and not is_defined(name)]

@@ -41,11 +41,17 @@ def stacked(node: Node) -> list[tree.Relation]:
     sides = [names.bare(side) for side in sides_of(node)]
     stacks = [side for side in sides if isinstance(side, tree.Matrix) and all(len(row) == 1 for row in side.rows)]
     zeros = [side for side in sides if names.number(side) == 0]
-    others = [side for side in sides if side not in stacks + zeros and not isinstance(side, tree.Derivative) and not names.head(side)]
+    others = [
+        side
+        for side in sides
+        if side not in stacks + zeros and not isinstance(side, tree.Derivative) and not names.head(side)
+    ]
     has_dots = any(names.is_dots(row[0]) for stack in stacks for row in stack.rows)
     if len(stacks) + len(zeros) < 2 or others or has_dots or len({len(stack.rows) for stack in stacks}) != 1:
         return []
     if len(stacks) == 1 and any(isinstance(side, tree.Derivative) for side in sides):
         return []
     rows = [(*(stack.rows[k][0] for stack in stacks), *zeros) for k in range(len(stacks[0].rows))]
-    return [tree.Relation(row, ("=",) * (len(row) - 1), span=(row[0].span[0], row[len(stacks) - 1].span[1])) for row in rows]
+    return [
+        tree.Relation(row, ("=",) * (len(row) - 1), span=(row[0].span[0], row[len(stacks) - 1].span[1])) for row in rows
+    ]

@@ -54,7 +54,9 @@ def decision_ways(case: Case, node: Node) -> Iterator[Way]:
         correct = substitute(correct, equation.entry, equation.expression)
     correct = normal(correct, found.quantities)
     words = {"code": "decision-function", "message": f"the decision function of {world.where}", "written": written}
-    fault = Fault("decision-mismatch", lambda: f"not the decision function of {world.where}, which is {found.show(correct)}")
+    fault = Fault(
+        "decision-mismatch", lambda: f"not the decision function of {world.where}, which is {found.show(correct)}"
+    )
     yield found.way(Compare(written, "=", true), Level.STATIONARY, **words)
     yield found.way(Compare(written, "=", true), Level.OPTIMUM, fault, correct=correct, **words)
     if not decision.labels and len(habits.margins(world)) == 1:

@@ -36,6 +36,8 @@ def declaration_steps(case: Case, node: Node) -> list[Step]:
             # Both letters must be the problem's own, or the author has merely renamed a size.
             if stated != axis and {stated, axis} <= axes:
                 entries = "entries" if len(own) == 1 else "entries along one side"
-                message = f"{plain(names.spelling(declared.name))} has {axis} {entries} in {case.world.where}, not {stated}"
+                message = (
+                    f"{plain(names.spelling(declared.name))} has {axis} {entries} in {case.world.where}, not {stated}"
+                )
                 return [Malformed(case.statement, node, "shape-mismatch", message)]
     return [NoClaim(case.statement, node, "declaration", "a declaration")]

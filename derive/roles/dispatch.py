@@ -58,8 +58,15 @@ def _is_new_name(case: Case, side: Node) -> bool:
         is_call = isinstance(side, tree.Product) and len(side.factors) == 2 and isinstance(side.factors[1], tree.Group)
         name = side.factors[0] if isinstance(side, tree.Product) and is_call else None
         is_word = isinstance(name, Name) and not names.indices(name) and not case.known_in(name)
-        return is_word and isinstance(name, Name) and not case.notes.definitions.named(names.key(name), case.statement) and not case.known_in(side) & case.world.named
-    if is_conjugate(case.notes, case.statement, head[0]) and not any(unwrapped(other)[0] for other in sides_of(case.statement.node)):
+        return (
+            is_word
+            and isinstance(name, Name)
+            and not case.notes.definitions.named(names.key(name), case.statement)
+            and not case.known_in(side) & case.world.named
+        )
+    if is_conjugate(case.notes, case.statement, head[0]) and not any(
+        unwrapped(other)[0] for other in sides_of(case.statement.node)
+    ):
         return False
     if "star" in head[0].marks and head[1] is None and case.known_in(replace(head[0], marks=())):
         return False  # data has no optimum, so this is a slip for some unknown
@@ -97,7 +104,11 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     statement, world = case.statement, case.world
     condition = NoClaim(statement, node, "condition", "a condition, which need not hold")
     is_worked_out = any(_is_worked_out(case, side) for side in sides_of(node))
-    if world.posed and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node)) and not is_worked_out:
+    if (
+        world.posed
+        and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node))
+        and not is_worked_out
+    ):
         force = force_of(case, "displayed") if is_step and case.stance.mood != "supposed" else asserted(case, node)
         of_new_point = not case.known_in(node) & world.named and _has_new_point(case, node)
         if force and not of_new_point:
@@ -120,7 +131,9 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     # Beside a bare x, or with no sample at all, its x and z are any vectors.
     is_general = _has_new_point(case, node) or not case.reached_by(node)
     cases = [alone] if not world.posed else [alone, case] if is_general else [case, alone]
-    ways = Ways(_first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases]))
+    ways = Ways(
+        _first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases])
+    )
     otherwise: Remark = condition if is_imposed and is_step else Unread(statement, node, "no-problem", _NO_PROBLEM)
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
     return Claim(statement, node, force, ways, otherwise)
@@ -141,7 +154,9 @@ def _of_strangers(case: Case, node: Node, strangers: list[Name]) -> Remark:
     if not is_equation(node) and not case.known_in(node) & case.world.named:
         return NoClaim(case.statement, node, "condition", "a condition, which need not hold")
     spelt = names.spelling(strangers[0])
-    return Unread(case.statement, node, "unknown-symbol", f"nothing introduces {spelt}; a definition of it would settle this")
+    return Unread(
+        case.statement, node, "unknown-symbol", f"nothing introduces {spelt}; a definition of it would settle this"
+    )
 
 
 def _gradient_steps(case: Case, chain: Chain, at: int) -> list[Step]:
@@ -149,12 +164,18 @@ def _gradient_steps(case: Case, chain: Chain, at: int) -> list[Step]:
     for k in range(chain.first, len(chain.sides)):
         side, between = chain.sides[k], chain.sides[min(at, k) + 1 : max(at, k)]
         is_zero = names.number(side) == 0
-        if k == at or (not is_zero and isinstance(names.bare(side), tree.Matrix) and any(map(names.is_dots, tree.walk(side)))):
+        if k == at or (
+            not is_zero and isinstance(names.bare(side), tree.Matrix) and any(map(names.is_dots, tree.walk(side)))
+        ):
             continue
         if is_zero or any(names.number(other) == 0 for other in between):
             # Past a zero the chain states the stationarity condition, and no longer the derivative.
             node = tree.Relation((side, derivative if is_zero else tree.Number(Fraction(0))), ("=",))
-            is_claimed = case.world.posed and case.stance.mood != "supposed" and (not is_zero or case.world.named or case.world.is_abstract)
+            is_claimed = (
+                case.world.posed
+                and case.stance.mood != "supposed"
+                and (not is_zero or case.world.named or case.world.is_abstract)
+            )
             imposed = NoClaim(statement, side, "condition", "sets a derivative to zero")
             ways = (replace(way, fault=None) if is_zero else way for way in relation_ways(case, node))
             step: Step = Claim(statement, side, force_of(case), Ways(ways), imposed) if is_claimed else imposed
@@ -174,7 +195,9 @@ def _completed(case: Case, node: Node) -> list[Step]:
     statement, known = case.statement, case.known_in(node)
     mention = NoClaim(statement, node, "mention", "an expression, which claims nothing")
     is_product = isinstance(node, tree.Product) and free_letters(node) and statement.stands_out
-    if not (is_product and known & case.world.named and known & case.world.variables and "result" in statement.features):
+    if not (
+        is_product and known & case.world.named and known & case.world.variables and "result" in statement.features
+    ):
         return [mention]
     zero = tree.Relation((node, tree.Number(Fraction(0))), ("=",), span=node.span)
     return [Loose(statement, node, "loose-notation", "read as equal to zero"), _relation(case, zero, [], False)]
@@ -193,7 +216,12 @@ def identity_steps(case: Case, node: Node) -> list[Step]:
 
 def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
     statement, sides, signs = case.statement, list(chain.sides), list(chain.signs)
-    if len(sides) > 2 and set(signs) == {"="} and names.number(sides[-1]) is not None and all(isinstance(s, Name) for s in sides[:-1]):
+    if (
+        len(sides) > 2
+        and set(signs) == {"="}
+        and names.number(sides[-1]) is not None
+        and all(isinstance(s, Name) for s in sides[:-1])
+    ):
         each = (tree.Relation((side, sides[-1]), ("=",), span=side.span) for side in sides[:-1])
         return [_relation(case, relation, [], False) for relation in each]  # α_1 = α_2 = 1/4
     ends = [k for k in dict.fromkeys((0, len(sides) - 1)) if signs and signs[-bool(k)] in EQUALS]
@@ -204,7 +232,11 @@ def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
         node, name = sides[values[0]], sides[named[0]] if named else None
         span = whole.span if len(values) == 1 else (whole.span[0], node.span[1])
         if case.world.posed and is_decision(case, node, name):
-            steps.append(Claim(statement, node, force_of(case, "anchored"), Ways(decision_ways(case, node)), None, True, span=span))
+            steps.append(
+                Claim(
+                    statement, node, force_of(case, "anchored"), Ways(decision_ways(case, node)), None, True, span=span
+                )
+            )
         elif len(values) == 1:
             return [_definition(case, whole, name)] if name else _completed(case, node)
     is_chain = len(values) > 2 or bool(named) or chain.first > 0
@@ -213,7 +245,9 @@ def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
             continue
         sign, curly = signs[k - 1], getattr(whole, "curly", False)
         link = tree.Relation((sides[before], sides[k]), ("=" if sign == "approx" else sign,), curly, span=whole.span)
-        back = [replace(link, sides=(sides[values[0]], sides[k]))] * (before != values[0] and set(signs[:k]) <= set(EQUALS))
+        back = [replace(link, sides=(sides[values[0]], sides[k]))] * (
+            before != values[0] and set(signs[:k]) <= set(EQUALS)
+        )
         is_step = (is_chain and not (is_simple(whole) and len(sides) == 3)) or _is_worked_out(case, sides[before])
         step = _relation(case, link, list(back), is_step)
         if sign == "approx" and isinstance(step, Claim):
@@ -230,7 +264,9 @@ def _definition(case: Case, whole: Node, name: Node) -> Step:
     weights = [argument for argument in arguments or () if argument.letter in ("alpha", "lambda", "mu", "nu")]
     is_lettered = letter is not None and is_lagrangian_letter(letter) and bool(weights)
     is_called_so = ("lagrangian" in statement.features or "dual" in statement.features) and statement.stands_out
-    if is_lettered or (is_called_so and case.stance.mood != "stipulated" and isinstance(sides_of(whole)[-1], tree.Terms)):
+    if is_lettered or (
+        is_called_so and case.stance.mood != "stipulated" and isinstance(sides_of(whole)[-1], tree.Terms)
+    ):
         return Unread(statement, whole, "no-problem", "it was not matched to any primal problem")
     return NoClaim(statement, whole, "definition", "a definition")
 
@@ -243,7 +279,11 @@ def steps_of(case: Case, is_first: bool = False) -> list[Step]:
     if statement.is_mention:
         return [NoClaim(statement, node, "mention", "an expression, which claims nothing")]
     if isinstance(node, tree.Relation):
-        if is_membership(node) and not isinstance(node.sides[-1], tree.SetOf) and not (world.posed and is_conic(case.notes, node)):
+        if (
+            is_membership(node)
+            and not isinstance(node.sides[-1], tree.SetOf)
+            and not (world.posed and is_conic(case.notes, node))
+        ):
             return declaration_steps(case, node)
         if node.signs[-1] in _DECLARING or (node.signs[0] in _DECLARING and node.signs[0] != ":"):
             return [NoClaim(statement, node, "declaration", "a declaration")]
@@ -279,9 +319,15 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
     steps = value_steps(case, chain, sketch) or []
     objective = side_of(case, sketch.objective)
     is_wolfe = objective.kind == "lagrangian"
-    kind = objective.kind if is_wolfe else "dual" if objective.is_formula or spelt_out(case, objective).is_formula else "tied"
+    kind = (
+        objective.kind
+        if is_wolfe
+        else "dual"
+        if objective.is_formula or spelt_out(case, objective).is_formula
+        else "tied"
+    )
     constrains = any(case.at(s).known_in(s.node) & world.named for s in sketch.constraints)
-    if not names.symbols(sketch.objective) or (is_wolfe and not constrains) or not sketch.sense and not constrains:
+    if not names.symbols(sketch.objective) or (is_wolfe and not constrains) or (not sketch.sense and not constrains):
         return steps + [step for other in sketch.constraints for step in steps_of(case.at(other))]
     # Formulas that recover the variables often follow the constraints with no word between.
     recoveries = [s for s in sketch.constraints if not is_wolfe and case.at(s).known_in(s.node) & world.variables]
@@ -289,4 +335,6 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
     constraints = [s for s in sketch.constraints if s not in recoveries and (end is None or s.number < end)]
     relations = [*sketch.domain, *((other, other.node) for other in constraints)]
     steps += domain_steps(case, relations, statement.node, constraints[-1] if constraints else statement, kind)
-    return steps + [step for other in sketch.constraints if other not in constraints for step in steps_of(case.at(other))]
+    return steps + [
+        step for other in sketch.constraints if other not in constraints for step in steps_of(case.at(other))
+    ]

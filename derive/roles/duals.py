@@ -34,7 +34,11 @@ def _nearest(world: World, goal: Condition) -> Condition | None:
     same = [c for c in dual.constraints if bool(free_indices(c)) == bool(free_indices(goal))] if dual else []
     same = [c for c in same if names_in(c) & names_in(goal) & world.multipliers]
     most = max((len(names_in(c) & names_in(goal)) - len(names_in(c) ^ names_in(goal)) / 9 for c in same), default=0)
-    same = [c for c in same if len(names_in(c) & names_in(goal)) - len(names_in(c) ^ names_in(goal)) / 9 == most or len(names_in(goal)) < 3]
+    same = [
+        c
+        for c in same
+        if len(names_in(c) & names_in(goal)) - len(names_in(c) ^ names_in(goal)) / 9 == most or len(names_in(goal)) < 3
+    ]
     return AllOf(*same) if same else None
 
 
@@ -49,7 +53,11 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
 
     words = {"code": "dual-constraint", "message": f"a constraint of the dual of {world.where}", "correct": nearest}
     is_bound = all(not found.quantities[key].axes for key in found.strangers)
-    fault = Fault("extra-constraint", message) if is_bound and (function or world.has_variables(goal) or world.is_abstract) else None
+    fault = (
+        Fault("extra-constraint", message)
+        if is_bound and (function or world.has_variables(goal) or world.is_abstract)
+        else None
+    )
     if function and not world.has_variables(goal):
         dual = world.derivation.dual
         hypotheses = (*function.constraints, *world.stated.primal.facts)
@@ -60,7 +68,9 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
         for sum_bound in (c for c in (dual.constraints if dual else ()) if getattr(c, "sign", "") in ("<=", ">=")):
             if isinstance(goal, Compare) and goal.sign == "=" and sum_bound.has(Total) and not free_indices(sum_bound):
                 active = (Choice("silence", "the inequality that it tightens is active"),)
-                yield found.way(goal, hypotheses=[Compare(sum_bound.left, "=", sum_bound.right)], choices=active, **words)
+                yield found.way(
+                    goal, hypotheses=[Compare(sum_bound.left, "=", sum_bound.right)], choices=active, **words
+                )
     else:
         yield found.way(goal, Level.STATIONARY, fault, **words)
     if world.problem.quantities and any(q.axes for q in world.problem.quantities):
@@ -97,7 +107,11 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
     if world.stated.origin == "implied":
         return
     if kind == "lagrangian":
-        wanted = [c for c in (*derivation.kkt.dual, *derivation.kkt.stationarity) if names_in(c) & world.multipliers <= world.named]
+        wanted = [
+            c
+            for c in (*derivation.kkt.dual, *derivation.kkt.stationarity)
+            if names_in(c) & world.multipliers <= world.named
+        ]
     elif dual is None or kind == "tied":
         wanted = [c for c in derivation.kkt.dual if names_in(c) & world.multipliers <= world.named]
     elif not set(dual.multipliers) & set().union(*map(names_in, dual.constraints)) <= world.named:
@@ -111,14 +125,22 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
     def way(more: Sequence[Condition], fault: Fault | None = None, kind: str = "") -> Way:
         sequents = tuple(unfolded(goal, [*conditions, *more], quantities, {}) for goal in wanted)
         choices = (Choice(kind, "the constraints that are stated nearby belonged to it"),) * bool(kind)
-        return Way(sequents, "dual-constraint", "it has every constraint of the dual", (), choices, fault, show=world.show)
+        return Way(
+            sequents, "dual-constraint", "it has every constraint of the dual", (), choices, fault, show=world.show
+        )
 
     fault = Fault("missing-constraint", lambda: f"the dual of {world.where} also needs", is_near=True)
     yield way(signs * (last is None), fault)
     if last is not None:
         # A problem with no "subject to" at all relies on the conditions that were derived just above it.
-        is_final = written and not has_list and "dual" in case.statement.features and len(sides_of(case.statement.node)) == 1
-        yield way([*_supplied_nearby(case, last, 0 if has_list else 4 * _NEARBY), *signs * (not has_list)], fault, "excuse" if is_final else "usual")
+        is_final = (
+            written and not has_list and "dual" in case.statement.features and len(sides_of(case.statement.node)) == 1
+        )
+        yield way(
+            [*_supplied_nearby(case, last, 0 if has_list else 4 * _NEARBY), *signs * (not has_list)],
+            fault,
+            "excuse" if is_final else "usual",
+        )
 
 
 def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | None, kind: str = "dual") -> list[Step]:
@@ -143,7 +165,12 @@ def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | 
         elif is_bound:
             written.append((statement, node))
             ways = Ways(_constraint_ways(there, node))
-            steps.append(Claim(statement, node, force_of(case, "anchored"), ways, has_sure_shapes=case.world.is_confirmed))
+            steps.append(
+                Claim(statement, node, force_of(case, "anchored"), ways, has_sure_shapes=case.world.is_confirmed)
+            )
     force = force_of(case, "anchored" if "dual" in case.statement.features or last is None else "passing")
     ways, unknown = Ways(_completeness(case, written, last, kind)), NoClaim(case.statement, whole, "condition", "")
-    return [*steps, Claim(case.statement, whole, force if written else "passing", ways, unknown, until=last, is_quiet=True)]
+    return [
+        *steps,
+        Claim(case.statement, whole, force if written else "passing", ways, unknown, until=last, is_quiet=True),
+    ]

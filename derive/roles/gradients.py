@@ -42,7 +42,9 @@ def _symmetric(found: Grounded[Any]) -> dict[str, Any]:
     case = found.case
     opened = (found.quantities[key] for key in sorted(found.strangers))
     square = (q for q in opened if len(q.axes) == 2 and q.axes[0] == q.axes[1])
-    return {q.name: replace(q, symmetric=True) for q in square if is_open_to_assumption(q.name, case.notes, case.statement)}
+    return {
+        q.name: replace(q, symmetric=True) for q in square if is_open_to_assumption(q.name, case.notes, case.statement)
+    }
 
 
 def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
@@ -59,7 +61,9 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
             return
         true, written = found.built
         goal = Compare(written, "=", true)
-        fault: Fault | None = Fault("gradient-mismatch", lambda f=found: f"not the derivative: {departure(f, *f.built[::-1])}")  # type: ignore[misc]
+        fault: Fault | None = Fault(
+            "gradient-mismatch", lambda f=found: f"not the derivative: {departure(f, *f.built[::-1])}"
+        )  # type: ignore[misc]
         if found.strangers & names_in(written) - names_in(true) - _in_function(found) or scope is not case.scope:
             fault = None  # it may hold a name for something that was not read
         details: dict[str, Any] = {"code": "gradient", "message": "the derivative, for all values"}
@@ -81,4 +85,10 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
 def _in_function(found: Grounded[Any]) -> set[str]:
     bodies = [definition.body for definition in found.ctx.definitions]
     bodies += [part.body for part in tree.walk(found.case.statement.node) if isinstance(part, tree.Derivative)]
-    return {key for body in bodies for name in names.symbols(body) if isinstance(name, Name) for key in (names.key(name), names.key(names.stem(name)))}
+    return {
+        key
+        for body in bodies
+        for name in names.symbols(body)
+        if isinstance(name, Name)
+        for key in (names.key(name), names.key(names.stem(name)))
+    }

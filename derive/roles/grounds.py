@@ -113,14 +113,23 @@ def stated_facts(case: Case) -> list[Statement]:
         if not isinstance(node, tree.Relation) or other.section not in (start.section, statement.section):
             continue
         is_value = is_equation(node) and not names.symbols(sides_of(node)[-1]) and mood in ("plain", "stipulated")
-        is_said = mood == "stipulated" or (mood in ("plain", "concluded") and other.number < start.number and not other.stands_out)
+        is_said = mood == "stipulated" or (
+            mood in ("plain", "concluded") and other.number < start.number and not other.stands_out
+        )
         if not (is_value or is_said) or is_membership(node) or (is_simple(node) and free_letters(node)):
             continue
         known = case.known_in(node)
         is_about_data = known and all(world.quantities[key].role == "data" for key in known)
         # In "predict y = 1" the y is not the array of labels.
-        is_whole = all(names.places(n) or not world.quantities[k].shown for n in names.symbols(node) for k in case.known_in(n))
-        if is_about_data and is_whole and (is_value or not is_simple(node) or len(known) > 1) and not _has_strangers(case, node):
+        is_whole = all(
+            names.places(n) or not world.quantities[k].shown for n in names.symbols(node) for k in case.known_in(n)
+        )
+        if (
+            is_about_data
+            and is_whole
+            and (is_value or not is_simple(node) or len(known) > 1)
+            and not _has_strangers(case, node)
+        ):
             found[sides_of(node)[0]] = other
     return list(found.values())
 
@@ -153,7 +162,9 @@ class Grounded(Generic[Built]):
                 quantities[key] = quantity
                 continue
             others = set(self.read.opened) | case.world.variables
-            quantities[key], assumed = with_facts(quantity, case.notes, case.statement, S.Zero, formulas, others - {key})
+            quantities[key], assumed = with_facts(
+                quantity, case.notes, case.statement, S.Zero, formulas, others - {key}
+            )
             choices += [Choice("usual", assumed)] * bool(assumed)
         return quantities, tuple(choices)
 
@@ -211,8 +222,14 @@ class Grounded(Generic[Built]):
         sequent = self.sequent(goal, hypotheses, more, quantities)
 
         def knobbed() -> tuple[Condition, dict[str, Knob]]:
-            old, new = (built[-1] if isinstance(built, tuple) else built for built in (self.built, self.read.with_knobs()[0]))
-            own = Compare(new, "=", goal.args[2]) if isinstance(goal, Compare) and goal.left == old else goal.xreplace({old: new})
+            old, new = (
+                built[-1] if isinstance(built, tuple) else built for built in (self.built, self.read.with_knobs()[0])
+            )
+            own = (
+                Compare(new, "=", goal.args[2])
+                if isinstance(goal, Compare) and goal.left == old
+                else goal.xreplace({old: new})
+            )
             knobs = {name: knob for name, knob in self.ctx.knobs.items() if name in names_in(own)}
             turnable = {**(quantities or {}), **{name: Quantity(name) for name in knobs}}
             return self.sequent(own, hypotheses, more, turnable).goal, knobs
@@ -223,7 +240,9 @@ class Grounded(Generic[Built]):
         assuming = (*premises, *[assumed] * bool(assumed), *details.pop("assuming", ()))
         details = {"code": code, "message": message, "show": self.show, "knobbed": knobbed} | details
         slips, definitions = tuple(self.ctx.slips), tuple(self.ctx.definitions)
-        return Way((sequent,), assuming=assuming, choices=choices, fault=fault, slips=slips, definitions=definitions, **details)
+        return Way(
+            (sequent,), assuming=assuming, choices=choices, fault=fault, slips=slips, definitions=definitions, **details
+        )
 
 
 def unfolded(
@@ -238,7 +257,11 @@ def unfolded(
     values = {
         h.left: h.right
         for h in hypotheses
-        if isinstance(h, Compare) and h.sign == "=" and type(h.left) is Entry and not h.left.indices and h.right.is_number
+        if isinstance(h, Compare)
+        and h.sign == "="
+        and type(h.left) is Entry
+        and not h.left.indices
+        and h.right.is_number
         if quantities[h.left.name].role == "data"
     }
     if values:
@@ -289,7 +312,9 @@ def premises_of(case: Case) -> list[Statement]:
         node = premise.node
         declares = is_membership(node) and any(declared_by(node))
         is_sign = isinstance(node, tree.Relation) and node.signs[0] in (":", "to", "subset", "mapsto", "sim")
-        if isinstance(node, tree.Relation | tree.Unreadable) and not (declares or is_sign or is_definition(case, premise)):
+        if isinstance(node, tree.Relation | tree.Unreadable) and not (
+            declares or is_sign or is_definition(case, premise)
+        ):
             found.append(premise)
     return found
 

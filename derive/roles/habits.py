@@ -92,7 +92,10 @@ def members(world: World, ctx: Context, slot: Slot, space: Node) -> Pending | No
         return None
     slot.dim.merge(Dim(margins(world)[0].indices[0].size.name))
     if isinstance(space, tree.Words):
-        said, letter = [of_text(space.text)], "S" if space.text.lower().replace(".", "").startswith(("sv", "supp")) else ""
+        said, letter = (
+            [of_text(space.text)],
+            "S" if space.text.lower().replace(".", "").startswith(("sv", "supp")) else "",
+        )
     else:
         key, letter = "".join(map(names.key, names.symbols(space)[:1])), names.set_letter(space)
         said = [other.features for other in ctx.scope.notes.mentions(key, ctx.statement, _NEAR)]

@@ -80,11 +80,21 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     found = ground(case, [node], relation_job(node), premises_of(case), stated_facts(case))
     claim = found.built
     is_arithmetic = not names_in(claim)
-    is_derived = bool(premises_of(case)) and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts)) and not found.ctx.opaque
+    is_derived = (
+        bool(premises_of(case))
+        and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts))
+        and not found.ctx.opaque
+    )
     is_worked_out = is_step and "optimised" in found.ctx.traits
     is_claimed = is_arithmetic or is_worked_out or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
-    is_sure = is_arithmetic or is_worked_out or (is_step and isinstance(claim, Compare) and names_in(claim.left) == names_in(claim.right))
-    fault = _fault(found, "the sides" if is_equation(node) else "false as it stands", not is_sure) if is_claimed else None
+    is_sure = (
+        is_arithmetic
+        or is_worked_out
+        or (is_step and isinstance(claim, Compare) and names_in(claim.left) == names_in(claim.right))
+    )
+    fault = (
+        _fault(found, "the sides" if is_equation(node) else "false as it stands", not is_sure) if is_claimed else None
+    )
     yield found.way(claim, fault=fault)
     if (near := rounded(node, claim)) is not None:
         yield found.way(near, message="the rounded value")
@@ -118,7 +128,13 @@ def lines_above(case: Case, node: Node) -> list[Statement]:
         is_usable = set(premises_of(case.at(other))) <= set(case.stance.premises)
         is_usable = is_usable and (is_equation(line) or not is_equation(node))
         has_rule = not any(isinstance(part, tree.Big) and part.operator != "sum" for part in tree.walk(line))
-        if is_usable and has_rule and not is_definition(case, other) and names.keys(line) & reached and _is_readable(case.world, other):
+        if (
+            is_usable
+            and has_rule
+            and not is_definition(case, other)
+            and names.keys(line) & reached
+            and _is_readable(case.world, other)
+        ):
             found.append(other)
             reached |= names.keys(line)
     return found
@@ -141,5 +157,10 @@ def from_lines_above(case: Case, node: Node, scope: Scope, is_decisive: bool) ->
         fault = _fault(found, f"does not follow from {where}", True) if is_decisive and is_whole else None
         quantities, choices = charitably(found, found.built)
         yield found.way(
-            found.built, fault=fault, message=f"follows from {where}", rests_on=tuple(chosen), quantities=quantities, choices=choices
+            found.built,
+            fault=fault,
+            message=f"follows from {where}",
+            rests_on=tuple(chosen),
+            quantities=quantities,
+            choices=choices,
         )

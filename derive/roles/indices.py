@@ -39,15 +39,31 @@ def _lost(notes: Notes, statement: Statement, big: tree.Big) -> str:
     letters = set(written_letters(big))
     near = [statement, *notes.flow.before(statement, _NEARBY), *notes.flow.after(statement, 2)]
     under = [name for other in near for own in _sums(other.node) for name in names.symbols(own.body)]
-    under += [name for other in near for name in names.symbols(other.node) if names.indices(name) and name.letter in ("xi", "alpha")]
+    under += [
+        name
+        for other in near
+        for name in names.symbols(other.node)
+        if names.indices(name) and name.letter in ("xi", "alpha")
+    ]
     called = {id(name) for name, _ in names.applications(big.body) if name.letter in "fghkKyL"}
     arguments = {id(name) for _, group in names.applications(big.body) for name in group.items}
     whole = {id(part.base) for part in tree.walk(big.body) if isinstance(part, tree.Transpose | tree.Subscript)}
     has_family = {names.key(name) for name in names.symbols(big.body) if names.indices(name)}
-    has_point = any(names.key(n) == "x" and not names.places(n) for side in sides_of(statement.node) if big not in tree.walk(side) for n in names.symbols(side))
+    has_point = any(
+        names.key(n) == "x" and not names.places(n)
+        for side in sides_of(statement.node)
+        if big not in tree.walk(side)
+        for n in names.symbols(side)
+    )
     for name in names.symbols(big.body) if letters else ():
         key = names.key(name)
-        if names.places(name) or id(name) in called | arguments | whole or key in has_family or name.font == "bold" and key != "x":
+        if (
+            names.places(name)
+            or id(name) in called | arguments | whole
+            or key in has_family
+            or (name.font == "bold"
+            and key != "x")
+        ):
             continue
         indexed = sum(names.key(other) == key and bool(names.indices(other)) for other in under)
         bare = sum(names.key(other) == key and not names.places(other) for other in under)
@@ -73,11 +89,22 @@ def _astray(statement: Statement) -> str:
     ranged = {names.index_letter(index) for span in statement.ranges for index in span.indices}
     sides = [side for side in sides_of(node) if names.symbols(side)]
     summed = [big for big in _sums(node) if written_letters(big)]
-    if not summed or not (is_equation(node) or len(sides) == 1) or (isinstance(node, tree.Relation) and node.sides[0] is None):
+    if (
+        not summed
+        or not (is_equation(node) or len(sides) == 1)
+        or (isinstance(node, tree.Relation) and node.sides[0] is None)
+    ):
         return ""
-    free = [set(free_letters(tree.Terms(tuple(with_sums_extended(s, set()))) if isinstance(s, tree.Terms) else s)) for s in sides]
+    free = [
+        set(free_letters(tree.Terms(tuple(with_sums_extended(s, set()))) if isinstance(s, tree.Terms) else s))
+        for s in sides
+    ]
     head = names.head(sides[0])
-    if head is None or any(map(names.indices, (head[0], *(head[1] or ())))) or not (head[1] or head[0].letter.isupper()):
+    if (
+        head is None
+        or any(map(names.indices, (head[0], *(head[1] or ()))))
+        or not (head[1] or head[0].letter.isupper())
+    ):
         return ""
     inside = {letter for big in summed for letter in free_letters(big)}
     loose = set().union(*free) & inside & set("ijkn") - ranged
@@ -87,7 +114,9 @@ def _astray(statement: Statement) -> str:
 def _other_index(statement: Statement) -> str:
     """ξ_i ≥ 0 for n = 1, ..., N."""
     own = set(free_letters(statement.node))
-    ranged = {names.index_letter(i) for span in statement.ranges[: statement.range_follows] if span.last for i in span.indices}
+    ranged = {
+        names.index_letter(i) for span in statement.ranges[: statement.range_follows] if span.last for i in span.indices
+    }
     is_ranged = any(own & set(map(names.index_letter, span.indices)) for span in statement.ranges)
     if len(own) != 1 or len(ranged) != 1 or is_ranged:
         return ""
@@ -98,10 +127,20 @@ def _unused_argument(notes: Notes, statement: Statement) -> str:
     """f(x) = ..., with another letter in the place of x."""
     for definition in notes.definitions.made_by(statement):
         parameters, sides = definition.parameters or (), sides_of(statement.node)
-        used = {name.letter for side in sides if names.head(side) != (definition.name, parameters) for name in names.symbols(side)}
+        used = {
+            name.letter
+            for side in sides
+            if names.head(side) != (definition.name, parameters)
+            for name in names.symbols(side)
+        }
         unused = [name for name in parameters if name.letter not in used]
         known = {n.letter for other in notes.flow.before(statement, _NEARBY) for n in names.symbols(other.node)}
-        if len(parameters) == 1 and unused and unused[0].letter in "xz" and used & set("uz") - known - {unused[0].letter}:
+        if (
+            len(parameters) == 1
+            and unused
+            and unused[0].letter in "xz"
+            and used & set("uz") - known - {unused[0].letter}
+        ):
             return f"the argument {_spelt(unused[0])} does not occur in the formula"
     return ""
 
@@ -120,6 +159,11 @@ def index_slips(notes: Notes, statement: Statement) -> Iterator[Loose]:
     if isinstance(node, tree.Unreadable):
         return
     found = [(big, _idle(big) or _lost(notes, statement, big)) for big in _sums(node)]
-    messages = _astray(statement), _other_index(statement), _unused_argument(notes, statement), _letter_for_zero(notes, statement)
+    messages = (
+        _astray(statement),
+        _other_index(statement),
+        _unused_argument(notes, statement),
+        _letter_for_zero(notes, statement),
+    )
     for part, message in [pair for pair in (*found, *((node, message) for message in messages)) if pair[1]][:1]:
         yield Loose(statement, part, "loose-notation", message)

@@ -64,7 +64,11 @@ def closed_form(world: World, written: Expr) -> tuple[Expr, tuple[Condition, ...
     if derivation.dual is None or derivation.function is None:
         return None
     at = world.stated.primal.sketch.statement
-    if not all(is_open_to_assumption(name, world.notes, at) for condition in derivation.assuming for name in names_in(condition)):
+    if not all(
+        is_open_to_assumption(name, world.notes, at)
+        for condition in derivation.assuming
+        for name in names_in(condition)
+    ):
         return None
     keeps_all = names_in(written) & {equation.entry.name for equation in derivation.eliminated}
     dual = derivation.function if keeps_all else derivation.dual
@@ -127,7 +131,9 @@ def value_ways(case: Case, node: Node, latitude: Latitude) -> Iterator[Way]:
     if is_lagrangian or latitude.is_first:
         words = {"code": "lagrangian", "message": f"the Lagrangian of {world.where}", "written": written}
         goal, fault = Compare(written, "=", sign * world.lagrangian), as_lagrangian if must_be_identity else None
-        yield found.way(goal, fault=fault, hypotheses=world.stated.primal.facts, correct=sign * world.lagrangian, **words)
+        yield found.way(
+            goal, fault=fault, hypotheses=world.stated.primal.facts, correct=sign * world.lagrangian, **words
+        )
     if must_be_identity:
         return
     closed = closed_form(world, written)
@@ -166,7 +172,9 @@ def value_ways(case: Case, node: Node, latitude: Latitude) -> Iterator[Way]:
         idle = (Choice("silence", "the constraints left out of the Lagrangian are inactive"),)
         interior = (*world.hypotheses(Level.STATIONARY), *world.interior)
         goal = Compare(written, "=", sign * world.sign * world.derivation.lagrangian)
-        yield found.way(goal, Level.STATIONARY, hypotheses=interior, choices=idle, code="dual-function", written=written)
+        yield found.way(
+            goal, Level.STATIONARY, hypotheses=interior, choices=idle, code="dual-function", written=written
+        )
     if latitude.optimal:
         yield found.way(Compare(written, "=", sign * world.lagrangian), Level.OPTIMUM, written=written)
     if latitude.is_problem and closed and not has_positions(written):

@@ -30,7 +30,9 @@ def lacks_feature_map(found: Grounded[object]) -> bool:
 def _two_points(case: Case, node: Node) -> frozenset[str]:
     """The unknowns that stand both with and without a star."""
     written = [(resolve(case.scope, name), names.is_marked(name), name) for name in names.symbols(node)]
-    starred = {key for key, marked, name in written if key and marked and resolve(case.scope, replace(name, marks=())) == key}
+    starred = {
+        key for key, marked, name in written if key and marked and resolve(case.scope, replace(name, marks=())) == key
+    }
     return frozenset(key for key, marked, _ in written if key in starred and not marked and key)
 
 
@@ -50,13 +52,17 @@ def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
     unknowns = world.variables | world.multipliers
     is_case = [p for p in found.premises if names_in(p) & unknowns and not (isinstance(p, Compare) and p.sign == ">=")]
     of_support, on_margin = "support vector" in said, "on the margin" in said
-    of_all = "all samples" in said or any(span.within is None for span in case.statement.ranges[: case.statement.range_follows])
+    of_all = "all samples" in said or any(
+        span.within is None for span in case.statement.ranges[: case.statement.range_follows]
+    )
     if not isinstance(claim, Compare) or (claim.sign != "=" and not (of_support or on_margin)):
         return
     if (is_case and not on_margin) or (of_all and not (of_support or on_margin)) or _weighs_own_sample(case, claim):
         other = (Choice("other premise", "it were said of the support vectors inside their bounds"),)
         bare = replace(found, premises=())
-        yield from (bare.way(claim, Level.OPTIMUM, None, more, choices=other) for more, _ in habits.unsaid(world, claim, True))
+        yield from (
+            bare.way(claim, Level.OPTIMUM, None, more, choices=other) for more, _ in habits.unsaid(world, claim, True)
+        )
         return
     # Inside the bounds every slack is zero, which would excuse any sign in a formula for it.
     of_slack = isinstance(claim.left, Entry) and bool(claim.left.indices)
@@ -95,7 +101,9 @@ def _in_world(found: Grounded[Condition], node: Node) -> Iterator[Way]:
     else:
         fault_at = lambda level: Fault("false-claim", lambda: message(level))  # noqa: E731
     levels = _levels(found, is_starred)
-    if world.stated.origin == "implied" and not (names_in(AllOf(claim, *found.premises)) & world.multipliers or habits.labels_of(world)):
+    if world.stated.origin == "implied" and not (
+        names_in(AllOf(claim, *found.premises)) & world.multipliers or habits.labels_of(world)
+    ):
         if is_starred or "optimal" in case.statement.features:
             raise Unlowerable("it speaks of the optimum, and no primal problem was read")
         levels = [Level.EQUATIONS]
@@ -107,7 +115,9 @@ def _in_world(found: Grounded[Condition], node: Node) -> Iterator[Way]:
         yield found.way(claim, level, fault)
         if world.omitted and level is not Level.FEASIBLE:
             inactive = (Choice("silence", "the constraints left out of the Lagrangian are inactive"),)
-            yield found.way(claim, level, None, hypotheses=(*world.hypotheses(level), *world.interior), choices=inactive)
+            yield found.way(
+                claim, level, None, hypotheses=(*world.hypotheses(level), *world.interior), choices=inactive
+            )
     if levels[-1] is Level.OPTIMUM and is_convex:
         yield from _unsaid(found, fault_at(Level.OPTIMUM))
     if (near := rounded(node, claim)) is not None:

@@ -66,7 +66,10 @@ def _multiple(world: World, mine: Expr, theirs: Expr) -> Expr:
     """The factor on the first term, if it is a constant."""
     first = Add.make_args(normal(theirs, world.quantities))[0]
     ratios = (term / first for term in Add.make_args(normal(mine, world.quantities)))
-    return next((r for r in ratios if not r.has(Total) and not world.has_variables(r) and r.as_coeff_Mul()[0] > 0), first / first)
+    return next(
+        (r for r in ratios if not r.has(Total) and not world.has_variables(r) and r.as_coeff_Mul()[0] > 0),
+        first / first,
+    )
 
 
 def _without_slacks(world: World, kept: frozenset[str]) -> Expr | None:
@@ -94,15 +97,24 @@ def _objective_ways(case: Case, sketch: Sketch, theirs: Expr) -> Iterator[Way]:
         raise Unlowerable("it has a weight or a term of its own")
     target = _multiple(world, mine, theirs) * theirs
     fault = Fault("primal-mismatch", lambda: f"its objective is no multiple of that of {world.where}")
-    yield found.way(Compare(mine, "=", target), fault=fault, message=f"a multiple of the objective of {world.where}", written=found.built)
+    yield found.way(
+        Compare(mine, "=", target),
+        fault=fault,
+        message=f"a multiple of the objective of {world.where}",
+        written=found.built,
+    )
 
 
 def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
     world, found = case.world, ground(case, [node], relation_job(node))
     twins = [c.relation for c in world.constraints if names_in(c.relation) == names_in(found.built)]
-    fault = Fault("primal-mismatch", lambda: f"not a constraint of {world.where}, which has {world.show(twins[0])}", True)
+    fault = Fault(
+        "primal-mismatch", lambda: f"not a constraint of {world.where}, which has {world.show(twins[0])}", True
+    )
     hypotheses = [constraint.relation for constraint in world.constraints]
-    yield found.way(found.built, fault=fault if twins else None, hypotheses=hypotheses, message=f"a constraint of {world.where}")
+    yield found.way(
+        found.built, fault=fault if twins else None, hypotheses=hypotheses, message=f"a constraint of {world.where}"
+    )
 
 
 def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]:
@@ -111,12 +123,18 @@ def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]
     is_alike = restated.variables == world.variables and restated.stated.own == world.stated.own
     is_shorter = restated.variables < world.variables and not restated.stated.own
     theirs = world.stated.objective if is_alike else _without_slacks(world, restated.variables) if is_shorter else None
-    if ("equivalent" not in statement.features and not world.stated.title) or theirs is None or restated.stated.origin == "marked":
+    if (
+        ("equivalent" not in statement.features and not world.stated.title)
+        or theirs is None
+        or restated.stated.origin == "marked"
+    ):
         return []
     if restated.stated.objective.atoms(Entry) and restated.stated.sign != world.stated.sign:
         return []
     primal = NoClaim(statement, statement.node, "primal", "part of a primal problem")
-    steps: list[Step] = [Claim(statement, statement.node, "announced", Ways(_objective_ways(case, sketch, theirs)), primal)]
+    steps: list[Step] = [
+        Claim(statement, statement.node, "announced", Ways(_objective_ways(case, sketch, theirs)), primal)
+    ]
     for other in sketch.constraints:
         primal = NoClaim(other, other.node, "primal", "part of a primal problem")
         steps.append(Claim(other, other.node, "announced", Ways(_constraint_ways(case.at(other), other.node)), primal))

@@ -80,7 +80,9 @@ def _is_called_dual(case: Case, name: Name, statement: Statement) -> bool:
         other.row == statement.row and other is not statement and case.notes.definitions.made_by(other)
         for other in case.notes.flow.around(statement, 1, 1)
     )
-    is_lettered = name.letter in _DUAL_FUNCTION_LETTERS and is_alone and case.notes.stance(statement).mood != "stipulated"
+    is_lettered = (
+        name.letter in _DUAL_FUNCTION_LETTERS and is_alone and case.notes.stance(statement).mood != "stipulated"
+    )
     return has_infinity or is_lettered or ("dual" in statement.features and is_alone)
 
 
@@ -125,7 +127,11 @@ def side_of(case: Case, node: Node, depth: int = 2) -> Side:
     wrappers, written = unwrapped(node)
     core = _at_minimisers(case, written)
     unknowns = [n for n in names.symbols(core) if resolve(case.scope, n) in world.named | world.variables]
-    marked = {resolve(case.scope, n) for n in unknowns if resolve(case.scope, n) in {resolve(case.scope, u) for u in names.unmarked(n)}}
+    marked = {
+        resolve(case.scope, n)
+        for n in unknowns
+        if resolve(case.scope, n) in {resolve(case.scope, u) for u in names.unmarked(n)}
+    }
     head = names.head(core)
     if head and is_conjugate(case.notes, case.statement, head[0]):
         return Side(node, wrappers, core, "")
@@ -143,4 +149,6 @@ def side_of(case: Case, node: Node, depth: int = 2) -> Side:
         return Side(node, wrappers, core, "objective", True, bool(marked))
     if core is not written:
         return Side(node, wrappers, core, "dual", True)
-    return Side(node, wrappers, core, "lagrangian" if reached & world.variables else "dual", True, bool(marked & world.named))
+    return Side(
+        node, wrappers, core, "lagrangian" if reached & world.variables else "dual", True, bool(marked & world.named)
+    )

@@ -63,7 +63,9 @@ def _dual_of(world: World) -> _Dual | None:
     if dual is None or len(dual.multipliers) != 1 or len(world.quantities[dual.multipliers[0]].axes) != 1:
         return None
     equalities = [c.left - c.right for c in dual.constraints if getattr(c, "sign", "") == "=" and c.has(Total)]
-    return _Dual(world, entry_of(world.quantities[dual.multipliers[0]]), equalities[0]) if len(equalities) == 1 else None
+    return (
+        _Dual(world, entry_of(world.quantities[dual.multipliers[0]]), equalities[0]) if len(equalities) == 1 else None
+    )
 
 
 def _current(name: Name) -> Name:
@@ -121,7 +123,9 @@ def _read(case: Case, dual: _Dual, node: Node, places: list[str], kept: set[str]
 def _way(found: Grounded[Expr], goal: Condition, what: str, is_likeliest: bool = True, **details: Any) -> Way:
     where = found.case.world.where
     fault = Fault("false-claim", lambda: f"not {what}, for the dual of {where}", is_near=True) if is_likeliest else None
-    return found.way(goal, fault=fault, code="stationarity", message=f"{what}, for the dual of {where}", knobbed=None, **details)
+    return found.way(
+        goal, fault=fault, code="stationarity", message=f"{what}, for the dual of {where}", knobbed=None, **details
+    )
 
 
 def _step_ways(case: Case, dual: _Dual, node: Node, places: list[str]) -> Iterator[Way]:
@@ -132,14 +136,18 @@ def _step_ways(case: Case, dual: _Dual, node: Node, places: list[str]) -> Iterat
         return dual.slope(formula, moved) - ratio * dual.slope(formula, partner)
 
     best = dual.at(dual.entry, moved) - along(objective) / along(along(objective))
-    yield _way(found, Compare(found.built, "=", best), "the best step along the equality", written=found.built, correct=best)
+    yield _way(
+        found, Compare(found.built, "=", best), "the best step along the equality", written=found.built, correct=best
+    )
 
 
 def _partner_ways(case: Case, dual: _Dual, node: Node, places: list[str], other: Name) -> Iterator[Way]:
     found, (partner, moved) = _read(case, dual, node, places, set())
     change = Entry(names.whole_key(other)) - dual.at(dual.entry, moved)
     kept = dual.at(dual.entry, partner) - dual.ratio(moved, partner) * change
-    yield _way(found, Compare(found.built, "=", kept), "the update that keeps the equality", written=found.built, correct=kept)
+    yield _way(
+        found, Compare(found.built, "=", kept), "the update that keeps the equality", written=found.built, correct=kept
+    )
 
 
 def _least(*values: Expr) -> Expr:
@@ -160,7 +168,14 @@ def _end_ways(case: Case, dual: _Dual, node: tree.Call, places: list[str]) -> It
         is_first = moved is indices[0]
         choices = (Choice("excuse", "the two multipliers changed places"),) * (not is_first)
         what = f"the {'lower' if node.function == 'max' else 'upper'} end for the multiplier that moves"
-        yield _way(found, Compare(found.built, "=", end), what, is_first and bool(found.premises), hypotheses=inside, choices=choices)
+        yield _way(
+            found,
+            Compare(found.built, "=", end),
+            what,
+            is_first and bool(found.premises),
+            hypotheses=inside,
+            choices=choices,
+        )
 
 
 def _clip_ways(case: Case, dual: _Dual, node: Node, own: Name, ends: list[Name]) -> Iterator[Way]:
@@ -171,7 +186,9 @@ def _clip_ways(case: Case, dual: _Dual, node: Node, own: Name, ends: list[Name])
     low, high = (Entry(names.key(name)) for name in sorted(ends, key=is_lower, reverse=True))
     found, _ = _read(case, dual, node, [], {low.name, high.name})
     clipped = Maximum(low, _least(high, Entry(names.whole_key(own))))
-    yield _way(found, Compare(found.built, "=", clipped), "the step clipped to its ends", hypotheses=[Compare(low, "<=", high)])
+    yield _way(
+        found, Compare(found.built, "=", clipped), "the step clipped to its ends", hypotheses=[Compare(low, "<=", high)]
+    )
 
 
 def _intercept_ways(case: Case, dual: _Dual, node: Node, intercept: str, new: list[Name]) -> Iterator[Way]:
@@ -184,7 +201,9 @@ def _intercept_ways(case: Case, dual: _Dual, node: Node, intercept: str, new: li
         for name, i in zip(new, indices, strict=True)
     )
     moved = dual.entry + Add(*moves)
-    said = {place for premise in premises_of(case) for name in names.symbols(premise.node) for place in names.places(name)}
+    said = {
+        place for premise in premises_of(case) for name in names.symbols(premise.node) for place in names.places(name)
+    }
     for name, index in zip(new, indices, strict=True):
         margin = rename(constraint.expression, {constraint.indices[0]: index})
         for variable in world.problem.variables:
@@ -208,7 +227,12 @@ def _moved_nearby(case: Case, places: list[str]) -> list[str]:
 def smo_steps(case: Case, chain: Chain) -> list[Step] | None:
     """None where the formula is no step of SMO."""
     name, node = chain.sides[0], chain.sides[-1]
-    if len(chain.sides) != 2 or chain.signs[0] not in (*EQUALS, "gets") or not isinstance(name, Name) or not case.world.named:
+    if (
+        len(chain.sides) != 2
+        or chain.signs[0] not in (*EQUALS, "gets")
+        or not isinstance(name, Name)
+        or not case.world.named
+    ):
         return None
     subject = _updated(case, name)
     is_end = isinstance(node, tree.Call) and node.function in ("max", "min") and not case.known_in(name)
@@ -216,15 +240,29 @@ def smo_steps(case: Case, chain: Chain) -> list[Step] | None:
         return None
     written = [n for n in names.symbols(node) if resolve(case.scope, names.stem(_current(n))) == dual.entry.name]
     new = list({names.places(n): n for n in written if _updated(case, n) and len(names.places(n)) == 1}.values())
-    places = [p for n in names.symbols(node) for p in names.places(n) if len(p) == 1 and (p.isdigit() or p in free_letters(node))]
+    places = [
+        p
+        for n in names.symbols(node)
+        for p in names.places(n)
+        if len(p) == 1 and (p.isdigit() or p in free_letters(node))
+    ]
     places = list(dict.fromkeys((*names.places(name), *places)))
-    ends = list({names.key(n): n for n in names.symbols(node) if not _updated(case, n) and not case.known_in(n)}.values())
+    ends = list(
+        {names.key(n): n for n in names.symbols(node) if not _updated(case, n) and not case.known_in(n)}.values()
+    )
     ways: Iterator[Way] | None = None
     if subject == dual.entry.name and len(new) == 1 and names.places(new[0]) == names.places(name) and len(ends) == 2:
         ways = _clip_ways(case, dual, node, new[0], ends)
-    elif subject == dual.entry.name and len(places) == 2 and len(new) == 1 and names.places(new[0]) != names.places(name):
+    elif (
+        subject == dual.entry.name and len(places) == 2 and len(new) == 1 and names.places(new[0]) != names.places(name)
+    ):
         ways = _partner_ways(case, dual, node, places, new[0])
-    elif subject == dual.entry.name and len(places) == 2 and not new and not any(isinstance(p, tree.Call) for p in tree.walk(node)):
+    elif (
+        subject == dual.entry.name
+        and len(places) == 2
+        and not new
+        and not any(isinstance(p, tree.Call) for p in tree.walk(node))
+    ):
         ways = _step_ways(case, dual, node, places)
     elif subject in case.world.variables and not case.world.quantities[str(subject)].axes and len(new) == 2:
         ways = _intercept_ways(case, dual, node, str(subject), new)

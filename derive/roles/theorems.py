@@ -32,7 +32,9 @@ _CHAINS = (
 OPTIMAL = {"primal value", "dual value"}
 
 
-def read_conditions(case: Case, nodes: Sequence[Node], with_premises: bool = False, protected: Sequence[tree.Name] = ()) -> Grounded[tuple[Condition, ...]]:
+def read_conditions(
+    case: Case, nodes: Sequence[Node], with_premises: bool = False, protected: Sequence[tree.Name] = ()
+) -> Grounded[tuple[Condition, ...]]:
     def job(ctx: Context) -> object:
         ctx.protected |= set(map(names.key, protected))
         parts = []
@@ -75,7 +77,11 @@ def ranges_of(case: Case, side: Side) -> tuple[list[Sequent], list[str]]:
 
 
 def _is_plain_space(node: tree.Relation) -> bool:
-    return any(name.font in ("bb", "bold") or name.letter == "R" for name in tree.walk(node.sides[-1] or node) if isinstance(name, tree.Name))
+    return any(
+        name.font in ("bb", "bold") or name.letter == "R"
+        for name in tree.walk(node.sides[-1] or node)
+        if isinstance(name, tree.Name)
+    )
 
 
 def strong_duality(case: Case) -> tuple[str, ...]:
@@ -95,10 +101,16 @@ def strong_duality(case: Case) -> tuple[str, ...]:
     return "the problem is convex", "Slater's condition holds"
 
 
-def _under_premises(case: Case, needed: Sequence[Condition], unknowns: frozenset[str], words: str) -> tuple[list[Sequent], list[str]]:
+def _under_premises(
+    case: Case, needed: Sequence[Condition], unknowns: frozenset[str], words: str
+) -> tuple[list[Sequent], list[str]]:
     """A side condition follows from the stated premises, or is assumed where they do not speak of its unknowns."""
     found = read_conditions(case, [], with_premises=True)
-    said = [p for p in (*found.premises, *found.facts) if names_in(p) & unknowns or p.has(Opaque) and unknowns <= case.world.variables]
+    said = [
+        p
+        for p in (*found.premises, *found.facts)
+        if names_in(p) & unknowns or (p.has(Opaque) and unknowns <= case.world.variables)
+    ]
     sequents = []
     for premise in said:
         own = [c for c in needed if names_in(c) & names_in(premise)]
@@ -113,7 +125,9 @@ def feasibility(case: Case) -> tuple[list[Sequent], list[str]]:
 
 def _signed(case: Case) -> tuple[list[Sequent], list[str]]:
     world = case.world
-    return _under_premises(case, _signs(world, world.named), world.named, "the multipliers of inequalities are nonnegative")
+    return _under_premises(
+        case, _signs(world, world.named), world.named, "the multipliers of inequalities are nonnegative"
+    )
 
 
 def _is_objective(case: Case, side: Side) -> list[Sequent]:
@@ -131,7 +145,9 @@ def _axiom(case: Case, left: Side, sign: str, right: Side) -> tuple[str, list[tu
     if sign in EQUALS:
         if kinds[0] == kinds[1]:
             return f"both sides are the {kinds[0]}{' function' * (kinds[0] == 'dual')} of {world.where}", []
-        if set(kinds) == OPTIMAL and ("weak" not in said or "strong" in said or world.derivation.strength.kind != "weak"):
+        if set(kinds) == OPTIMAL and (
+            "weak" not in said or "strong" in said or world.derivation.strength.kind != "weak"
+        ):
             return "strong duality: the primal and the dual have one optimal value", [strong()]
         is_at_minimiser = any(map(names.is_marked, names.symbols(tree.Group((left.core, right.core)))))
         if set(kinds) == {"lagrangian", "dual"} and (is_at_minimiser or "substituted" in said):
@@ -171,21 +187,36 @@ def theorem_ways(case: Case, left: Side, sign: str, right: Side) -> Iterator[Way
         kkt = world.derivation.kkt
         fault = Fault("false-claim", lambda: "weak duality runs the other way: the dual bounds the primal")
         objectives = [sequent for side in (left, right) for sequent in _is_objective(case, side)]
-        if not objectives or not (left.is_formula or right.is_formula) or all(s.goal.left == s.goal.right for s in objectives):
-            yield Way((unfolded(goal, (*kkt.primal, *kkt.dual), world.quantities, {}),), "theorem", "weak duality", fault=fault)
+        if (
+            not objectives
+            or not (left.is_formula or right.is_formula)
+            or all(s.goal.left == s.goal.right for s in objectives)
+        ):
+            yield Way(
+                (unfolded(goal, (*kkt.primal, *kkt.dual), world.quantities, {}),),
+                "theorem",
+                "weak duality",
+                fault=fault,
+            )
             return
     message, conditions = _axiom(case, left, sign, right)
     yield as_way(case, message, [left, right], conditions)
 
 
-def as_way(case: Case, message: str, sides: Sequence[Side], conditions: Sequence[tuple[list[Sequent], list[str]]] = ()) -> Way:
+def as_way(
+    case: Case, message: str, sides: Sequence[Side], conditions: Sequence[tuple[list[Sequent], list[str]]] = ()
+) -> Way:
     """A theorem is misapplied where a range or a premise is at odds with its side conditions."""
     parts = [*(ranges_of(case, side) for side in sides), *conditions]
     objectives = [sequent for side in sides for sequent in _is_objective(case, side)]
     sequents = tuple(sequent for own, _ in parts for sequent in own)
     assuming = tuple(dict.fromkeys(words for _, own in parts for words in own))
-    fault = Fault("false-claim", lambda: f"a range or a condition in it is not the one under which this holds: {message}")
-    has_doubt = not all(sequent.goal.left == sequent.goal.right for sequent in objectives if isinstance(sequent.goal, Compare))
+    fault = Fault(
+        "false-claim", lambda: f"a range or a condition in it is not the one under which this holds: {message}"
+    )
+    has_doubt = not all(
+        sequent.goal.left == sequent.goal.right for sequent in objectives if isinstance(sequent.goal, Compare)
+    )
     choices = (*case.world.assuming, *[Choice("guess", "the formula in the variables is the objective")] * has_doubt)
     return Way((*sequents, *objectives), "theorem", message, assuming, choices, fault if sequents else None)
 
@@ -213,10 +244,16 @@ def unbounded_ways(case: Case, side: Side, sign: int) -> Iterator[Way]:
         raise Unlowerable("it is an infinite value whose conditions are not known")
     found = read_conditions(case, [], with_premises=True)
     function = world.derivation.function
-    inside = [c.relation for c in world.constraints] if kind == "supremum" else list(function.constraints if function else ())
+    inside = (
+        [c.relation for c in world.constraints]
+        if kind == "supremum"
+        else list(function.constraints if function else ())
+    )
     words = "a constraint is violated" if kind == "supremum" else "the multipliers lie outside the dual's domain"
     way = as_way(case, f"the Lagrangian is unbounded where {words}", [side], [([], [words])])
-    said = [premise for premise in (*found.premises, *found.facts) if names_in(premise) & (world.variables | world.named)]
+    said = [
+        premise for premise in (*found.premises, *found.facts) if names_in(premise) & (world.variables | world.named)
+    ]
     if said and not inside:
         raise Unlowerable("the domain of the dual function was not derived")
     # The stated case must lie outside: inside, one of its conditions fails.

@@ -26,14 +26,20 @@ from derive.roles.steps import Choice, Claim, Fault, Malformed, NoClaim, Step, U
 def is_value_chain(case: Case, sides: list[Side]) -> bool:
     if any(side.kind in VALUES and not side.is_formula for side in sides):
         return True
-    if any(side.wrappers and side.is_formula and side.kind != "objective" and wrapped_kind(case, side) for side in sides):
+    if any(
+        side.wrappers and side.is_formula and side.kind != "objective" and wrapped_kind(case, side) for side in sides
+    ):
         return True
     statement = case.statement
     is_called_so = "lagrangian" in statement.features or "dual" in statement.features
     formulas = [side for side in sides if side.is_formula and side.kind != "objective"]
-    is_named = (sides[0].kind == "name" and not any(map(names.indices, names.symbols(sides[0].core)[:1]))) or len(sides) == 1
+    is_named = (sides[0].kind == "name" and not any(map(names.indices, names.symbols(sides[0].core)[:1]))) or len(
+        sides
+    ) == 1
     if "substituted" in statement.features and len(formulas) == len(sides) > 1:
-        is_called_so = is_named = all(isinstance(s.core, tree.Terms) and case.reached_by(s.core) >= case.world.named for s in sides)
+        is_called_so = is_named = all(
+            isinstance(s.core, tree.Terms) and case.reached_by(s.core) >= case.world.named for s in sides
+        )
     is_sum = any(isinstance(names.bare(side.core), tree.Terms) for side in formulas)
     return is_called_so and is_named and is_sum and statement.stands_out and case.stance.mood != "stipulated"
 
@@ -57,7 +63,12 @@ def _wrong_sense(case: Case, side: Side, is_problem: bool) -> Malformed | None:
         over = runs_over(case, big)
         wanted = "min" if (over == "variables") == (case.world.sign > 0) else "max"
         is_fixed = over == "variables" or len(side.wrappers) > 1 or not side.is_formula
-        if over and sense_of(big) != wanted and is_fixed and not (is_problem and side.is_formula and len(side.wrappers) == 1):
+        if (
+            over
+            and sense_of(big) != wanted
+            and is_fixed
+            and not (is_problem and side.is_formula and len(side.wrappers) == 1)
+        ):
             what = "the Lagrangian" if side.kind == "lagrangian" else "this function"
             message = f"{what} is to be {wanted}imised over the {over}, not {sense_of(big)}imised"
             return Malformed(case.statement, side.node, "wrong-sense", message)
@@ -67,7 +78,10 @@ def _wrong_sense(case: Case, side: Side, is_problem: bool) -> Malformed | None:
 def _latitude(case: Case, sides: list[Side], k: int, sketch: Sketch | None, is_first: bool) -> Latitude:
     side, statement = sides[k], case.statement
     named = {other.kind for other in sides if not other.is_formula}
-    outer = next((s.wrappers[0] for s in (side, *sides[:k]) if s.wrappers and runs_over(case, s.wrappers[0]) == "multipliers"), None)
+    outer = next(
+        (s.wrappers[0] for s in (side, *sides[:k]) if s.wrappers and runs_over(case, s.wrappers[0]) == "multipliers"),
+        None,
+    )
     is_problem = sketch is not None or outer is not None
     sense = sense_of(outer) if outer else sketch.sense if sketch else ""
     is_minimised = any(runs_over(case, big) == "variables" for other in sides[:k] for big in other.wrappers)
@@ -115,11 +129,15 @@ def _supremum_ways(case: Case, cases: tree.Cases, finite: Node) -> Iterator[Way]
     sequents += [theorems.entails(written, feasible, written.built)] * bool(relations)
     fault = Fault("false-claim", lambda: "the supremum is the objective, in the case in which the constraints hold")
     message = "the supremum over the multipliers is the objective where the constraints hold, and infinite elsewhere"
-    way = Way(tuple(sequents), "theorem", message, ("the finite case is the feasible one",) * (not relations), world.assuming)
+    way = Way(
+        tuple(sequents), "theorem", message, ("the finite case is the feasible one",) * (not relations), world.assuming
+    )
     converse = [theorems.entails(written, written.built, feasible)] * bool(relations)
     yield replace(way, sequents=(*way.sequents, *converse))
     if relations:
-        yield replace(way, choices=(*way.choices, Choice("excuse", "its condition names only some constraints")), fault=fault)
+        yield replace(
+            way, choices=(*way.choices, Choice("excuse", "its condition names only some constraints")), fault=fault
+        )
     else:
         yield replace(way, fault=fault)
 
@@ -135,7 +153,9 @@ def _cases(case: Case, side: Side, kind: str, force: str) -> list[Step]:
         return [Malformed(statement, side.node, "wrong-sense", "the infinite value has the wrong sign")]
     if kind != "dual":
         return [Claim(statement, side.node, force, Ways(_supremum_ways(case, cases, finite[0])))]
-    steps: list[Step] = [Claim(statement, finite[0], force, Ways(value_ways(case, finite[0], Latitude(substituted=True))))]
+    steps: list[Step] = [
+        Claim(statement, finite[0], force, Ways(value_ways(case, finite[0], Latitude(substituted=True))))
+    ]
     try:
         relations = case_conditions(cases.conditions[cases.values.index(finite[0])]) or []
     except Unlowerable as error:
@@ -154,8 +174,16 @@ def _optimum_ways(case: Case, left: Side, sign: str, right: Side) -> Iterator[Wa
         if kind == "dual value":
             assuming = theorems.strong_duality(case)
         if kind in theorems.OPTIMAL and head and not side.is_formula:
-            heads[names.whole_key(head[0])] = Head(world.stated.sign * world.stated.objective if kind == "primal value" else world.sign * world.stated.objective)
-    if "all" in case.statement.features and not any(map(names.is_marked, names.symbols(left.core))) and left.kind == "lagrangian":
+            heads[names.whole_key(head[0])] = Head(
+                world.stated.sign * world.stated.objective
+                if kind == "primal value"
+                else world.sign * world.stated.objective
+            )
+    if (
+        "all" in case.statement.features
+        and not any(map(names.is_marked, names.symbols(left.core)))
+        and left.kind == "lagrangian"
+    ):
         raise Unlowerable("no theorem makes these two values equal at all points")
     scope = replace(case.scope, heads=heads)
     objectives = [s for side in (left, right) if side.wrappers for s in theorems.as_way(case, "", [side]).sequents]
@@ -186,7 +214,13 @@ def _link(case: Case, left: Side, sign: str, right: Side, force: str) -> list[St
     is_plain = [side for side in (left, right) if not side.wrappers and (side.is_formula or not side.kind)]
     if is_equal and compared and set(kinds) <= {"lagrangian", "dual"}:
         return []
-    if is_equal and compared and (kinds[0] == kinds[1] or {*kinds} == {"supremum", "dual value"}) and left.wrappers and right.wrappers:
+    if (
+        is_equal
+        and compared
+        and (kinds[0] == kinds[1] or {*kinds} == {"supremum", "dual value"})
+        and left.wrappers
+        and right.wrappers
+    ):
         return []
     if is_equal and is_plain and set(kinds) & theorems.OPTIMAL and not (left.wrappers and right.wrappers):
         return claim(_optimum_ways(case, left, sign, right))
@@ -216,19 +250,48 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
     for k in range(max(start, chain.first), len(sides)):
         side, own = sides[k], list[Step]()
         is_equal = all(sign in EQUALS for sign in chain.signs[max(0, k - 1) : k + 1][:1])
-        is_tied = not is_first and any(wrapped_kind(case, other) in theorems.OPTIMAL for other in sides[max(0, k - 1) : k + 2] if not other.is_formula)
-        if sketch and names.head(side.core) and side.kind in ("dual", "name") and len(sides) == 1 and not side.is_formula:
+        is_tied = not is_first and any(
+            wrapped_kind(case, other) in theorems.OPTIMAL
+            for other in sides[max(0, k - 1) : k + 2]
+            if not other.is_formula
+        )
+        if (
+            sketch
+            and names.head(side.core)
+            and side.kind in ("dual", "name")
+            and len(sides) == 1
+            and not side.is_formula
+        ):
             side = spelt_out(case, side)
         if wrong := _wrong_sense(case, side, sketch is not None):
             own = [replace(wrong, until=sketch.constraints[-1] if sketch and sketch.constraints else None)]
-        elif side.is_formula and side.kind != "objective" and _is_one_block(case, side, sides) and not (sketch and sketch.constraints):
-            return None if len(sides) > 1 else [Unread(statement, statement.node, "undecided", "it optimises only a part of the Lagrangian")]
+        elif (
+            side.is_formula
+            and side.kind != "objective"
+            and _is_one_block(case, side, sides)
+            and not (sketch and sketch.constraints)
+        ):
+            return (
+                None
+                if len(sides) > 1
+                else [Unread(statement, statement.node, "undecided", "it optimises only a part of the Lagrangian")]
+            )
         elif side.is_formula and side.kind != "objective" and (side.wrappers or not is_tied or not is_equal):
             first = is_first and not any(other.is_formula and other.kind != "objective" for other in sides[:k])
             ways = Ways(_formula_ways(case, side, _latitude(case, sides, k, sketch, first)))
             is_sure = case.world.is_confirmed or is_first
-            own = [Claim(statement, side.node, "denied" if not is_equal else "founding" if first and force == "anchored" else force, ways, has_sure_shapes=is_sure)]
-        names_it = is_first and k == 1 and bool(sides[0].wrappers) and not sides[0].is_formula and not side.wrappers  # max min L = ...
+            own = [
+                Claim(
+                    statement,
+                    side.node,
+                    "denied" if not is_equal else "founding" if first and force == "anchored" else force,
+                    ways,
+                    has_sure_shapes=is_sure,
+                )
+            ]
+        names_it = (
+            is_first and k == 1 and bool(sides[0].wrappers) and not sides[0].is_formula and not side.wrappers
+        )  # max min L = ...
         if k > start and not names_it and not any(isinstance(step, Malformed) for step in own):
             own += _link(case, sides[k - 1], chain.signs[k - 1], side, force)
         if own and not steps and k > chain.first and not own[0].until and own[0].node is side.node:

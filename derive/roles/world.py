@@ -33,7 +33,11 @@ class Level(Enum):
 
     EVERYWHERE = "identity", "holds for all values", ""
     FEASIBLE = "theorem", "holds at all feasible points", "the primal and the dual constraints"
-    STATIONARY = "stationarity", "holds wherever the Lagrangian is stationary", "stationarity, and the multipliers' signs"
+    STATIONARY = (
+        "stationarity",
+        "holds wherever the Lagrangian is stationary",
+        "stationarity, and the multipliers' signs",
+    )
     EQUATIONS = "stationarity", "follows from the first-order conditions", "the KKT equations"
     OPTIMUM = "optimum", "holds at every optimum", "the KKT conditions hold: an optimum exists"
 
@@ -73,7 +77,11 @@ class Posed:
     def is_doubtful(self) -> bool:
         """Whether the problem may not be the author's: it was pieced together from words, or its shapes were forced."""
         sketch = self.primal.sketch
-        return any(slip.cost >= 1.5 for _, slip in self.primal.slips) or not sketch.sense or (not self.own and sketch.by_words)
+        return (
+            any(slip.cost >= 1.5 for _, slip in self.primal.slips)
+            or not sketch.sense
+            or (not self.own and sketch.by_words)
+        )
 
     @cached_property
     def signature(self) -> object:
@@ -230,7 +238,9 @@ class World:
     @cached_property
     def visible(self) -> dict[str, Quantity]:
         own = {naming.ours for naming in self.namings}
-        turned = {n.ours: replace(self.spelt[n.ours], axes=self.spelt[n.ours].axes[::-1]) for n in self.namings if n.turned}
+        turned = {
+            n.ours: replace(self.spelt[n.ours], axes=self.spelt[n.ours].axes[::-1]) for n in self.namings if n.turned
+        }
         return {name: q for name, q in self.spelt.items() if not name.endswith(OURS) or name in own} | turned
 
     @cached_property

@@ -7,9 +7,9 @@ from derive.algebra.build import applied, conjugate, indicator
 from derive.algebra.expr import AllOf, Compare, Entry, Total
 from derive.algebra.normal import vanishes
 from derive.algebra.printing import text
-from derive.numeric.computable import computable
 from derive.duality.dualise import dualise
 from derive.errors import InputError
+from derive.numeric.computable import computable
 from derive.prove import Refuted, Setting, decide, domain_of, plausible, prove, satisfiable
 from derive.report.derivation import render
 from tests.algebra.matrices import POSITIVE, det, holds, inv, length, psd, trace

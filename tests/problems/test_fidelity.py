@@ -2,8 +2,8 @@
 
 import pytest
 
-from derive.errors import InputError
 from derive.discourse.notes import Notes
+from derive.errors import InputError
 from derive.problems.primal import read_primal
 from derive.read.load import from_text
 from tests.problems.problems import display, read, shapes, values_at, variables
