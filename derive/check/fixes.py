@@ -11,7 +11,7 @@ from derive.notation.binding import sides_of
 from derive.read import tree
 from derive.readings.candidates import Candidates
 from derive.readings.costs import COSTS, MARGIN, cost_of
-from derive.readings.search import Move
+from derive.readings.moves import Move
 from derive.readings.sift import Outcome
 from derive.repair import Mending, Retrial, mending
 from derive.roles.steps import Claim, Unread
@@ -26,6 +26,8 @@ def _is_plainly_read(judgement: Judgement) -> bool:
     outcome, move, statement = judgement.outcome, judgement.move, judgement.step.statement
     if outcome is None or move is None or not outcome.needs_world or len(sides_of(statement.node)) > 2:
         return False
+    if not any(quantity.role == "data" for quantity in move.world.problem.quantities):
+        return False  # exercises in plain numbers all look alike
     last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
     is_near = last is not None and last.section == statement.section and statement.number - last.number < _NEAR
     return (
@@ -42,7 +44,8 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
     case = candidates.case(world, step.statement)
     obstacle = step.ways.obstacle if isinstance(step, Claim) and not any(True for _ in step.ways) else None
     strangers = case.undefined_in(step.node) if isinstance(step, Claim) else []
-    is_unpaired = isinstance(step.node, tree.Unreadable) and step.node.unbalanced
+    unpaired = step.node.reason if isinstance(step.node, tree.Unreadable) and step.node.unbalanced else ""
+    is_unpaired = bool(unpaired) and step.statement.stands_out
     is_whole = len(case.known_in(step.node)) > len(strangers) and len(strangers) < 2 and bool(world.named)
     if world.posed is None or not (is_unpaired or (is_whole and (strangers or isinstance(obstacle, ShapeError)))):
         return judgement
@@ -55,7 +58,7 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
             f"nothing introduces {plain(names.spelling(strangers[0]))}; with the suggested symbol the formula is proved"
         )
         return replace(judgement, evidence=Unread(step.statement, step.node, "unknown-symbol", words), mending=found)
-    evidence = malformation(step) if isinstance(step, Claim) else Malformation("unbalanced-brackets", step.node.reason)
+    evidence = malformation(step) if isinstance(step, Claim) else Malformation("unbalanced-brackets", unpaired)
     return replace(
         judgement, evidence=evidence, margin=MARGIN, mending=replace(found, is_sure=found.is_sure and is_unpaired)
     )
@@ -82,14 +85,15 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     if is_far and found and found.cost is not None:
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         return replace(judgement, mending=found, margin=judgement.margin + saving)
-    if is_far and judgement.margin >= MARGIN and not _is_plainly_read(judgement):
-        return replace(
-            judgement,
-            mending=found,
-            margin=judgement.margin - COSTS["unmended"],
-            excuse="it may have been misread, since no small edit mends it",
-        )
-    return replace(judgement, mending=found)
+    return replace(unmended(judgement), mending=found)
+
+
+def unmended(judgement: Judgement) -> Judgement:
+    is_far = judgement.outcome is not None and judgement.outcome.is_far
+    if not is_far or judgement.margin < MARGIN or _is_plainly_read(judgement):
+        return judgement
+    excuse = "it may have been misread, since no small edit mends it"
+    return replace(judgement, margin=judgement.margin - COSTS["unmended"], excuse=excuse)
 
 
 def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
@@ -111,7 +115,7 @@ def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
 
 
 def as_replacement(found: Mending, span: tuple[int, int]) -> tuple[str, str] | None:
-    """What replaces this stretch of the source, and the same with macros expanded. None where the edit strays outside."""
+    """What replaces this stretch of the source, and the same with macros expanded. None if the edit lies outside."""
     old, new = found.old, found.new
     before, after = old.part.text, new.part.text
     start, end = span[0], span[1] + len(after) - len(before)

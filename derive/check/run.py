@@ -1,14 +1,13 @@
 """Checks one document: from its pieces to findings with places, counterexamples and fixes."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from derive.algebra.expr import names_in
-from derive.algebra.normal import TooLarge
 from derive.algebra.printing import plain
 from derive.check.finding import FileReport, Finding, Place
-from derive.check.fixes import as_replacement, is_fix, weighed
+from derive.check.fixes import as_replacement, is_fix, unmended, weighed
 from derive.check.origins import with_origins
 from derive.check.verdicts import Judgement, Malformation, Theorem, Trials, Witness, judged, verdict_of
 from derive.check.warnings import warnings_on
@@ -20,7 +19,7 @@ from derive.read import tree
 from derive.read.document import Document, Math, Part
 from derive.read.grammar import unparse
 from derive.read.load import from_text
-from derive.readings.search import Explained, Search
+from derive.readings.search import Explained, Search, unchecked
 from derive.roles.steps import Step, Unread
 
 _VERBS = ("declare", "assume", "primal", "ignore")
@@ -46,6 +45,8 @@ def _lines(part: Part, place: Place, start: int, end: int) -> str:
 def _link(step: Step) -> tree.Node:
     """What was judged: for one side of a chain, the relation that leads to it."""
     chain = step.statement.node
+    if step.read_as is not None:
+        return step.read_as
     if isinstance(chain, tree.Relation):
         for k, side in enumerate(chain.sides):
             if k and side is step.node:
@@ -136,33 +137,25 @@ def _ignoring(notes: Notes, findings: list[tuple[Math, Finding]]) -> list[Findin
     return [kept(*pair) for pair in findings]
 
 
-def _guarded(
-    search: Search, step: Step, work: Callable[[], Judgement], fallback: Callable[[str], Judgement]
-) -> Judgement:
-    """One formula never costs the file."""
-    try:
-        judgement = work()
-        verdict_of(judgement)
-    except (TooLarge, RecursionError):
-        return fallback("not checked: it grows past the limit on terms")
-    except Exception as error:
-        search.faults.append((step.statement, error))
-        return fallback(f"not checked, through a fault in dualcheck: {type(error).__name__}: {error}")
-    return judgement
-
-
 def _judgements(search: Search) -> list[Judgement]:
+    """One formula never costs the file, and a failed search for an edit costs a finding only its fix."""
+
     def judge(explained: Explained) -> Judgement:
-        step, world = explained.outcome.step, explained.move.world
-        return _guarded(
-            search,
-            step,
-            lambda: judged(explained),
-            lambda words: Judgement(step, world, Unread(step.statement, step.node, "undecided", words)),
-        )
+        step = explained.outcome.step
+        try:
+            judgement = judged(explained)
+            verdict_of(judgement)  # its message, too, is worked out
+        except Exception as error:
+            words = unchecked(step.statement, error, search.faults)
+            return Judgement(step, explained.move.world, Unread(step.statement, step.node, "undecided", words))
+        return judgement
 
     def weigh(judgement: Judgement) -> Judgement:
-        return _guarded(search, judgement.step, lambda: weighed(judgement, search.candidates), lambda _: judgement)
+        try:
+            return weighed(judgement, search.candidates)
+        except Exception as error:
+            unchecked(judgement.step.statement, error, search.faults)
+            return unmended(judgement)
 
     return with_origins(list(map(judge, search.run())), weigh)
 
@@ -201,7 +194,14 @@ def check_document(document: Document, assume: Iterable[str] = (), problem: Docu
         statement for statement in notes.flow.statements if statement.is_mention and id(statement.math) in own
     ):
         span = statement.math.source_span(*statement.node.span)
-        findings.append(_unjudged(statement.math, span, "an expression, which claims nothing", unparse(statement.node)))
+        findings.append(
+            _unjudged(
+                statement.math,
+                span,
+                "an expression, which claims nothing",
+                "" if isinstance(statement.node, tree.Unreadable) else unparse(statement.node),
+            )
+        )
     findings.sort(key=lambda finding: (finding.place.cell or 0, finding.place.line, finding.place.column))
     unknown = sorted({directive.verb for _, directive in notes.flow.directives} - set(_VERBS))
     notices = [f"unknown comment `dualcheck: {verb}`: use declare, assume, primal or ignore" for verb in unknown]

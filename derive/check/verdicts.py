@@ -1,15 +1,17 @@
 """Names the verdict on each step of the winning explanation, from evidence. Nothing else makes `proved` or `wrong`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import inf
 
 from derive.algebra.effort import within
+from derive.algebra.expr import Indicator
 from derive.check.finding import Verdict
 from derive.elaborate.tensor import ShapeError, UnboundIndex, UnknownSymbol
 from derive.prove import Proved, Refuted, Tested, Undecided, plausible, prove, refute
 from derive.readings.costs import COSTS, MARGIN
-from derive.readings.search import Explained, Move
+from derive.readings.moves import Move
+from derive.readings.search import Explained
 from derive.readings.sift import Outcome, first_broken, is_vacuous, slip_in, way_out
 from derive.repair import Mending
 from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Reversed, Sequent, Step, Unread, Way
@@ -107,6 +109,8 @@ def _tried(way: Way) -> Trials | Witness | str:
         found = within(_MOST_EFFORT, partial(refute, *sequent))[0] or Undecided("the search for a failure ran too long")
         if isinstance(found, Refuted):
             return Witness(way, sequent, found)
+        if sequent.goal.has(Indicator):
+            return "at random points both sides are mostly infinite"
         if not isinstance(found, Tested):
             return found.reason
         fewest = min(fewest, found.instances)
@@ -136,7 +140,8 @@ def malformation(claim: Claim) -> Malformation:
 
 def _of_survivor(claim: Claim, first: Way) -> Evidence:
     """For a claim that held at the sample points: a proof if there is one, else a harder search for a failure."""
-    survivors, reason, witness = [], "", None
+    survivors: list[Way] = []
+    reason, witness = "", None
     is_past_first = False
     for way in claim.ways:
         is_past_first |= way is first
@@ -161,38 +166,28 @@ def _of_survivor(claim: Claim, first: Way) -> Evidence:
 
 
 def judged(explained: Explained) -> Judgement:
-    outcome, step = explained.outcome, explained.outcome.step
-    slip, excuse, (rival, instead) = outcome.slip, outcome.excuse, explained.rival
+    outcome, step, margin = explained.outcome, explained.outcome.step, explained.margin
     evidence: Evidence
     if isinstance(step, Malformed):
         evidence = Malformation(step.code, step.message)
     elif not isinstance(step, Claim):
         assert isinstance(step, Remark)
         evidence = step
-    elif outcome.status == "holds" and outcome.way:
-        evidence = _of_survivor(step, outcome.way)
-        if isinstance(evidence, Witness):
-            # The search took it to hold, so the rival explanations were never tried against this slip.
-            late = slip_in(evidence.way, evidence.sequent)
-            outcome = replace(
-                outcome,
-                status="fails",
-                way=evidence.way,
-                broken=evidence.sequent,
-                kind=late.kind if late else "far slip",
-            )
-            slip, excuse = outcome.slip, way_out(step)
-            evidence, rival = (
-                evidence if late else _unexplained(step, ""),
-                min(rival, COSTS["switch"] + COSTS["unexplained"] - slip),
-            )
-    elif outcome.status != "fails":
+    elif outcome.status not in ("holds", "fails"):
         evidence = _unexplained(step, "")
-    elif outcome.way is None or outcome.broken is None:
+    elif outcome.way is None:
         evidence = malformation(step)
+    elif outcome.broken and isinstance(found := refute(*outcome.broken), Refuted):
+        evidence = Witness(outcome.way, outcome.broken, found)
     else:
-        found = refute(*outcome.broken)
-        is_confirmed = isinstance(found, Refuted)
-        evidence = Witness(outcome.way, outcome.broken, found) if is_confirmed else _of_survivor(step, outcome.way)  # type: ignore[arg-type]
-    margin, words = min((excuse[0] - slip, excuse[1]), (rival, instead))
+        evidence = _of_survivor(step, outcome.way)
+    if isinstance(step, Claim) and isinstance(evidence, Witness) and outcome.status == "holds":
+        # The search took it to hold, so the rival explanations were never tried against this slip.
+        late = slip_in(evidence.way, evidence.sequent)
+        outcome = Outcome(
+            step, "fails", evidence.way, evidence.sequent, late.kind if late else "far slip", way_out(step)
+        )
+        evidence = evidence if late else _unexplained(step, "")
+        margin = min(margin, COSTS["switch"] + COSTS["unexplained"] - outcome.slip)
+    margin, words = min((outcome.excuse[0] - outcome.slip, outcome.excuse[1]), (margin, explained.rival))
     return Judgement(step, explained.move.world, evidence, margin, words, outcome, move=explained.move)

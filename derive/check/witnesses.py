@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from derive.algebra.evaluate import evaluate
-from derive.algebra.expr import Index, names_in
+from derive.algebra.expr import Compare, Implies, Index, names_in
 from derive.check.finding import Counterexample
 from derive.check.verdicts import Witness
 from derive.notation import names
@@ -30,4 +30,11 @@ def counterexample(witness: Witness, world: World) -> Counterexample:
                 value
             )
     places = {index.name if index.name[0].isalpha() else "component": k + 1 for index, k in point.at.items()}
-    return Counterexample({**places, **point.sizes, **values}, point.left, point.right)
+    goal, sides = witness.sequent.goal, (point.left, point.right)
+    claim = goal.args[1] if isinstance(goal, Implies) else goal
+    # In x = 2, what the author wrote is the number.
+    is_answer = (
+        witness.way.written is None and isinstance(claim, Compare) and claim.sign == "=" and claim.right.is_number
+    )
+    is_answer = is_answer and claim.args[2] != 0 and not claim.args[0].is_number
+    return Counterexample({**places, **point.sizes, **values}, *(sides[::-1] if is_answer else sides))

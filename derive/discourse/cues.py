@@ -4,10 +4,10 @@ import re
 from functools import cache, lru_cache
 
 _CUES = {
-    "minimise": r"\bminimi[sz](e|es|ing|ation|ers? of)\b|\b(minimum|smallest|least)( value)? of|\bmin\b|minimier|minimizar"
-    r"|минимиз|最小化|极小化|최소화",
-    "maximise": r"\bmaximi[sz](e|es|ing|ation|ers? of)\b|\b(maximum|largest|greatest)( value)? of|\bmax\b|maximier|maximizar"
-    r"|максимиз|最大化|极大化|최대화",
+    "minimise": r"\bminimi[sz](e|es|ing|ation|ers? of)\b|\b(minimum|smallest|least)( value)? of"
+    r"|\bmin\b|minimier|minimizar|минимиз|最小化|极小化|최소화",
+    "maximise": r"\bmaximi[sz](e|es|ing|ation|ers? of)\b|\b(maximum|largest|greatest)( value)? of"
+    r"|\bmax\b|maximier|maximizar|максимиз|最大化|极大化|최대화",
     "is minimal": r"^\W*(is|be|becomes|are) (minimal|minimi[sz]ed|a minimum|as small as)",
     "is maximal": r"^\W*(is|be|becomes|are) (maximal|maximi[sz]ed|a maximum|as large as)",
     "subject to": r"\bs\. ?t\b|^\W*st\W*$|\bsubj|such that|so that|given that|constraints?\b|requir|provided|satisfying"
@@ -19,7 +19,8 @@ _CUES = {
     # The three ways in which a clause opens.
     "if": r"\b(if|when|whenever|unless|until|either|whether|wenn|falls|si)\b|если|когда|如果|若|当"
     r"|\b(suppos\w+|assum\w+|case)\b[^.]{,25}",
-    "let": r"\b(let|take|choose|pick|fix|put|set|write|define|denote|consider|given|where|with|for(?! (all|any|each|every))|which|whose|satisfying"
+    "let": r"\b(let|take|choose|pick|fix|put|set|write|define|denote|consider|given|where|with|which|whose"
+    r"|for(?! (all|any|each|every))|satisfying"
     r"|provided|such that|s\.t|sei|soit|wobei|mit|für|où|avec|pour|donde|onde)\b|пусть|где|для|其中|令|设|여기서",
     "then": r"\b(then|so(?! that)|thus|hence|therefore|whence|consequently|impl(y|ies|ying)|giv(es?|ing)|yield(s|ing)?"
     r"|gets?|obtain\w*|finds?|follows?|becomes?|leads?|ha(ve|s)|must|means?|says?|shows?|deduce|conclude|infer"
@@ -34,12 +35,13 @@ _CUES = {
     "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
     "denied": r"\b(not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|mistake"
     r"|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
-    "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)|^\s*\?"
-    r"|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
+    "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)"
+    r"|^\s*\?|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
     "ends clause": r"[,;]|\bthen\b",
     "asks": r"\b(which of|true or false|spot the|find the (mistake|error|slip))\b",
     # A supposition in words, or a change to the problem, under which a formula holds.
-    "varies": r"\b(if|when|suppose|assum\w+) (?!we (now )?(differ|take|set|subs|plug|put|insert|solve|look|use|write))[^,]{9,},"
+    "varies": r"\b(if|when|suppose|assum\w+) "
+    r"(?!we (now )?(differ|take|set|subs|plug|put|insert|solve|look|use|write))[^,]{9,},"
     r"|instead|(without|no) (the |an? )?(bias|intercept|offset)|special case|variant|\bdrop|\bomit|ignor|neglect"
     r"|absorb|redefin|reparam|rescal|normalis|normaliz|append|already|enough|origin\b|similarly|analogous|in the limit"
     r"|ridge\b(?<!bridge)|least.squares|perceptron|boost|representer|squared (slack|hinge)|term.{,30} is constant",
@@ -66,7 +68,8 @@ _CUES = {
     "optimal": r"optim(al|um|a)\b|solution|\b(max|min)imi[sz]er|\b(maxim|minim)um is|\banswer\b|\bgap\b|attained",
     "substitutes": r"substitut|plug|einsetz|подстав|代入|대입",
     "equivalent": r"equivalent|rewrit|reformulat|\bagain\b|the same as|эквивалент|等价",
-    "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality|first.order|FOC",
+    "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality"
+    r"|first.order|FOC",
     "demands": r"subject to|\bs\. ?t\b|such that|constrain|requir|demand|impos|\bmust\b|satisf|\bamong\b|\bover\b",
     "some": r"\bfor (some|at least one)\b|\bexists?\b|there is|\bexiste|существу|存在|有下标",
     "remarks": r"solution|optim|minimi[sz]er|\b(note|then|thus|hence|so|follows)\b",
@@ -88,6 +91,7 @@ _CUES = {
     "find": r"\bfind\b",
     "predicts": r"predict|decision|classif",
 }
+_SPACES = re.compile(r"\s+")
 
 
 @cache
@@ -95,13 +99,19 @@ def _pattern(cue: str) -> re.Pattern[str]:
     return re.compile(_CUES[cue], re.IGNORECASE)
 
 
+@lru_cache(maxsize=1024)
+def _unwrapped(text: str) -> str:
+    return _SPACES.sub(" ", text)
+
+
 @lru_cache(maxsize=16384)
 def says(text: str, cue: str) -> bool:
-    return bool(text) and _pattern(cue).search(text) is not None
+    return bool(text) and _pattern(cue).search(_unwrapped(text)) is not None
 
 
 def last_cue(text: str, *cues: str) -> tuple[str, str]:
     """Which of the cues ends last in the text, if any, and the words after it."""
+    text = _unwrapped(text)
     found = [(match.end(), -k) for k, cue in enumerate(cues) for match in _pattern(cue).finditer(text)]
     end, rank = max(found, default=(0, 0))
     return (cues[-rank], text[end:]) if found else ("", text)

@@ -15,6 +15,8 @@ class Words:
     lead: str = ""  # since the last statement that is more than a lone symbol
     clause: str = ""  # the part of the lead that lies in its own sentence
     opening: "Words | None" = None  # those of the first statement of its formula or list, for a later one
+    is_inside: bool = False  # it is not the first statement of its formula
+    goes_on_aside: bool = False  # it is listed after a side condition
     heading: str = ""
     tail: str = ""  # up to the next such statement
     after: str = ""  # up to the next statement of any kind, within its sentence
@@ -51,6 +53,11 @@ def _in(stretch: str, cue: str, last: int = 0) -> Callable[[Words], bool]:
 
 def _topic(words: Words) -> str:
     return last_said(words.heading + words.run_up, "hard margin", "soft margin")
+
+
+def _is_side_condition(words: Words) -> bool:
+    """It comes after a "subject to" or a "where" inside its formula."""
+    return words.is_inside and (says(words.clause, "subject to") or says(words.clause, "where") or words.goes_on_aside)
 
 
 def _described(cue: str) -> Callable[[Words], bool]:
@@ -92,6 +99,7 @@ _FEATURES: dict[str, Callable[[Words], bool]] = {
     "remark": _in("clause", "remarks"),
     "alternative": _in("lead", "alternative", 12),
     "only for": _in("lead", "only for"),
+    "side condition": _is_side_condition,
     "explained": _in("lead", "where"),
     "joined": lambda words: only_joins(words.lead),
     "confined": _in("after", "is confined"),

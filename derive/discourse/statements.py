@@ -58,7 +58,7 @@ class Statement:
 def _is_mention(node: tree.Node) -> bool:
     if isinstance(node, tree.Group | tree.Listing):
         return all(map(_is_mention, node.items))
-    return isinstance(node, tree.Name | tree.Number | tree.Special)
+    return isinstance(node, tree.Name | tree.Number | tree.Special) or getattr(node, "fragment", False)
 
 
 @lru_cache(maxsize=4096)
@@ -181,7 +181,9 @@ class Flow:
         before = self._last.statement if self._last else None
         is_listed = before and (before.math is math or (before.sentence == self._sentence and only_joins(self._lead)))
         opening = before.features.words.opening or before.features.words if before and is_listed else None
-        words = Words(self._lead, self._clause, opening, self._heading, whole=self._whole)
+        is_inside = before is not None and before.math is math
+        goes_on = bool(before and is_inside and before.row == self._row and "side condition" in before.features)
+        words = Words(self._lead, self._clause, opening, is_inside, goes_on, self._heading, whole=self._whole)
         words.sentence_so_far = "".join(self._whole[-40:])
         words.earlier = "" if _BLANK_LINE.search(self._earlier[-4:] + words.sentence_so_far[:4]) else self._earlier
         place = (self._sentence, self._paragraph, self._section, self._row)

@@ -174,10 +174,10 @@ def _unspecified(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Te
     return at_places(ctx, function, name, env)
 
 
-def _as_sample(ctx: Context, point: Node) -> Node:
+def _as_sample(ctx: Context, point: Name) -> Name:
     """The x_n in K(x_n, x), where the problem has only its image z_n."""
     samples = ctx.scope.samples
-    if samples and samples.name == "z" and isinstance(point, Name) and point.letter == "x" and names.indices(point):
+    if samples and samples.name == "z" and point.letter == "x" and names.indices(point):
         return point if resolve(ctx.scope, point) else replace(point, letter="z")
     return point
 

@@ -33,6 +33,21 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "max": Maximum,
     "min": lambda *values: -Maximum(*(-value for value in values)),
 }
+_NO_NUMBERS = (
+    "max",
+    "min",
+    "diag",
+    "otimes",
+    "oplus",
+    "oslash",
+    "ker",
+    "dagger",
+    "perp",
+    "polar",
+    "span",
+    "dom",
+    "conv",
+)
 
 
 def context(scope: Scope, statement: Statement, ranks: Mapping[str, int] | None = None) -> Context:
@@ -60,6 +75,8 @@ def _infinity(ctx: Context, node: tree.Special, env: Env) -> Tensor:
 
 def _name(ctx: Context, node: Name, env: Env) -> Tensor:
     head = head_of(ctx, node)
+    if node.font == "unknown":
+        ctx.assume(f"the unknown command \\{node.letter} is a symbol", "unknown command")
     return Tensor((), lambda: head.value) if head else symbol(ctx, node, env)
 
 
@@ -142,7 +159,7 @@ def _function(ctx: Context, node: tree.Call, env: Env) -> Tensor:
     if node.function in ("diag", "trace", "det") and len(node.arguments) == 1:
         return arrays.of_matrix(ctx, node.function, ctx.value(node.arguments[0], env), node)
     if node.function not in _FUNCTIONS or (len(node.arguments) > 1) != (node.function in ("max", "min")):
-        if ctx.variables is None and node.function not in ("max", "min", "diag"):
+        if ctx.variables is None and node.function not in _NO_NUMBERS:
             return opaque(ctx, node, env)
         raise Unlowerable(f"it holds the function {node.function}, which has no rule", node)
     return mapped(_FUNCTIONS[node.function], *(ctx.knob(ctx.value(argument, env), env) for argument in node.arguments))

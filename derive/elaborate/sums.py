@@ -55,14 +55,17 @@ def bounded(ctx: Context, slot: Slot, first: Node | None, last: Node | None, nod
     if first is not None and names.number(first) != 1:
         low = _end(ctx, slot, first, env)[1]
         conditions.append(lambda: Compare(slot.index, ">=", low()))
-    named, high = _end(ctx, slot, last, env) if last else (None, None)
+    if last is None:
+        ctx.limits.append(Limit(slot, None, None, node))
+        return conditions
+    named, high = _end(ctx, slot, last, env)
     ctx.limits.append(Limit(slot, None, named, node))
 
     def below_last() -> Condition:
         is_whole = high() in (slot.dim.size, slot.dim.length)
         return AllOf() if is_whole else Compare(slot.index, "<=", high())
 
-    return [*conditions, *[below_last] * bool(high)]
+    return [*conditions, below_last]
 
 
 def _binding(ctx: Context, big: tree.Big, env: Env) -> tuple[list[Slot], Env, list[Pending]]:

@@ -121,7 +121,7 @@ class Unfolding:
 
     def _entry(self, node: Entry, places: list[Place]) -> Entry:
         if not any(index.size.name in self._fixed for index in node.indices):
-            return Entry(node.name, *places)
+            return Entry(node.name, *(place for place in places if isinstance(place, Index)))
         old = self._known.get(node.name, Quantity(node.name))
         if old.definite and any(index.size.name not in self._whole for index in node.indices):
             raise Unlowerable("it names fixed places in a definite matrix")

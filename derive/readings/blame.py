@@ -68,7 +68,7 @@ def _inherits(world: World, outcome: Outcome, earlier: Outcome) -> bool:
             return any(_follows(same, Setting(quantities, h)) for h in ((), broken.setting.hypotheses, own))
         if _code(outcome) == "gradient-mismatch" and _code(earlier) == values[0]:
             slopes = next(_consequences(world, earlier))
-            return any(_is_same(world, way.written, slope.left) for slope in slopes)  # type: ignore[attr-defined]
+            return any(_is_same(world, way.written, slope.args[0]) for slope in slopes)
         return _code(outcome) == _code(earlier) and _is_same(world, way.written, before.written)
     if way.written is not None and _code(outcome) not in values:
         return False

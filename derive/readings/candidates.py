@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from derive.algebra.normal import TooLarge
 from derive.discourse.notes import Notes
@@ -25,6 +26,7 @@ from derive.roles.sides import side_of
 from derive.roles.steps import Loose, Step, Unread
 from derive.roles.world import World, posed
 
+Kept = TypeVar("Kept")
 _MOST_GUESSES = 24
 
 
@@ -82,7 +84,7 @@ class Candidates:
         self.nowhere = World(notes)
         self.marked = marked_primals(notes)
         self._worlds: dict[object, World] = {}
-        self._known: dict[object, object] = {}
+        self._known: dict[object, Any] = {}
 
     def interned(self, world: World) -> World:
         return self._worlds.setdefault(world.key, world)
@@ -94,7 +96,7 @@ class Candidates:
         supplied = list(world.posed.primal.supplied) if world.posed else []
         return self._remembered(("notes", world.posed), lambda: self.notes.defining(None, supplied))
 
-    def _remembered(self, key, compute):  # type: ignore[no-untyped-def]
+    def _remembered(self, key: object, compute: Callable[[], Kept]) -> Kept:
         if key not in self._known:
             self._known[key] = compute()
         return self._known[key]
@@ -264,12 +266,11 @@ class Candidates:
         return (
             is_usual
             or (is_near and not could_be_multiplier(name))
-            or (any(d.statement is case.statement for d in found)
-            and not could_be_multiplier(name))
+            or (any(d.statement is case.statement for d in found) and not could_be_multiplier(name))
         )
 
     def as_guessed(self, world: World, unit: Unit, slack: int) -> Reading | None:
-        """Under the names for the multipliers that suit the formula and its neighbours best. It may hold `slack` strangers more."""
+        """Under the names for the multipliers that suit it and its neighbours best. It may hold `slack` strangers."""
 
         def compute() -> Reading | None:
             statements, unknown = self.unknowns(world, unit)

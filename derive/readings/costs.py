@@ -29,6 +29,7 @@ COSTS = {
     "remote": 1.5,  # a definition from far off
     "doubt": 1.5,
     "unread": 3.0,  # a premise or a definition was passed over
+    "unknown command": 9.0,  # it may be anything, so the formula can be proved and never accused
     "other premise": 0.0,  # under which it would be true. That excuses nothing, and shows that it was meant
     "excuse": 2.5,  # a reading that would make it true, and that the notes do not support
     # Going from one problem to another.

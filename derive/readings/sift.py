@@ -148,12 +148,9 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
 
 
 def cost_together(outcomes: Sequence[Outcome]) -> float:
-    """What holds vouches for nothing where most of a formula fails."""
-    failed = sum(
-        outcome.status == "fails" and not outcome.follows and not outcome.step.is_quiet for outcome in outcomes
-    )
-    is_foreign = failed > 1 and failed >= sum(outcome.cost < COSTS["sign confirmed"] for outcome in outcomes)
-    return sum(
-        max(outcome.cost, COSTS["number slip"] * (outcome.status == "fails")) if is_foreign else outcome.cost
-        for outcome in outcomes
-    )
+    """What holds vouches for nothing where most of a formula fails, and what is unexplained counts once."""
+    failed = [o for o in outcomes if o.status == "fails" and not o.follows and not o.step.is_quiet]
+    if len(failed) > 1 and len(failed) >= sum(outcome.cost < COSTS["sign confirmed"] for outcome in outcomes):
+        return sum(max(outcome.cost, COSTS["far slip"]) for outcome in failed)
+    unexplained = max((outcome.cost for outcome in outcomes if outcome.status == "open"), default=0.0)
+    return unexplained + sum(outcome.cost for outcome in outcomes if outcome.status != "open")

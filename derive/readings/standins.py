@@ -72,8 +72,8 @@ def standard_worlds(notes: Notes, statements: list[Statement]) -> list[World]:
 def _is_inequality(case: Case, name: Name, symbols: set[str]) -> bool:
     if any(declared.low for declared in case.notes.declarations(names.key(name), case.statement, _NEAR)):
         return True
-    above = (s.node for s in case.notes.flow.before(case.statement, _NEAR) if isinstance(s.node, tree.Relation))
-    return any(set(node.signs) & set(INEQUALITIES) and names.keys(node) >= symbols for node in above)  # type: ignore[attr-defined]
+    above = (n for s in case.notes.flow.before(case.statement, _NEAR) if isinstance(n := s.node, tree.Relation))
+    return any(set(node.signs) & set(INEQUALITIES) and names.keys(node) >= symbols for node in above)
 
 
 def implied_world(notes: Notes, statement: Statement, written: Written) -> World | None:

@@ -59,7 +59,7 @@ def _broken_in(step: Step) -> int:
 
 
 def _mends(retrial: Retrial, math: Math) -> Outcome | None:
-    """The edited step, if it holds and leaves its neighbours no worse. A dual's constraint must supply what was lacking."""
+    """The edited step, if it holds and leaves its neighbours no worse. A constraint must supply what was lacking."""
     statement = retrial.rewritten(math)
     steps, step = retrial.steps(statement), retrial.step(statement)
     outcome = sift(step) if step else None
@@ -95,13 +95,10 @@ def _mean_the_same(one: Outcome, other: Outcome) -> bool:
 
 def _verified(retrial: Retrial, edits: Iterator[Edit], spelling: Spelling) -> Iterator[tuple[Edit, Math, Outcome]]:
     for edit in islice(edits, _MOST_TRIED):
-        if (
-            edit.splices
-            and edit.lies_in(retrial.region)
-            and (math := rewritten(retrial.target.math, edit.splices, spelling))
-        ):
-            if outcome := _mends(retrial, math):
-                yield edit, math, outcome
+        is_inside = edit.splices and edit.lies_in(retrial.region)
+        math = rewritten(retrial.target.math, edit.splices, spelling) if is_inside else None
+        if math and (outcome := _mends(retrial, math)):
+            yield edit, math, outcome
 
 
 def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
@@ -149,8 +146,8 @@ def mending(retrial: Retrial, candidates: Candidates, may_retype: bool) -> Mendi
     if isinstance(retrial.target.node, tree.Unreadable):
         return _by_brackets(retrial, candidates)
     if way and way.fault and way.fault.code == "missing-constraint":
-        found = with_missing_constraints(retrial)
-        return found and Mending(*found, None)
+        completed = with_missing_constraints(retrial)
+        return Mending(*completed, None) if completed else None
     found = _by_edits(retrial, may_retype)
     is_one_of_several = retrial.is_of_definition and len(getattr(retrial.target.node, "signs", ())) > 1
     return replace(found, is_sure=False) if found and is_one_of_several else found

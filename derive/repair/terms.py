@@ -200,7 +200,7 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             place = order.span() if order else (part.span[1], part.span[1])
             yield from (edit(1.4, Splice(*place, other, trails=True)) for other in ("_*", "_1", "_2", r"_\infty"))
     for product in (part for part in parts(formula) if isinstance(part, tree.Product)):
-        for factor, following in pairwise((*product.factors, None)):
+        for factor, following in zip(product.factors, (*product.factors[1:], None), strict=True):
             is_matrix = (
                 isinstance(factor, Name) and factor.letter[0].isupper() and not isinstance(following, tree.Group)
             )

@@ -33,8 +33,8 @@ def _mendings(text: str, node: tree.Unreadable) -> Iterator[Splice]:
     stray = _BRACKET.search(text, *node.fault)
     if stray is None:
         bar = text[slice(*node.fault)]
-        places = _FACTOR_START.finditer(text, start, node.fault[0]) if "|" in bar else ()
-        yield from [Splice(found.start(), found.start(), bar) for found in places][::-1]
+        starts = _FACTOR_START.finditer(text, start, node.fault[0]) if "|" in bar else ()
+        yield from [Splice(found.start(), found.start(), bar) for found in starts][::-1]
         return
     if swallowed := re.compile(r"_(?=\s*[)\]])").search(text, start, end):
         letters = dict.fromkeys(re.findall(r"_\{?([a-z])(?![a-z])", text[start:end]))

@@ -26,6 +26,10 @@ def chain_of(case: Case, node: Node) -> Chain | None:
         node = tree.Relation(node.sides[1:], node.signs[1:], node.curly, span=node.span)
     sides, signs, own = sides_of(node), list(node.signs), len(sides_of(node))
     above = case.notes.flow.before(case.statement, _LONGEST)
+    # A side condition in a row is no link of the chain that runs down the rows.
+    above = [
+        other for other in above if other.math is not case.statement.math or "side condition" not in other.features
+    ]
     current: Node = node
     while isinstance(current, tree.Relation) and current.sides[0] is None:
         if not above or isinstance(current := above.pop().node, tree.Unreadable):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain as chain_ways
+from itertools import pairwise
 
 from derive.discourse.sketches import Sketch
 from derive.discourse.stances import is_simple
@@ -30,7 +31,7 @@ from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, U
 from derive.roles.values import spelt_out, value_steps
 from derive.roles.world import World
 
-_DECLARING = ("to", "mapsto", "subset", "gets", "sim", ":", "notin", "supset")
+_DECLARING = ("to", "mapsto", "subset", "gets", "sim", ":", "notin", "supset", "ni")
 _NO_PROBLEM = "it belongs to no primal problem that was found, and was not shown to follow from the lines above"
 
 
@@ -47,7 +48,7 @@ def _unreadable(case: Case, node: tree.Unreadable) -> Step:
 
 def _is_unbalanced(text: str) -> bool:
     opened = sum(map(text.count, ("(", "[", r"\{")))
-    return opened != sum(map(text.count, (")", "]", r"\}")))
+    return opened != sum(map(text.count, (")", "]", r"\}"))) or (text.count(r"\|") % 2 == 1 and r"\|^" in text)
 
 
 def _is_new_name(case: Case, side: Node) -> bool:
@@ -120,7 +121,9 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
             return condition
     is_arithmetic = not names.symbols(node)
     mood = case.stance.mood
-    if mood == "supposed" or (mood == "stipulated" and not (is_step or is_arithmetic)):
+    letters = {frozenset(name.letter for name in names.symbols(side)) for side in sides_of(node)}
+    is_remark = is_equation(node) and len(letters) == 1 and not any(isinstance(side, Name) for side in sides_of(node))
+    if mood == "supposed" or (mood == "stipulated" and not (is_step or is_arithmetic or is_remark)):
         return condition
     is_imposed = not is_arithmetic and any(not names.symbols(side) for side in sides_of(node))
     if not is_equation(node) and not is_arithmetic and (is_simple(node) or not (is_step or mood == "concluded")):
@@ -134,7 +137,11 @@ def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step
     ways = Ways(
         _first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases])
     )
-    otherwise: Remark = condition if is_imposed and is_step else Unread(statement, node, "no-problem", _NO_PROBLEM)
+    otherwise = (
+        condition
+        if (is_imposed and is_step) or mood == "stipulated" and not is_step
+        else Unread(statement, node, "no-problem", _NO_PROBLEM)
+    )
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
     return Claim(statement, node, force, ways, otherwise)
 
@@ -176,9 +183,12 @@ def _gradient_steps(case: Case, chain: Chain, at: int) -> list[Step]:
                 and case.stance.mood != "supposed"
                 and (not is_zero or case.world.named or case.world.is_abstract)
             )
+            shown = replace(node, sides=node.sides[::-1]) if is_zero else node
             imposed = NoClaim(statement, side, "condition", "sets a derivative to zero")
-            ways = (replace(way, fault=None) if is_zero else way for way in relation_ways(case, node))
-            step: Step = Claim(statement, side, force_of(case), Ways(ways), imposed) if is_claimed else imposed
+            ways: Iterator[Way] = (replace(way, fault=None) if is_zero else way for way in relation_ways(case, node))
+            step: Step = (
+                Claim(statement, side, force_of(case), Ways(ways), imposed, read_as=shown) if is_claimed else imposed
+            )
         else:
             is_sure = case.world.is_confirmed and not case.strangers_in(side) and is_of_lagrangian(case, derivative)
             alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
@@ -240,7 +250,7 @@ def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
         elif len(values) == 1:
             return [_definition(case, whole, name)] if name else _completed(case, node)
     is_chain = len(values) > 2 or bool(named) or chain.first > 0
-    for before, k in zip(values, values[1:], strict=False):
+    for before, k in pairwise(values):
         if k < chain.first:
             continue
         sign, curly = signs[k - 1], getattr(whole, "curly", False)
@@ -279,6 +289,8 @@ def steps_of(case: Case, is_first: bool = False) -> list[Step]:
     if statement.is_mention:
         return [NoClaim(statement, node, "mention", "an expression, which claims nothing")]
     if isinstance(node, tree.Relation):
+        if any(sign.startswith("?") for sign in node.signs):
+            return [NoClaim(statement, node, "condition", "a question")]
         if (
             is_membership(node)
             and not isinstance(node.sides[-1], tree.SetOf)
@@ -302,9 +314,9 @@ def _steps(case: Case, node: Node, is_first: bool) -> list[Step]:
     if at is not None and len(chain.sides) > 1 and set(chain.signs) <= set(EQUALS):
         return _gradient_steps(case, chain, at)
     has_derivative = any(isinstance(part, tree.Derivative) for part in tree.walk(node))
-    if case.world.posed and not has_derivative:
-        if steps := smo_steps(case, chain) or value_steps(case, chain, is_first=is_first):
-            return steps
+    is_placed = case.world.posed is not None and not has_derivative
+    if is_placed and (steps := smo_steps(case, chain) or value_steps(case, chain, is_first=is_first)):
+        return steps
     if isinstance(node, tree.Relation) and is_simple(node) and not is_equation(node):
         return [_relation(case, node, [], False)]  # 0 ≤ α_i ≤ C is one claim
     return _chain_steps(case, chain, node)

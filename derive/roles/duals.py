@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from derive.algebra.expr import DEFINITE, AllOf, Compare, Condition, Total, free_indices, names_in
+from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.elaborate.tensor import Unlowerable
 from derive.notation.binding import sides_of
@@ -51,10 +53,14 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
         instead = f": it has {', '.join(map(found.show, nearest.args))}" if nearest else ""
         return f"the dual of {world.where} has no such constraint{instead}"
 
-    words = {"code": "dual-constraint", "message": f"a constraint of the dual of {world.where}", "correct": nearest}
-    is_bound = all(not found.quantities[key].axes for key in found.strangers)
+    words: dict[str, Any] = {
+        "code": "dual-constraint",
+        "message": f"a constraint of the dual of {world.where}",
+        "correct": nearest,
+    }
+    is_bound = all(not found.quantities[key].axes and not key[-1].isdigit() for key in found.strangers)
     fault = (
-        Fault("extra-constraint", message)
+        Fault("extra-constraint", message, is_near=is_simple(node))
         if is_bound and (function or world.has_variables(goal) or world.is_abstract)
         else None
     )

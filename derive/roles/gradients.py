@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from derive.algebra.expr import Compare, names_in
@@ -47,6 +48,11 @@ def _symmetric(found: Grounded[Any]) -> dict[str, Any]:
     }
 
 
+def _mismatch(found: Grounded[Any]) -> str:
+    true, written = found.built
+    return f"not the derivative: {departure(found, written, true)}"
+
+
 def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
     world, scopes = case.world, [case.scope]
     if is_of_lagrangian(case, derivative):
@@ -61,9 +67,7 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
             return
         true, written = found.built
         goal = Compare(written, "=", true)
-        fault: Fault | None = Fault(
-            "gradient-mismatch", lambda f=found: f"not the derivative: {departure(f, *f.built[::-1])}"
-        )  # type: ignore[misc]
+        fault: Fault | None = Fault("gradient-mismatch", partial(_mismatch, found))
         if found.strangers & names_in(written) - names_in(true) - _in_function(found) or scope is not case.scope:
             fault = None  # it may hold a name for something that was not read
         details: dict[str, Any] = {"code": "gradient", "message": "the derivative, for all values"}

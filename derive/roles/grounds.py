@@ -28,7 +28,7 @@ from derive.roles.case import Case
 from derive.roles.steps import Choice, Fault, Sequent, Way
 from derive.roles.world import Level
 
-Built = TypeVar("Built")
+Built = TypeVar("Built", covariant=True)
 _FACTS_BEFORE = 12  # formulas above a problem that may state facts of its data
 _FACTS_BACK = 80
 _BRIEF_WORK = 200
@@ -196,7 +196,8 @@ class Grounded(Generic[Built]):
     ) -> Sequent:
         """The goal under the premises, and under `more` of them."""
         own = {index for index in free_indices(goal) if index.name[0].isalpha()}
-        local, general = [], [*hypotheses, *self.facts, *(fact() for fact in self.ctx.facts)]
+        local: list[Condition] = []
+        general = [*hypotheses, *self.facts, *(fact() for fact in self.ctx.facts)]
         for premise in (*self.premises, *more):
             # "0 < α < C" beside a formula for one sample is said of that sample.
             hidden = {i: k for i in free_indices(premise) for k in own if i.name[0] == "#" and i.size == k.size}
@@ -238,7 +239,7 @@ class Grounded(Generic[Built]):
         choices = (*(world.assuming if uses_world else ()), *self.choices, *details.pop("choices", ()))
         premises = tuple(map(self.show, (*self.premises, *more, *self.facts)))
         assuming = (*premises, *[assumed] * bool(assumed), *details.pop("assuming", ()))
-        details = {"code": code, "message": message, "show": self.show, "knobbed": knobbed} | details
+        details = {"code": code, "message": message, "show": self.show, "knobbed": knobbed, **details}
         slips, definitions = tuple(self.ctx.slips), tuple(self.ctx.definitions)
         return Way(
             (sequent,), assuming=assuming, choices=choices, fault=fault, slips=slips, definitions=definitions, **details
@@ -278,9 +279,14 @@ def _listed_lengths(hypotheses: Sequence[Condition], quantities: Mapping[str, Qu
     listed: dict[str, set[int]] = {}
     for hypothesis in hypotheses:
         entry = hypothesis.left if isinstance(hypothesis, Compare) and hypothesis.sign == "=" else None
-        if isinstance(entry, Entry) and entry.indices and is_position(entry.indices[0]):
-            if quantities[entry.name].role == "data" and not hypothesis.args[2].has(Entry):
-                listed.setdefault(entry.indices[0].size.name, set()).add(int(entry.indices[0].name))
+        is_placed = isinstance(entry, Entry) and bool(entry.indices) and is_position(entry.indices[0])
+        if (
+            entry is not None
+            and is_placed
+            and quantities[entry.name].role == "data"
+            and not hypothesis.args[2].has(Entry)
+        ):
+            listed.setdefault(entry.indices[0].size.name, set()).add(int(entry.indices[0].name))
     return {name: len(places) for name, places in listed.items() if max(places) == len(places) > 1}
 
 

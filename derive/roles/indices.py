@@ -61,8 +61,7 @@ def _lost(notes: Notes, statement: Statement, big: tree.Big) -> str:
             names.places(name)
             or id(name) in called | arguments | whole
             or key in has_family
-            or (name.font == "bold"
-            and key != "x")
+            or (name.font == "bold" and key != "x")
         ):
             continue
         indexed = sum(names.key(other) == key and bool(names.indices(other)) for other in under)
@@ -150,7 +149,7 @@ def _letter_for_zero(notes: Notes, statement: Statement) -> str:
     near = {name for other in notes.flow.around(statement, _NEARBY, _NEARBY) for name in names.symbols(other.node)}
     for name in (name for name in names.symbols(statement.node) if name.below == (Name("o"),)):
         if any(names.key(other) == names.key(name) and other.below != name.below for other in near):
-            return f"the letter o under {plain(names.spelling(replace(name, below=())))} is read as the zero that it has nearby"
+            return f"the letter o under {_spelt(replace(name, below=()))} is read as the zero that it has nearby"
     return ""
 
 

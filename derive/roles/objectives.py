@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sympy import Add, Expr
+from sympy import Add, Expr, S
 
 from derive.algebra.expr import Compare, Condition, Indicator, Total, names_in
 from derive.algebra.normal import is_positive, normal
@@ -92,7 +92,7 @@ def _rescalings(world: World, written: Expr, closed: Expr) -> Iterator[tuple[Exp
     symbols, unknowns = world.quantities, world.multipliers | world.variables
     mine = Add.make_args(normal(_substituted(world, written), symbols))
     theirs = [term for term in Add.make_args(normal(closed, symbols)) if names_in(term) & world.multipliers]
-    ratios = dict.fromkeys([1, *(term / other for term in mine for other in theirs[:1])])
+    ratios = dict.fromkeys([S.One, *(term / other for term in mine for other in theirs[:1])])
     for ratio in ratios:
         if ratio != 1 and (ratio.has(Total) or names_in(ratio) & unknowns or not is_positive(ratio, symbols)):
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 from sympy import Expr, Rational
 
@@ -21,7 +22,8 @@ def _best_value(world: World) -> tuple[Expr | None, bool]:
     quantities, objective = world.problem.quantities, world.problem.objective
     if any(quantity.axes or quantity.role in ("data", "function") for quantity in quantities):
         return None, False
-    best, better = None, ()
+    best = None
+    better: tuple[Condition, ...] = ()
     for _ in range(_ROUNDS):
         point = example(Setting(quantities, (*world.hypotheses(Level.OPTIMUM), *better)))
         value = evaluate(objective, point.sizes, point.values) if point else None
@@ -46,7 +48,7 @@ def at_known_optimum(found: Grounded[Condition], fault: Fault | None, of_optimum
     # Of arrays, such as eigenvectors, many KKT points are no optima, and a claim may be meant of one of them.
     is_one_of_many = best is None and (any(q.axes for q in world.problem.variables) or bool(free_indices(claim)))
     doubt = (Choice("doubt", "a KKT point need not be an optimum"),) * is_one_of_many
-    words = {"code": "stationarity", "message": "follows from the first-order conditions"}
+    words: dict[str, Any] = {"code": "stationarity", "message": "follows from the first-order conditions"}
     yield found.way(claim, Level.EQUATIONS, None, hypotheses=hypotheses, **words)
     if best is not None:
         hypotheses += (Compare(world.problem.objective, "=", best),)

@@ -1,4 +1,4 @@
-"""A relation between a problem's unknowns: a consequence of stationarity, a KKT condition, a formula for the optimum."""
+"""A relation between a problem's unknowns: a consequence of stationarity, a KKT condition, or the optimum."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total
 from derive.algebra.normal import vanishes
 from derive.discourse.statements import Statement
 from derive.elaborate.scope import Scope
-from derive.elaborate.symbols import resolve
+from derive.elaborate.symbols import NEW_POINT, resolve
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import is_equation
@@ -96,10 +96,11 @@ def _in_world(found: Grounded[Condition], node: Node) -> Iterator[Way]:
         return f"false at {place} of {world.where}{premises and ' where '}{premises}"
 
     is_convex = world.derivation.strength.kind != "weak" or world.is_abstract
-    if found.ctx.extra.keys() - {"x_new"} or found.strangers or not _is_comparable(found):
-        fault_at = lambda level: None  # noqa: E731
-    else:
-        fault_at = lambda level: Fault("false-claim", lambda: message(level))  # noqa: E731
+    is_decisive = not (found.ctx.extra.keys() - {NEW_POINT} or found.strangers) and _is_comparable(found)
+
+    def fault_at(level: Level) -> Fault | None:
+        return Fault("false-claim", lambda: message(level)) if is_decisive else None
+
     levels = _levels(found, is_starred)
     if world.stated.origin == "implied" and not (
         names_in(AllOf(claim, *found.premises)) & world.multipliers or habits.labels_of(world)

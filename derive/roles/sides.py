@@ -68,9 +68,9 @@ def _by_definition(case: Case, name: Name, depth: int) -> str:
         if where.number > case.statement.number or not is_equation(where.node):
             continue
         for node in sides_of(where.node):
-            if unwrapped(node)[0] and names.key(name) not in names.keys(node):
-                if (kind := wrapped_kind(case, side_of(case, node, depth - 1))) in VALUES:
-                    return kind
+            is_extremum = unwrapped(node)[0] and names.key(name) not in names.keys(node)
+            if is_extremum and (kind := wrapped_kind(case, side_of(case, node, depth - 1))) in VALUES:
+                return kind
     return ""
 
 

@@ -63,6 +63,7 @@ class Step:
     node: Node  # a whole statement, or one side of a chain
     span: Span | None = field(default=None, kw_only=True)  # where to point, if not at `node`
     until: Statement | None = field(default=None, kw_only=True)  # the end of a step that spans a whole problem
+    read_as: Node | None = field(default=None, kw_only=True)  # what is judged, if that is not evident from `node`
     is_quiet: bool = field(default=False, kw_only=True)  # it gets a finding only if it is at fault
 
     @property

@@ -1,6 +1,6 @@
 """The theorems of duality, as axioms. Their side conditions are sequents like any other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from sympy import S
@@ -35,7 +35,7 @@ OPTIMAL = {"primal value", "dual value"}
 def read_conditions(
     case: Case, nodes: Sequence[Node], with_premises: bool = False, protected: Sequence[tree.Name] = ()
 ) -> Grounded[tuple[Condition, ...]]:
-    def job(ctx: Context) -> object:
+    def job(ctx: Context) -> Callable[[], tuple[Condition, ...]]:
         ctx.protected |= set(map(names.key, protected))
         parts = []
         for node in nodes:
@@ -43,7 +43,7 @@ def read_conditions(
             parts += comparisons(ctx, node, Env())
         return lambda: tuple(part() for part in parts)
 
-    return ground(case, nodes, job, premises_of(case) if with_premises else ())  # type: ignore[arg-type]
+    return ground(case, nodes, job, premises_of(case) if with_premises else ())
 
 
 def entails(found: Grounded[object], hypotheses: Sequence[Condition], goals: Sequence[Condition]) -> Sequent:
@@ -141,7 +141,10 @@ def _axiom(case: Case, left: Side, sign: str, right: Side) -> tuple[str, list[tu
     """The theorem that relates the two values, and its side conditions."""
     world, said = case.world, case.statement.features
     kinds = wrapped_kind(case, left), wrapped_kind(case, right)
-    strong = lambda: ([], list(strong_duality(case)))  # noqa: E731
+
+    def strong() -> tuple[list[Sequent], list[str]]:
+        return [], list(strong_duality(case))
+
     if sign in EQUALS:
         if kinds[0] == kinds[1]:
             return f"both sides are the {kinds[0]}{' function' * (kinds[0] == 'dual')} of {world.where}", []

@@ -230,7 +230,7 @@ def _link(case: Case, left: Side, sign: str, right: Side, force: str) -> list[St
         return claim(theorems.theorem_ways(case, left, sign, right))
     if case.stance.mood in ("supposed", "stipulated") or (names.number(right.core) is not None and not is_equal):
         return [NoClaim(statement, right.node, "condition", "a condition on a value")]
-    return [replace(step, force=force_of(case)) for step in claim(_optimum_ways(case, left, sign, right))]  # type: ignore[call-arg]
+    return [Claim(statement, right.node, force_of(case), Ways(_optimum_ways(case, left, sign, right)))]
 
 
 def _extremum_ways(case: Case, side: Side) -> Iterator[Way]:
