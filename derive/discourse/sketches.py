@@ -147,7 +147,7 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
         if is_strict or not (says(lead, "aside") or says(lead, "subject to") or "and" in lead):
             return False
     if statement.sentence != last.sentence:
-        opens = says(statement.features.words.clause[:30], "subject to") and len(lead) < 60
+        opens = says(statement.features.words.clause[:40], "subject to") and len(lead) < 90
         listed = not statement.math.display and not last.math.display and not lead.endswith(".")
         return (opens and not started) or (only_joins(lead) and (compares or listed))
     is_afterthought = started and last.math.display and len(lead) > 30

@@ -10,7 +10,7 @@ from sympy import Expr
 from derive.algebra import build
 from derive.algebra.expr import Absolute, AllOf, Array, Delta, Greatest, Total
 from derive.elaborate.scope import Context, Env
-from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable, listed, mapped, position
+from derive.elaborate.tensor import Beyond, ShapeError, Tensor, Unlowerable, listed, mapped, position
 from derive.notation import names
 from derive.notation.dots import general_term
 from derive.read import tree
@@ -171,7 +171,7 @@ def _with_dots(ctx: Context, cells: list[Node], is_vector: bool, node: Node, env
         return value if value.rank else Tensor((ctx.dim(),), lambda i: value.at())
     general = general_term(shown[:-1], shown[-1], "q") if is_vector and len(shown) > 1 else None
     if general is None or not isinstance(general[1], Name):
-        raise Unlowerable("it leaves the entries of a vector or matrix to dots", node)
+        raise Beyond("it leaves the entries of a vector or matrix to dots", node)
     slot = ctx.hidden()
     entry = ctx.value(general[0], env.binding({"q": slot}))
     if entry.rank:

@@ -19,7 +19,7 @@ from derive.elaborate.powers import raised, turned
 from derive.elaborate.ranks import hints
 from derive.elaborate.scope import Context, Env, Head, Opened
 from derive.elaborate.symbols import array, at_places, expansion, inner, resolve, symbols_behind
-from derive.elaborate.tensor import Dim, ShapeError, Tensor, Unlowerable, indexed
+from derive.elaborate.tensor import Beyond, Dim, ShapeError, Tensor, Unlowerable, indexed
 from derive.notation import names
 from derive.notation.binding import free_letters
 from derive.notation.letters import FEATURE_MAPS, FUNCTION_LETTERS, KERNELS
@@ -364,9 +364,9 @@ def opaque(ctx: Context, node: Node, env: Env) -> Tensor:
     """A term that has no rule, as an unknown number that depends on the indices in it."""
     inside = names.keys(node)
     if inside & env.parameters.keys():
-        raise Unlowerable("it holds a function that has no rule", node)
+        raise Beyond("it holds a function that has no rule", node)
     if inside & (ctx.variables or frozenset()):
-        raise Unlowerable("it holds a function of its variables that has no rule", node)
+        raise Beyond("it holds a function of its variables that has no rule", node)
     running = ctx.scope.notes.flow.usage[ctx.statement.section].running
     plain = [letter for name in names.symbols(node) if (letter := names.index_letter(name)) and letter in running]
     plain = [letter for letter in plain if letter in env.slots or letter not in "klmn"]

@@ -12,7 +12,7 @@ from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Holds, 
 from derive.discourse.features import row_kind
 from derive.elaborate.arrays import minor, square, whole, written_out
 from derive.elaborate.scope import Context, Env, Limit, Pending
-from derive.elaborate.tensor import Dim, ShapeError, Slot, Tensor, Unlowerable, mapped, scalar
+from derive.elaborate.tensor import Beyond, Dim, ShapeError, Slot, Tensor, Unlowerable, mapped, scalar
 from derive.notation import names
 from derive.notation.declarations import is_membership, membership
 from derive.read import tree
@@ -44,7 +44,7 @@ def _semidefinite(ctx: Context, matrix: Tensor, strictly: bool, node: Node) -> P
 
 def compare(ctx: Context, left: Tensor, sign: str, right: Tensor, node: Node) -> Pending:
     if sign not in SIGNS:
-        raise Unlowerable("it is no equation or inequality", node)
+        raise Beyond("it is no equation or inequality", node)
     if left.rank != right.rank and not (left.constant or right.constant):
         ctx.slip("spread", node, 1.5)
     if left.rank == right.rank == 1 and left.row != right.row:
@@ -68,7 +68,7 @@ def comparisons(ctx: Context, node: Node, env: Env) -> list[Pending]:
     if isinstance(node, tree.Range):
         return restrictions(ctx, node, env)
     if not isinstance(node, tree.Relation) or None in node.sides:
-        raise Unlowerable("it is no relation", node)
+        raise Beyond("it is no relation", node)
     if len(node.signs) > 1 and node.signs[0] == ":" and names.index_letter(node.sides[0] or node):
         node = replace(node, sides=node.sides[1:], signs=node.signs[1:])  # i: 0 < α_i < C
     found = []
@@ -120,7 +120,12 @@ def cone_in(space: Node | None) -> Name | None:
 def _in_cone(ctx: Context, element: Node, cone: Name, env: Env) -> Pending:
     value = ctx.value(element, env)
     if value.rank != 1:
-        raise ShapeError(f"{value.kind} stands where a cone holds vectors", element)
+        error = (
+            Beyond
+            if any(isinstance(part, tree.Transpose) for part in tree.walk(element)) and not value.rank
+            else ShapeError
+        )
+        raise error(f"{value.kind} stands where a cone holds vectors", element)
     array, slots = whole(ctx, value), [ctx.slot(letter, env) for letter in names.indices(cone)]
     key = names.key(replace(cone, marks=()))
     return lambda: build.in_cone(array(), Entry(key, *(slot.index for slot in slots)), "star" in cone.marks)
@@ -147,7 +152,7 @@ def _member(ctx: Context, element: Node, space: Node, env: Env) -> list[Pending]
         return found
     declared = membership(element, space) if isinstance(element, Name) else None
     if declared is None or declared.discrete:
-        raise Unlowerable("it names a set that is not known", space)
+        raise Beyond("it names a set that is not known", space)
     if declared.definite == "semi":
         return [_semidefinite(ctx, ctx.value(element, env), False, space)]
     if declared.low is None:
@@ -165,7 +170,7 @@ def in_set(ctx: Context, slot: Slot, space: Node, env: Env) -> Pending:
         letters = [names.index_letter(element)] if names.index_letter(element) else []
         letters = letters or [letter for name in names.symbols(element) for letter in names.indices(name)]
         if not letters:
-            raise Unlowerable("it names a set that is not known", space)
+            raise Beyond("it names a set that is not known", space)
         inside = env.binding({str(letters[0]): slot})
         parts = [part for c in conditions if not _is_plain_range(c) for part in comparisons(ctx, c, inside)]
         return lambda: AllOf(*(part() for part in parts))
@@ -178,7 +183,7 @@ def in_set(ctx: Context, slot: Slot, space: Node, env: Env) -> Pending:
         return AllOf
     if found := ctx.scope.members and ctx.scope.members(ctx, slot, space):
         return found
-    raise Unlowerable("it names a set that is not known", space)
+    raise Beyond("it names a set that is not known", space)
 
 
 def _is_whole_range(ctx: Context, space: Name) -> bool:
@@ -206,7 +211,7 @@ def case_conditions(items: tuple[tree.Item, ...]) -> list[Node] | None:
     if not relations and (row_kind(words) == "otherwise" or not words.strip()):
         return None
     if not relations or row_kind(words):
-        raise Unlowerable("one of its cases is put in words", items[0])
+        raise Beyond("one of its cases is put in words", items[0])
     return relations
 
 

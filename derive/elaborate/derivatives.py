@@ -9,7 +9,7 @@ from derive.algebra.expr import Entry
 from derive.algebra.substitute import substitute
 from derive.elaborate.scope import Context, Env, Scope
 from derive.elaborate.symbols import members_of, resolve
-from derive.elaborate.tensor import Tensor, Unlowerable, listed, position
+from derive.elaborate.tensor import Beyond, Tensor, Unlowerable, listed, position
 from derive.notation import names
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -61,11 +61,11 @@ def _partial(ctx: Context, body: Expr, written: Expr, node: Node) -> Expr:
 
 def derivative(ctx: Context, node: tree.Derivative, env: Env) -> Tensor:
     if ctx.variables is not None:
-        raise Unlowerable("it holds a derivative", node)
+        raise Beyond("it holds a derivative", node)
     by, body = ctx.value(differentiated_by(ctx, node), env), ctx.value(node.body, env)
     head = names.head(names.bare(node.body))
     if head and any(opened.name.letter == head[0].letter and not opened.function for opened in ctx.opened.values()):
-        raise Unlowerable(f"nothing says how {names.spelling(head[0])} depends on it", node)
+        raise Beyond(f"nothing says how {names.spelling(head[0])} depends on it", node)
     if body.rank + by.rank > 2:
         raise Unlowerable("it differentiates a matrix", node)
     if body.rank and by.rank and not isinstance(node.body, tree.Derivative):

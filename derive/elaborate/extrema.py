@@ -14,7 +14,7 @@ from derive.elaborate.arrays import whole
 from derive.elaborate.conditions import comparisons, cone_in
 from derive.elaborate.scope import Context, Env, Pending
 from derive.elaborate.symbols import resolve
-from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable
+from derive.elaborate.tensor import Beyond, ShapeError, Tensor, Unlowerable
 from derive.notation import names
 from derive.notation.binding import relations_under, sense_of, variables_under
 from derive.notation.declarations import declared_by, is_membership
@@ -68,7 +68,7 @@ def least(ctx: Context, variables: Sequence[Tensor], objective: Callable[[], Exp
 def extremum(ctx: Context, node: tree.Big, env: Env) -> Tensor:
     listed = variables_under(node.below)
     if ctx.variables is not None or not listed or node.operator not in ("min", "max", "inf", "sup"):
-        raise Unlowerable(f"it holds an inner {node.operator}", node)
+        raise Beyond(f"it holds an inner {node.operator}", node)
     ctx.protected |= set(map(names.key, listed))
     body = ctx.value(node.body, env)
     if body.rank:

@@ -18,7 +18,7 @@ from derive.elaborate.products import multiply, product
 from derive.elaborate.scope import Context, Env, Scope
 from derive.elaborate.sums import big, terms
 from derive.elaborate.symbols import ones, resolve, symbol
-from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable, indexed, mapped, scalar
+from derive.elaborate.tensor import Beyond, ShapeError, Tensor, Unlowerable, indexed, mapped, scalar
 from derive.notation import names
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -57,7 +57,7 @@ def context(scope: Scope, statement: Statement, ranks: Mapping[str, int] | None 
 def _lower(ctx: Context, node: Node, env: Env) -> Tensor:
     rule = _RULES.get(type(node))
     if rule is None:
-        raise Unlowerable("it holds something that is no number, vector or matrix", node)
+        raise Beyond("it holds something that is no number, vector or matrix", node)
     return rule(ctx, node, env)
 
 
@@ -69,7 +69,7 @@ def _number(ctx: Context, node: tree.Number, env: Env) -> Tensor:
 
 def _infinity(ctx: Context, node: tree.Special, env: Env) -> Tensor:
     if node.kind != "infinity" or ctx.variables is not None:
-        raise Unlowerable("it holds something that is no number, vector or matrix", node)
+        raise Beyond("it holds something that is no number, vector or matrix", node)
     return Tensor((), lambda: build.indicator(AnyOf()))
 
 
@@ -82,7 +82,7 @@ def _name(ctx: Context, node: Name, env: Env) -> Tensor:
 
 def _signed(ctx: Context, node: tree.Signed, env: Env) -> Tensor:
     if node.sign == "±":
-        raise Unlowerable("it holds ±", node)
+        raise Beyond("it holds ±", node)
     value = ctx.value(node.term, env)
     return value if node.sign == "+" else mapped(lambda entry: -entry, value)
 
@@ -143,7 +143,7 @@ def _transpose(ctx: Context, node: tree.Transpose, env: Env) -> Tensor:
 def _subscript(ctx: Context, node: tree.Subscript, env: Env) -> Tensor:
     places = names.places(Name("", below=node.indices))
     if len(places) < len(node.indices):
-        raise Unlowerable("it holds a subscript that is no index", node)
+        raise Beyond("it holds a subscript that is no index", node)
     return indexed(ctx.value(node.base, env), [ctx.slot(place, env) for place in places])
 
 
@@ -151,7 +151,7 @@ def _group(ctx: Context, node: tree.Group, env: Env) -> Tensor:
     if len(node.items) == 1:
         return ctx.value(node.items[0], env)
     if node.brackets not in ("()", "[]"):
-        raise Unlowerable("it holds a set where a value is needed", node)
+        raise Beyond("it holds a set where a value is needed", node)
     return arrays.entries(ctx, tree.Matrix((node.items,)), env)
 
 
@@ -161,7 +161,7 @@ def _function(ctx: Context, node: tree.Call, env: Env) -> Tensor:
     if node.function not in _FUNCTIONS or (len(node.arguments) > 1) != (node.function in ("max", "min")):
         if ctx.variables is None and node.function not in _NO_NUMBERS:
             return opaque(ctx, node, env)
-        raise Unlowerable(f"it holds the function {node.function}, which has no rule", node)
+        raise Beyond(f"it holds the function {node.function}, which has no rule", node)
     return mapped(_FUNCTIONS[node.function], *(ctx.knob(ctx.value(argument, env), env) for argument in node.arguments))
 
 

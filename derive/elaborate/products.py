@@ -9,7 +9,7 @@ from derive.algebra.expr import Total
 from derive.elaborate.calls import call
 from derive.elaborate.scope import Context, Env
 from derive.elaborate.symbols import inner, ones, resolve
-from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable, mapped
+from derive.elaborate.tensor import Beyond, ShapeError, Tensor, mapped
 from derive.notation import names
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -58,7 +58,7 @@ def _is_differential(ctx: Context, node: tree.Product) -> bool:
 
 def product(ctx: Context, node: tree.Product, env: Env) -> Tensor:
     if _is_differential(ctx, node):
-        raise Unlowerable("it holds a differential", node)
+        raise Beyond("it holds a differential", node)
     pending = list(zip(("", *node.joints), node.factors, strict=True))
     numbers: list[Tensor] = []  # kept apart, so that they end up in front of the sums
     result: Tensor | None = None

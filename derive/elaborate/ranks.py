@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from derive.elaborate.scope import Context
-from derive.elaborate.tensor import ShapeError, Unlowerable
+from derive.elaborate.tensor import Beyond, ShapeError, Unlowerable
 from derive.notation import names
 from derive.notation.declarations import Declaration
 from derive.read import tree
@@ -137,7 +137,7 @@ def cheapest(
                 best = total, ctx, found
         except Unlowerable as error:
             fault = fault or error
-            if best is None and not isinstance(error, ShapeError) and len(seen) > 12:
+            if best is None and (isinstance(error, Beyond) or (not isinstance(error, ShapeError) and len(seen) > 12)):
                 break
         work -= ctx.work + 10
         for k, key in enumerate(keys):

@@ -10,7 +10,7 @@ from derive.elaborate.calls import opaque
 from derive.elaborate.conditions import comparisons, in_set, restrictions
 from derive.elaborate.extrema import extremum
 from derive.elaborate.scope import Context, Env, Limit, Pending
-from derive.elaborate.tensor import ShapeError, Slot, Tensor, Unlowerable, mapped
+from derive.elaborate.tensor import Beyond, ShapeError, Slot, Tensor, Unlowerable, mapped
 from derive.notation import names
 from derive.notation.binding import free_letters, runs_over_index, with_sums_extended, written_letters
 from derive.read import tree
@@ -24,7 +24,7 @@ def _letters(ctx: Context, big: tree.Big, env: Env) -> list[str]:
     loose = [letter for letter in loose if letter not in ctx.outer_letters] or loose
     nested = any(isinstance(part, tree.Big) and not part.below for part in tree.walk(big.body))
     if not loose:
-        raise Unlowerable("a sum has no index", big)
+        raise Beyond("a sum has no index", big)
     return loose[:1] if nested else loose
 
 
@@ -33,7 +33,7 @@ def _end(ctx: Context, slot: Slot, end: Node, env: Env) -> tuple[Node | None, An
     first, *rest = end.terms if isinstance(end, tree.Terms) else (end,)
     offsets = [names.number(term) for term in rest]
     if None in offsets or not (isinstance(first, Name) or names.number(first) is not None):
-        raise Unlowerable("it runs over part of a range", end)
+        raise Beyond("it runs over part of a range", end)
     letter = names.index_letter(first) or ""
     if letter in env.slots or (letter in ctx.outer_letters and letter in "ijk"):
         other = ctx.slot(letter, env)
@@ -99,7 +99,7 @@ def big(ctx: Context, node: tree.Big, env: Env) -> Tensor:
     if node.operator == "prod" and ctx.variables is None:
         return opaque(ctx, node, env)
     if node.operator == "prod":
-        raise Unlowerable("it holds a product over an index", node)
+        raise Beyond("it holds a product over an index", node)
     if node.operator not in ("sum", "min", "max") or (node.operator != "sum" and not runs_over_index(node)):
         return extremum(ctx, node, env)
     if node.operator != "sum" and isinstance(node.body, tree.Terms):

@@ -11,6 +11,7 @@ from derive.algebra.quantity import Quantity
 from derive.discourse.definitions import Definition
 from derive.elaborate.scope import Context, Env, Opened, Scope
 from derive.elaborate.tensor import (
+    Beyond,
     Dim,
     ShapeError,
     Tensor,
@@ -160,7 +161,7 @@ def _chosen(ctx: Context, name: Name, env: Env) -> Tensor | None:
 def _own(ctx: Context, name: Name, env: Env) -> Tensor | None:
     """While a primal is read, its symbols come before any definition."""
     if names.is_computed(name) and names.keys(tree.Group(name.below + name.above)) & {*env.slots, *"ij"}:
-        raise Unlowerable("it holds an index that is computed, such as i + 1", name)
+        raise Beyond("it holds an index that is computed, such as i + 1", name)
     comes_first = ctx.variables is not None or names.key(name) in ctx.protected
     return _opened(ctx, name, env) if comes_first and not resolve(ctx.scope, name) else None
 
@@ -327,7 +328,7 @@ def expansion(
         # The shape of a symbol that is still open may be at fault, and not the definition.
         if isinstance(error, ShapeError) and ctx.variables is None and ctx.opened:
             raise ShapeError(str(error)) from error
-        if type(error) is Unlowerable and not env.expanding and not arguments:
+        if type(error) in (Unlowerable, Beyond) and not env.expanding and not arguments:
             ctx.scope.unreadable.add(definition)
         fits = False
     telling = [

@@ -22,6 +22,10 @@ class UnknownSymbol(Unlowerable):
     pass
 
 
+class Beyond(Unlowerable):
+    """No other choice of shapes would help."""
+
+
 class ShapeError(Unlowerable):
     """The formula is meaningless under the symbols' shapes."""
 

@@ -87,7 +87,8 @@ def _subjects(side: Node | None) -> list[Name]:
     """The symbols that a side names. In `x_1, ..., x_n` that is the family x_i."""
     items = names.listed(side) if side else ()
     if any(map(names.is_dots, items)) and isinstance(items[-1], Name):
-        return [names.family(items[-1])]
+        others = [item for item in items if isinstance(item, Name) and item.letter != items[-1].letter]
+        return [*others, names.family(items[-1])]
     return [item for item in items if isinstance(item, Name)]
 
 

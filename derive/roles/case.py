@@ -103,6 +103,12 @@ class Case:
         reached = set().union(*map(self.known_in, with_definitions(self.scope, self.statement, [node], 2)))
         return reached - bound | self.known_in(node)
 
+    def has_new_point(self, node: Node) -> bool:
+        """As the hyperplane wᵀx + b = 0 has."""
+        samples = self.scope.samples
+        written = (name for name in names.symbols(node) if samples and samples.shown and name.letter == samples.name)
+        return any(not names.places(name) and not name.marks for name in written)
+
     def strangers_in(self, node: Node) -> list[Name]:
         return _unknown(self.scope, node)
 
@@ -118,6 +124,11 @@ class Case:
             return any(d.statement.number != self.statement.number for d in found)
 
         return [name for name in self.strangers_in(node) if name.letter not in _CUSTOMARY and not is_defined(name)]
+
+    @property
+    def alone(self) -> "Case":
+        """The statement in no problem."""
+        return Case(World(self.notes), self.statement, self.notes, self.is_brief) if self.world.posed else self
 
     def at(self, statement: Statement) -> "Case":
         return self if statement is self.statement else Case(self.world, statement, self.notes, is_brief=self.is_brief)

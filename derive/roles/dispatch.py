@@ -3,36 +3,32 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain as chain_ways
 from itertools import pairwise
 
 from derive.discourse.sketches import Sketch
 from derive.discourse.stances import is_simple
 from derive.elaborate.calls import is_conjugate
-from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import EQUALS, free_letters, is_equation, sides_of, unwrapped
-from derive.notation.declarations import declared_by, is_membership
+from derive.notation.declarations import is_membership
 from derive.problems.parts import is_conic
 from derive.read import tree
 from derive.read.tree import Name, Node
-from derive.roles.assertion import asserted, force_of
+from derive.roles.assertion import force_of
 from derive.roles.case import Case, is_lagrangian_letter
 from derive.roles.chains import Chain, chain_of, stacked
+from derive.roles.claims import first_readable, is_worked_out, relation_step
 from derive.roles.decisions import decision_ways, is_decision
 from derive.roles.declarations import declaration_steps
 from derive.roles.duals import domain_steps
 from derive.roles.gradients import gradient_ways, is_derivative, is_of_lagrangian
-from derive.roles.identities import identity_ways
 from derive.roles.relations import relation_ways
 from derive.roles.sides import side_of
 from derive.roles.smo import smo_steps
-from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Step, Unread, Way, Ways
+from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Step, Unread, Way, Ways
 from derive.roles.values import spelt_out, value_steps
-from derive.roles.world import World
 
 _DECLARING = ("to", "mapsto", "subset", "gets", "sim", ":", "notin", "supset", "ni")
-_NO_PROBLEM = "it belongs to no primal problem that was found, and was not shown to follow from the lines above"
 
 
 def _unreadable(case: Case, node: tree.Unreadable) -> Step:
@@ -80,92 +76,6 @@ def _is_new_name(case: Case, side: Node) -> bool:
     )
 
 
-def _either(*options: Iterator[Way]) -> Iterator[Way]:
-    """The ways of the first, then those of the others as far as they can be read. Only the first can be at fault."""
-    yield from options[0]
-    for option in options[1:]:
-        try:
-            yield from (replace(way, fault=None) for way in option)
-        except Unlowerable:
-            continue
-
-
-def _first_readable(options: list[Iterator[Way]]) -> Iterator[Way]:
-    for option in options[:-1]:
-        try:
-            first = next(option)
-        except Unlowerable:
-            continue
-        return (yield from _either(chain_ways([first], option), options[-1]))
-    yield from options[-1]
-
-
-def _relation(case: Case, node: Node, others: list[Node], is_step: bool) -> Step:
-    """`others` are relations of which any would do as well: a side of a chain may go back to the first."""
-    statement, world = case.statement, case.world
-    condition = NoClaim(statement, node, "condition", "a condition, which need not hold")
-    is_worked_out = any(_is_worked_out(case, side) for side in sides_of(node))
-    if (
-        world.posed
-        and (case.reached_by(node) & (world.variables | world.named) or _calls_function(case, node))
-        and not is_worked_out
-    ):
-        force = force_of(case, "displayed") if is_step and case.stance.mood != "supposed" else asserted(case, node)
-        of_new_point = not case.known_in(node) & world.named and _has_new_point(case, node)
-        if force and not of_new_point:
-            ways = Ways(_either(*(relation_ways(case, one) for one in (node, *others))))
-            strangers = case.undefined_in(node)
-            otherwise = _of_strangers(case, node, strangers) if strangers else None
-            return Claim(statement, node, force, ways, otherwise, world.is_confirmed and not case.strangers_in(node))
-        if not (is_step and is_equation(node)) and not (of_new_point and case.stance.mood == "concluded"):
-            return condition
-    is_arithmetic = not names.symbols(node)
-    mood = case.stance.mood
-    letters = {frozenset(name.letter for name in names.symbols(side)) for side in sides_of(node)}
-    is_remark = is_equation(node) and len(letters) == 1 and not any(isinstance(side, Name) for side in sides_of(node))
-    if mood == "supposed" or (mood == "stipulated" and not (is_step or is_arithmetic or is_remark)):
-        return condition
-    is_imposed = not is_arithmetic and any(not names.symbols(side) for side in sides_of(node))
-    if not is_equation(node) and not is_arithmetic and (is_simple(node) or not (is_step or mood == "concluded")):
-        return NoClaim(statement, node, "declaration", "a declaration") if any(declared_by(node)) else condition
-    if is_simple(node) and mood != "concluded" and not is_step and not statement.stands_out and not is_arithmetic:
-        return condition
-    alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
-    # Beside a bare x, or with no sample at all, its x and z are any vectors.
-    is_general = _has_new_point(case, node) or not case.reached_by(node)
-    cases = [alone] if not world.posed else [alone, case] if is_general else [case, alone]
-    ways = Ways(
-        _first_readable([_either(*[identity_ways(own, one, is_step) for one in (node, *others)]) for own in cases])
-    )
-    otherwise = (
-        condition
-        if (is_imposed and is_step) or mood == "stipulated" and not is_step
-        else Unread(statement, node, "no-problem", _NO_PROBLEM)
-    )
-    force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
-    return Claim(statement, node, force, ways, otherwise)
-
-
-def _calls_function(case: Case, node: Node) -> bool:
-    return any(case.world.quantities[key].role == "function" for key in case.known_in(node))
-
-
-def _has_new_point(case: Case, node: Node) -> bool:
-    """As the hyperplane wᵀx + b = 0 has."""
-    samples = case.scope.samples
-    written = (name for name in names.symbols(node) if samples and samples.shown and name.letter == samples.name)
-    return any(not names.places(name) and not name.marks for name in written)
-
-
-def _of_strangers(case: Case, node: Node, strangers: list[Name]) -> Remark:
-    if not is_equation(node) and not case.known_in(node) & case.world.named:
-        return NoClaim(case.statement, node, "condition", "a condition, which need not hold")
-    spelt = names.spelling(strangers[0])
-    return Unread(
-        case.statement, node, "unknown-symbol", f"nothing introduces {spelt}; a definition of it would settle this"
-    )
-
-
 def _gradient_steps(case: Case, chain: Chain, at: int) -> list[Step]:
     statement, derivative, steps = case.statement, chain.sides[at], list[Step]()
     for k in range(chain.first, len(chain.sides)):
@@ -191,9 +101,9 @@ def _gradient_steps(case: Case, chain: Chain, at: int) -> list[Step]:
             )
         else:
             is_sure = case.world.is_confirmed and not case.strangers_in(side) and is_of_lagrangian(case, derivative)
-            alone = Case(World(case.notes), statement, case.notes, is_brief=case.is_brief)
-            cases = [case, alone] if case.world.posed and not is_of_lagrangian(case, derivative) else [case]
-            ways = _first_readable([gradient_ways(own, derivative, side) for own in cases])
+            ways = gradient_ways(case, derivative, side)
+            if case.world.posed and not is_of_lagrangian(case, derivative):
+                ways = first_readable(ways, gradient_ways(case.alone, derivative, side))
             step = Claim(statement, side, force_of(case, "anchored"), Ways(ways), has_sure_shapes=is_sure)
         whole = (chain.sides[chain.first].span[0], chain.sides[max(k, at)].span[1])
         steps.append(step if steps else replace(step, span=whole))
@@ -210,18 +120,12 @@ def _completed(case: Case, node: Node) -> list[Step]:
     ):
         return [mention]
     zero = tree.Relation((node, tree.Number(Fraction(0))), ("=",), span=node.span)
-    return [Loose(statement, node, "loose-notation", "read as equal to zero"), _relation(case, zero, [], False)]
-
-
-def _is_worked_out(case: Case, side: Node) -> bool:
-    """A conjugate or an extremum has one value, so an equation for it is never imposed."""
-    head = names.head(side)
-    return bool(unwrapped(side)[0]) or (head is not None and is_conjugate(case.notes, case.statement, head[0]))
+    return [Loose(statement, node, "loose-notation", "read as equal to zero"), relation_step(case, zero, [], False)]
 
 
 def identity_steps(case: Case, node: Node) -> list[Step]:
     chain = chain_of(case, node)
-    return _chain_steps(Case(World(case.notes), case.statement, case.notes), chain, node) if chain else []
+    return _chain_steps(case.alone, chain, node) if chain else []
 
 
 def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
@@ -233,7 +137,7 @@ def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
         and all(isinstance(s, Name) for s in sides[:-1])
     ):
         each = (tree.Relation((side, sides[-1]), ("=",), span=side.span) for side in sides[:-1])
-        return [_relation(case, relation, [], False) for relation in each]  # α_1 = α_2 = 1/4
+        return [relation_step(case, relation, [], False) for relation in each]  # α_1 = α_2 = 1/4
     ends = [k for k in dict.fromkeys((0, len(sides) - 1)) if signs and signs[-bool(k)] in EQUALS]
     named = [k for k in ends if _is_new_name(case, sides[k])][: len(sides) - 1]
     values = [k for k in range(len(sides)) if k not in named]
@@ -258,8 +162,8 @@ def _chain_steps(case: Case, chain: Chain, whole: Node) -> list[Step]:
         back = [replace(link, sides=(sides[values[0]], sides[k]))] * (
             before != values[0] and set(signs[:k]) <= set(EQUALS)
         )
-        is_step = (is_chain and not (is_simple(whole) and len(sides) == 3)) or _is_worked_out(case, sides[before])
-        step = _relation(case, link, list(back), is_step)
+        is_step = (is_chain and not (is_simple(whole) and len(sides) == 3)) or is_worked_out(case, sides[before])
+        step = relation_step(case, link, list(back), is_step)
         if sign == "approx" and isinstance(step, Claim):
             step = replace(step, force="denied")
         span = (whole.span[0], sides[k].span[1]) if not steps else sides[k].span
@@ -318,7 +222,7 @@ def _steps(case: Case, node: Node, is_first: bool) -> list[Step]:
     if is_placed and (steps := smo_steps(case, chain) or value_steps(case, chain, is_first=is_first)):
         return steps
     if isinstance(node, tree.Relation) and is_simple(node) and not is_equation(node):
-        return [_relation(case, node, [], False)]  # 0 ≤ α_i ≤ C is one claim
+        return [relation_step(case, node, [], False)]  # 0 ≤ α_i ≤ C is one claim
     return _chain_steps(case, chain, node)
 
 

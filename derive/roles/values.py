@@ -31,6 +31,8 @@ def is_value_chain(case: Case, sides: list[Side]) -> bool:
     ):
         return True
     statement = case.statement
+    if case.has_new_point(statement.node):
+        return False
     is_called_so = "lagrangian" in statement.features or "dual" in statement.features
     formulas = [side for side in sides if side.is_formula and side.kind != "objective"]
     is_named = (sides[0].kind == "name" and not any(map(names.indices, names.symbols(sides[0].core)[:1]))) or len(
