@@ -14,6 +14,8 @@ from solve.program import Progress
 from solve.scaling import balance, scaled, typical
 from solve.semidefinite import order_of, packing, scaling_groups
 
+MOST_ORDER = 100  # of a semidefinite cone: memory grows as its fourth power
+
 # Clarabel's cone, from the number of rows that it takes and its exponent. A new kind of cone is one more entry.
 _CONES: dict[str, Callable[[int, float], Any]] = {
     "zero": lambda width, _: clarabel.ZeroConeT(width),
@@ -25,6 +27,8 @@ _CONES: dict[str, Callable[[int, float], Any]] = {
 }
 _ENTRYWISE = ("zero", "nonnegative")
 _ATTEMPTS = 3
+_ROUGH = 1e-9  # for log det, where the last digits take most of the time and Newton's method finds them anyway
+_UNDERFLOW = 1e-100  # it may chase a proof of infeasibility until its numbers vanish
 _TOLERANCE = 1e-14  # as far as it will go: the nearer the end, the plainer which constraints bind
 
 
@@ -130,26 +134,44 @@ def _solved(
     """The point, the prices, and whether there seems to be no optimum."""
     stiffness = np.sqrt(np.maximum(program.hessian.diagonal() * units.columns**2 / units.worth, 1))
     columns = units.columns / stiffness
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_threads = False, 1  # more threads measured slower
-    settings.chordal_decomposition_enable = False  # the multipliers that it completes are too rough to start from
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = _TOLERANCE
-    # The defaults take a far optimum for none, and blur what the small columns of an unscaled table contribute.
-    settings.tol_infeas_abs = settings.tol_infeas_rel = settings.static_regularization_constant = 100 * _TOLERANCE
-    solver = clarabel.DefaultSolver(
+    arguments = (
         sparse.triu(scaled(program.hessian, columns, columns) / units.worth, format="csc"),
         program.linear * columns / units.worth,
         -scaled(matrix, units.rows, columns).tocsc(),
         units.rows * offset,
         [cone for cones in program.cones for cone in _listed(cones)],
-        settings,
     )
-    solution = _interruptibly(solver, progress)
+    tolerance = _ROUGH if {"semidefinite", "exponential"} <= {cones.kind for cones in program.cones} else _TOLERANCE
+    solution = _interruptibly(clarabel.DefaultSolver(*arguments, _settings(tolerance)), progress)
+    if solution is None or _has_stalled(solution):
+        solution = _interruptibly(clarabel.DefaultSolver(*arguments, _settings(None)), progress) or solution
+    if solution is None:
+        return 0 * columns, 0 * offset, True
     return (
         np.array(solution.x) * columns,
         np.array(solution.z) * units.rows * units.worth,
         "Infeasible" in str(solution.status),
     )
+
+
+def _has_stalled(solution: Any) -> bool:
+    return (
+        str(solution.status) in ("NumericalError", "InsufficientProgress") and solution.r_prim + solution.r_dual > 1e-6
+    )
+
+
+def _settings(tolerance: float | None) -> Any:
+    """Without a tolerance, cautious ones."""
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads = False, 1  # more threads measured slower
+    settings.chordal_decomposition_enable = False  # so that Newton's method starts from the central path
+    if tolerance is None:
+        settings.max_step_fraction = 0.8  # long steps can jam at the edge of an exponential cone
+        return settings
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
+    # The defaults take a far optimum for none, and blur what the small columns of an unscaled table contribute.
+    settings.tol_infeas_abs = settings.tol_infeas_rel = settings.static_regularization_constant = 100 * _TOLERANCE
+    return settings
 
 
 def _interruptibly(solver: Any, progress: Progress) -> Any:
@@ -158,12 +180,14 @@ def _interruptibly(solver: Any, progress: Progress) -> Any:
 
     def should_stop(info: Any) -> bool:
         progress(f"Clarabel: iteration {info.iterations}")
-        return abandoned.is_set()
+        return abandoned.is_set() or not info.mu > _UNDERFLOW
 
     solver.set_termination_callback(should_stop)
     with ThreadPoolExecutor(1) as thread:
         try:
-            return thread.submit(solver.solve).result()
+            job = thread.submit(solver.solve)
+            # It panics when rounding has spoilt a matrix whose eigenvalues it needs.
+            return None if type(job.exception()).__name__ == "PanicException" else job.result()
         finally:
             abandoned.set()
 

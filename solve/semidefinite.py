@@ -11,7 +11,7 @@ from scipy import sparse
 
 from solve.arithmetic import or_one
 
-_STIFFEST = 1e6  # stands for the infinite weight of a direction in which the matrix must stay zero
+_STIFFEST = 1e8  # stands for the infinite weight of a direction in which the matrix must stay zero
 
 
 def packing(size: int, order: int) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 Status = Literal["optimal", "infeasible", "unbounded", "inaccurate"]
 
 TOLERANCE = 1e-9
+DEGENERATE_TOLERANCE = 1e-7  # with a matrix inequality, where nothing meets the other
 ROUNDING = 2e-16
 
 _LEEWAY = 1e3
@@ -46,13 +47,6 @@ class Sums:
         """How far the values are from zero. No sum is held to more than the rounding of the largest one."""
         return _ratio(self.values, self.sizes + ROUNDING * self.sizes.max(initial=0))
 
-    def mixed(self) -> "Sums":
-        """Where eigenvectors or an inverse enter, each entry carries some of the rounding of the others."""
-        sizes = self.sizes + _MIXING * self.sizes.max(initial=0)
-        if sizes.ndim > 1 and sizes.shape[-1] == sizes.shape[-2]:
-            sizes = np.maximum(sizes, _diagonal_scales(sizes))
-        return Sums(self.values, sizes)
-
 
 @dataclass(frozen=True)
 class Family:
@@ -65,6 +59,14 @@ class Family:
     @property
     def violations(self) -> np.ndarray:
         return np.abs(self.sums.values) if self.equality else np.maximum(self.sums.values, 0)
+
+
+def mixed(sizes: np.ndarray) -> np.ndarray:
+    """Sizes raised to a small share of the largest, and in a square matrix to those of the diagonal beside them."""
+    sizes = sizes + _MIXING * sizes.max(initial=0)
+    return (
+        np.maximum(sizes, _diagonal_scales(sizes)) if sizes.ndim > 1 and sizes.shape[-1] == sizes.shape[-2] else sizes
+    )
 
 
 def semidefinite(sums: Sums, multipliers: np.ndarray | None) -> Family:

@@ -119,6 +119,10 @@ class Plan:
             return self._map("{} ** {}", self._tensor(node.base), self._tensor(node.exp))
         if isinstance(node, sympy.log) and isinstance(node.args[0] - 1, sympy.exp):
             return self._map("logaddexp(0, {})", self._tensor((node.args[0] - 1).args[0]))
+        if isinstance(node, sympy.log) and is_sum_of_exponentials(total := node.args[0]):
+            outer = free_indices(total)
+            exponents = self._filled(self._tensor(total.body.args[0]), (*outer, *total.indices))
+            return Tensor(self._emit(f"log_sum_exp({{}}, {len(total.indices)})", exponents), outer)
         if isinstance(node, sympy.log) and isinstance(node.args[0], nodes.Determinant):
             return self._of_matrix("log_det({})", node.args[0].matrix)
         if isinstance(node, nodes.Determinant):
@@ -184,7 +188,7 @@ class Plan:
         return self._tensor(factor)
 
     def _product(self, factors: list[Expr], bound: tuple[Index, ...]) -> Tensor:
-        tensors = [self._factor(factor, factors) for factor in factors]
+        tensors = [self._factor(factor, factors) for factor in _without_overflow(factors)]
         used = {axis for tensor in tensors for axis in tensor.axes}
         scalars = [self._tensor(index.size) for index in bound if index not in used]
         scalars += [tensor for tensor in tensors if not tensor.axes]
@@ -224,6 +228,22 @@ class Plan:
             return Tensor(self._emit(f"dot({first}, {second})", left.name, right.name), axes)
         pattern = _pattern([left.axes, right.axes], axes)
         return Tensor(self._emit(f"einsum('{pattern}', {{}}, {{}})", left.name, right.name), axes)
+
+
+def is_sum_of_exponentials(node: Basic) -> bool:
+    return isinstance(node, Total) and isinstance(node.body, sympy.exp)
+
+
+def _without_overflow(factors: list[Expr]) -> list[Expr]:
+    """exp(u) exp(-t) and exp(u) / Σ exp(v) as one exponential, unless that needs a larger array."""
+    exponents = {factor: factor.args[0] for factor in factors if isinstance(factor, sympy.exp)}
+    for factor in factors:
+        if factor.is_Pow and factor.exp == -1 and is_sum_of_exponentials(factor.base):
+            exponents[factor] = -sympy.log(factor.base)
+    joined = sympy.Add(*(exponents.get(factor, 0) for factor in factors))
+    if len(exponents) < 2 or all(len(free_indices(factor)) < len(free_indices(joined)) for factor in exponents):
+        return factors
+    return [*(factor for factor in factors if factor not in exponents), sympy.exp(joined, evaluate=False)]
 
 
 def _pattern(operands: Sequence[Sequence[Index]], result: Sequence[Index]) -> str:

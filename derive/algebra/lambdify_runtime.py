@@ -46,6 +46,11 @@ def _greatest(body: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     return np.where(np.any(allowed, axis=-1), np.where(allowed, body, np.min(body)).max(axis=-1), np.nan)[()]
 
 
+def _log_sum_exp(exponents: np.ndarray, rank: int) -> Any:
+    """Over that many last axes."""
+    return np.logaddexp.reduce(exponents.reshape(*exponents.shape[:-rank], -1), axis=-1)
+
+
 def _log_det(matrices: Any) -> Any:
     """Of a symmetric matrix it is defined only where that is definite, as duality has it."""
     matrices = np.asarray(matrices, dtype=float)
@@ -67,6 +72,7 @@ FUNCTIONS: dict[str, Any] = {
     "log_det": _log_det,
     "greatest": _greatest,
     "log_beside_zero": _log_beside_zero,
+    "log_sum_exp": _log_sum_exp,
     "spread": _spread,
     "take": _take,
 }

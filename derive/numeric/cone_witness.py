@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from sympy import Expr, S
 
-from derive.algebra.expr import Entry
 from derive.numeric.conic_program import cones_of, slopes_of
 from derive.numeric.epigraphs import Membership, NoCone, conic_form
 from derive.numeric.model import Model, Point, flat
@@ -73,7 +72,7 @@ def _exact_cones(model: Model, objective: Expr) -> tuple[Model, Expr, list[Cones
     except NoCone:
         return None
     lifted = model.with_standard(replace(standard, quantities=form.quantities))
-    ones = {Entry(name): S.One for name, _ in form.units}
+    ones = {unit: S.One for unit, _ in form.units}
 
     def exactly(membership: Membership) -> Cones | None:
         parts = tuple((part.xreplace(ones), own) for part, own in membership.parts)
@@ -84,5 +83,5 @@ def _exact_cones(model: Model, objective: Expr) -> tuple[Model, Expr, list[Cones
 
 
 def _scaled(point: Point) -> Point:
-    largest = max(np.abs(array).max() for array in point.values())
+    largest = max(np.abs(np.ravel(array)).max() for array in point.values())
     return {name: fractions(array / largest) for name, array in point.items()}

@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sympy import Expr
+from sympy import Add, Expr
 
 from derive.algebra.expr import Entry, Total, free_indices
 from derive.algebra.lambdify import Output
 from derive.algebra.quantity import Quantity
+from derive.duality.scope import Scope
 from derive.numeric.epigraphs import ConicForm, Membership, conic_form
 from derive.numeric.model import Layout, Model, Point, flat
 from derive.numeric.sparse_slopes import jacobian_entries, sparse_jacobian
 from derive.numeric.structure import differentiated
+from solve.arithmetic import or_one
 from solve.conic import Cones, Conic, by_clarabel
 from solve.program import Progress
-from solve.scaling import typical
+from solve.scaling import balance, typical
 from solve.semidefinite import packing
 
 _ATTEMPTS = 3
@@ -29,17 +31,39 @@ def conic_optima(model: Model, progress: Progress) -> Iterator[Point]:
     """Every variable and multiplier, roughly. Then again, if the answer shows that the cones were badly scaled."""
     standard, form = model.derivation.standard, conic_form(model.derivation.standard)
     lifted = model.with_standard(replace(standard, quantities=form.quantities))
-    point, units = model.origin(), dict[str, float]()
+    point, units = model.origin(), Point()
+    if any(unit.indices for unit, _ in form.units):
+        point |= _likely_sizes(model)
     for attempt in range(_ATTEMPTS):
-        sizes = model.evaluate([(like, free_indices(like)) for _, like in form.units], point)
-        used, units = units, {name: typical(size) for (name, _), size in zip(form.units, sizes, strict=True)}
-        if attempt and all(0.1 < units[name] / used[name] < 10 for name in units):
+        used, units = units, {unit.name: _size(model, point, unit, like) for unit, like in form.units}
+        if attempt and all(np.all(np.abs(np.log10(units[name] / used[name])) < 1) for name in units):
             return
         for answer in by_clarabel(_program(replace(lifted, data={**model.data, **units}), form), progress):
             point = {name: own for name, own in lifted.variables.split(answer.point).items() if name in point}
             point |= {name: np.sqrt(np.maximum(point[name], 0)) for name in form.squared}
             if not answer.has_no_optimum:
                 yield point | model.multipliers.split(flat(answer.prices[: len(standard.constraints)], model.like))
+
+
+def _likely_sizes(model: Model) -> Point:
+    """For the matrices under log det, which has no scale of its own: the sizes that suit the other terms."""
+    variables, scope = model.variables, Scope(model.derivation.standard)
+    formulas = [(scope.problem.objective, ()), *model.constraints]
+    affine = [
+        (Add(*(term.expression for term in scope.terms(formula) if scope.is_affine(term.core))), axes)
+        for formula, axes in formulas
+    ]
+    offset = flat(model.evaluate(affine, variables.zeros()), model.like)
+    offset[0] = 1  # what a factor of e in the determinant is worth
+    matrix = sparse_jacobian(model, affine, variables)(variables.zeros())
+    _, columns = balance(sparse.hstack([matrix, sparse.csr_array(offset[:, None])], "csr"))
+    sizes = variables.split(columns[:-1] / columns[-1])
+    return {name: sizes[name] for name in variables.symmetric}
+
+
+def _size(model: Model, point: Point, unit: Entry, like: Expr) -> np.ndarray:
+    (values,) = model.evaluate([(like, unit.indices or free_indices(like))], point)
+    return or_one(np.abs(values)) if unit.indices else np.asarray(typical(values))
 
 
 def _program(model: Model, form: ConicForm) -> Conic:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sympy import Add, Dummy, Expr, Pow, S
+from sympy import Add, Dummy, Expr, Pow, S, log
 
 from derive.algebra.build import whole_name
 from derive.algebra.expr import Array, Compare, Delta, Entry, Holds, Index, Total, Within, free_indices, fresh
@@ -44,7 +44,7 @@ class ConicForm:
     objective: Expr  # at most quadratic
     memberships: tuple[Membership, ...]
     forms: tuple[tuple[Entry, Expr], ...]  # variables that are at least a convex quadratic form
-    units: tuple[tuple[str, Expr], ...]  # data that may be any positive number, and are best of the size of a formula
+    units: tuple[tuple[Entry, Expr], ...]  # data that may be any positive number, and are best of the size of a formula
     squared: tuple[str, ...]  # scalars that stand for their own square
 
 
@@ -68,7 +68,7 @@ def conic_form(standard: Problem) -> ConicForm:
 class _Builder:
     scope: Scope
     quantities: list[Quantity] = field(default_factory=list)
-    units: list[tuple[str, Expr]] = field(default_factory=list)
+    units: list[tuple[Entry, Expr]] = field(default_factory=list)
     memberships: list[Membership] = field(default_factory=list)
     forms: list[tuple[Entry, Expr]] = field(default_factory=list)
     under_log_det: set[str] = field(default_factory=set)
@@ -100,11 +100,12 @@ class _Builder:
         self.quantities.append(Quantity(name, tuple(i.size for i in indices), "variable", symmetric=symmetric))
         return Entry(name, *indices)
 
-    def unit(self, like: Expr) -> Entry:
+    def unit(self, like: Expr, indices: Axes = ()) -> Entry:
+        """One number for all of `like`, or one for each of its entries at these indices."""
         name = f"#unit{len(self.units)}"
-        self.quantities.append(Quantity(name))
-        self.units.append((name, like))
-        return Entry(name)
+        self.quantities.append(Quantity(name, tuple(index.size for index in indices)))
+        self.units.append((Entry(name, *indices), like))
+        return self.units[-1][0]
 
     def cone(self, kind: str, *parts: Expr, over: Axes = (), exponent: float = 0.0) -> None:
         """The last part runs over `over` within each cone."""
@@ -156,8 +157,9 @@ def _log_det(builder: _Builder, t: Entry, of: Applied) -> None:
     lower, upper = (Holds(Compare(row, sign, column)) * factor for sign in (">=", "<="))
     blocks = (of.argument, lower, upper, Delta(row, column) * diagonal)
     builder.memberships.append(Membership("semidefinite", t.indices, tuple((block, of.over) for block in blocks)))
-    builder.cone("exponential", logarithms, S.One, diagonal)
-    builder.cone("nonnegative", t + Total(logarithms, row))
+    unit = builder.unit(of.argument.xreplace({column: row}), diagonal.indices[:-1])
+    builder.cone("exponential", logarithms, S.One, diagonal / unit)
+    builder.cone("nonnegative", t + Total(logarithms + log(unit), row))
     builder.under_log_det.add(whole_name(Array(of.argument, *t.indices, *of.over)))
 
 

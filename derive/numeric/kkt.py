@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sympy import Add, Expr
+from sympy import Add, Expr, exp, log
 
 from derive.algebra.expr import Entry, OfMatrix, Total, free_indices
+from derive.algebra.lambdify_plan import is_sum_of_exponentials
 from derive.algebra.quantity import Quantity
 from derive.duality.standard import lagrangian
 from derive.numeric.conic_program import packing_of
@@ -119,7 +120,9 @@ def _bordered_hessian(model: Model) -> Callable[[Point], Any]:
     standard = model.derivation.standard
     function, sums = _with_named_sums(lagrangian(standard), tuple(model.variables.shapes))
     prices = [Entry(f"{name.name}.price", *name.indices) for name, _ in sums]
-    function += Add(*(Total(p * (total - name), *name.indices) for p, (name, total) in zip(prices, sums, strict=True)))
+    function += Add(
+        *(Total(p * _tie(name, total), *name.indices) for p, (name, total) in zip(prices, sums, strict=True))
+    )
     entries = [*(name for name, _ in sums), *prices]
     border = [Quantity(entry.name, tuple(index.size for index in entry.indices), "variable") for entry in entries]
     wider = model.with_standard(replace(standard, quantities=(*standard.quantities, *border)))
@@ -139,19 +142,30 @@ def _bordered_hessian(model: Model) -> Callable[[Point], Any]:
     return at
 
 
+def _tie(name: Entry, term: Expr) -> Expr:
+    """It is zero where the name equals the term, and has the slope -1 in the name there."""
+    if not isinstance(term, log):
+        return term - name
+    total = term.args[0]
+    return Total(exp(total.body.args[0] - name), *total.indices) - 1
+
+
 @lru_cache(maxsize=256)
 def _with_named_sums(function: Expr, variables: tuple[str, ...]) -> tuple[Expr, list[tuple[Entry, Expr]]]:
     """The inner sums come first."""
     sums = list[tuple[Entry, Expr]]()
 
+    def named(node: Expr) -> Entry:
+        sums.append((Entry(f"#sum{len(sums)}", *free_indices(node)), node))
+        return sums[-1][0]
+
     def rewritten(node: Expr, is_argument: bool) -> Expr:
         if isinstance(node, Entry | OfMatrix) or not mentions([node], variables):
             return node
+        if isinstance(node, log) and is_sum_of_exponentials(node.args[0]):  # named whole, as the sum may overflow
+            return named(log(Total(rewritten(node.args[0].body, False), *node.args[0].indices)))
         inside = is_argument if node.is_Add or node.is_Mul else not isinstance(node, Total)
         node = node.func(*(rewritten(part, inside) for part in node.args))
-        if not (is_argument and isinstance(node, Total)):
-            return node
-        sums.append((Entry(f"#sum{len(sums)}", *free_indices(node)), node))
-        return sums[-1][0]
+        return named(node) if is_argument and isinstance(node, Total) else node
 
     return rewritten(function, False), sums

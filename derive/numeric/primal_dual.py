@@ -14,9 +14,11 @@ from derive.numeric.kinks import guesses_at_kinks
 from derive.numeric.kkt import refinements
 from derive.numeric.model import Model, Point, flat
 from derive.numeric.narrowing import Narrowed, narrowed
+from derive.numeric.nonconvex import semidefinite_dual_optima
 from derive.numeric.recovery import Recovered, Recovery
 from derive.numeric.residuals import Judged, judged
 from derive.numeric.structure import is_rational
+from solve.conic import MOST_ORDER
 from solve.program import Progress, Region, TooLarge
 
 MOST_SHORTER_SIDE = 5000  # of a matrix of data; the factorisation fills in its square
@@ -31,6 +33,9 @@ class PrimalDual:
     def from_scratch(self) -> Iterator[tuple[str, Judged]]:
         """Candidates, each with the method that gave it."""
         working = self._working.model
+        if working.has_matrices and working.derivation.strength.kind == "weak":
+            yield from (("clarabel", verdict) for verdict in self._bounds_from_below())
+            return
         if working.equalities.all():  # nothing to guess about which constraints bind
             zero = working.multipliers.zeros()
             yield from (("newton", verdict) for verdict in self._polished(working.origin() | zero))
@@ -51,12 +56,27 @@ class PrimalDual:
             guess = recovery.recover(rough).point
         yield from self._polished(guess)
 
+    def _bounds_from_below(self) -> Iterator[Judged]:
+        """Newton's method finds a local optimum, whose multipliers bound nothing unless they are dual feasible."""
+        for guess in semidefinite_dual_optima(self._working.model, self.progress):
+            whole = self._working.widened(guess)
+            prices = {name: whole[name] for name in self.model.multipliers.shapes}
+            for local in self._polished(guess):
+                yield local if local.residuals.small else self._judged(local.found.point | prices)
+            yield self._judged(whole)
+
     @cached_property
     def _working(self) -> Narrowed:
         working = narrowed(self.with_features() if self.with_features else self.model)
         side = max((min(array.shape) for array in working.model.data.values() if np.ndim(array) == 2), default=0)
         if side > MOST_SHORTER_SIDE:
             raise TooLarge("Clarabel", "rows or else columns in a matrix", side, MOST_SHORTER_SIDE)
+        for layout in (working.model.variables, working.model.multipliers):
+            for name in layout.symmetric:
+                # The cone for log det has twice the order of its matrix.
+                most = MOST_ORDER // (2 if working.model.derivation.standard.symbols[name].definite else 1)
+                if layout.order(name) > most:
+                    raise TooLarge("Clarabel", f"rows in the matrix {name}", layout.order(name), most)
         return working
 
     @cached_property

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sympy import Add, Expr
 
-from derive.algebra.expr import Absolute, Compare, Within
+from derive.algebra.expr import Absolute, Compare, Entry, Within
 from derive.algebra.lambdify import Output
 from derive.numeric.dual_program import dual_of, is_quadratic
 from derive.numeric.model import Model, Point
 from derive.numeric.recovery import Recovered
 from derive.numeric.structure import at_most_zero, is_affine, magnitude, mentions
 from solve.arithmetic import is_definite
-from solve.solution import ROUNDING, TOLERANCE, Family, Residuals, Sums, judge, semidefinite
+from solve.solution import ROUNDING, TOLERANCE, Family, Residuals, Sums, judge, mixed, semidefinite
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,19 @@ def _dual_constraints(model: Model) -> tuple[list[Output], list[bool]]:
 
 
 def _sums(model: Model, outputs: Sequence[Output], point: Point) -> list[Sums]:
-    return [sums.mixed() if model.has_matrices else sums for sums in model.sums(outputs, point)]
+    """Where eigenvectors or an inverse enter, each entry of an array carries some of the rounding of the others."""
+    if not model.has_matrices:
+        return model.sums(outputs, point)
+    sizes = {f"{name}#size": mixed(np.abs(array)) for name, array in point.items()}
+    magnitudes = [(_with_sizes(magnitude(expression), tuple(point)), axes) for expression, axes in outputs]
+    pairs = zip(model.evaluate(outputs, point), model.evaluate(magnitudes, point | sizes), strict=True)
+    return [Sums(values, mixed(sizes)) for values, sizes in pairs]
+
+
+@lru_cache(maxsize=1024)
+def _with_sizes(expression: Expr, names: tuple[str, ...]) -> Expr:
+    entries = [entry for entry in expression.atoms(Entry) if type(entry) is Entry and entry.name in names]
+    return expression.xreplace({Absolute(entry): Entry(f"{entry.name}#size", *entry.indices) for entry in entries})
 
 
 def _family(relation: Compare | Within, sums: Sums, multipliers: np.ndarray | None = None) -> Family:

@@ -30,7 +30,7 @@ from derive.numeric.witness import infeasibility, unboundedness, with_common_poi
 from solve.arithmetic import fractions, is_exact, rational
 from solve.polish import MOST_EXACT_FREE
 from solve.program import Progress, TooLarge
-from solve.solution import TOLERANCE
+from solve.solution import DEGENERATE_TOLERANCE, TOLERANCE
 
 # Up to these sizes fractions cost little, and rounding can hide nothing from them.
 _SMALL_DUAL, _SMALL_PROBLEM = 64, 400
@@ -207,20 +207,30 @@ class _Job:
             residuals=verdict.residuals,
             trace=partial(history, model, search.iterates, values),
         )
-        if not verdict.residuals.small:
+        if verdict.residuals.worst > self._tolerance:
             return replace(result, message=self._why_inaccurate(search))
+        remarks = [result.message]
+        if not verdict.residuals.small:
+            remarks.append(f"The residuals are within {self._tolerance:g}, the tolerance for a matrix inequality.")
         if self.derivation.dual is None:
-            result = replace(result, message="The dual has no closed form: its value is the Lagrangian at its minimum.")
+            remarks.append("The dual has no closed form: its value is the Lagrangian at its minimum.")
+        result = replace(result, message=" ".join(remarks).strip())
         return self._with_decision(replace(result, status="optimal", intervals=found.intervals), found.point)
+
+    @property
+    def _tolerance(self) -> float:
+        return DEGENERATE_TOLERANCE if self.plain.matrix_inequalities else TOLERANCE
 
     def _why_inaccurate(self, search: Search) -> str:
         """No cause is named that was not shown."""
         from derive.numeric.slater import slater_failure
 
         cause = "Strong duality is not known to hold here." if self.derivation.strength.kind == "weak" else ""
+        if cause and search.best and search.best.residuals.dual <= TOLERANCE and np.isfinite(search.best.dual):
+            cause += " The multipliers are dual feasible, so the dual value is a bound on the optimum."
         with suppress(TooLarge):
             cause = cause or ("" if self.kernelised else slater_failure(search.model, search.progress))
-        return f"No point was found with all residuals within {TOLERANCE:g}. {cause}".strip()
+        return f"No point was found with all residuals within {self._tolerance:g}. {cause}".strip()
 
     def _with_decision(self, result: Result, point: Point) -> Result:
         decision = _decision_function(self.derivation)

@@ -9,6 +9,7 @@ from sympy import Basic, Expr
 from derive.algebra.derivative import derivative
 from derive.algebra.expr import Absolute, Compare, Delta, Entry, Holds, Total, Within, free_indices, fresh, names_in
 from derive.algebra.lambdify import Output
+from derive.algebra.lambdify_plan import is_sum_of_exponentials
 from derive.algebra.quantity import Quantity
 
 Symbols = tuple[Quantity, ...]
@@ -72,12 +73,14 @@ def magnitude(expression: Expr) -> Expr:
     """The sum of the absolute values of its terms: what its rounding error is proportional to."""
     if expression.is_number:
         return abs(expression)
-    if expression.is_Atom or isinstance(expression, Delta | Holds):
+    if expression.is_Atom or isinstance(expression, Delta | Holds | sympy.exp):
         return expression
     if expression.is_Add or expression.is_Mul:
         return expression.func(*map(magnitude, expression.args))
     if isinstance(expression, Total):
         return Total(magnitude(expression.body), *expression.indices)
+    if expression.is_Pow and is_sum_of_exponentials(expression.base):
+        return expression
     if expression.is_Pow and expression.exp.is_Rational and expression.exp > 0:
         return magnitude(expression.base) ** expression.exp
     # A logarithm near zero still carries the rounding of its argument.

@@ -64,7 +64,7 @@ def _solution(result: Result) -> Iterator[Block]:
     elif result.exact:
         opening += ", and the primal solution recovered from it. The KKT conditions were checked exactly, in fractions."
     else:
-        opening += ", and the primal solution recovered from it."
+        opening += f", and the primal solution recovered from it. {result.message}".rstrip()
     yield Paragraph(Verbatim(opening))
 
     best = result.exact or result
