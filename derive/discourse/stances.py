@@ -58,7 +58,9 @@ def _opening(statement: Statement, previous: Mood = "plain") -> Mood | None:
     if cue == "let" and says(rest, "optimal"):
         return "concluded"  # "with maximiser"
     if cue in ("if", "let") and governs and not (statement.stands_out and rest.strip() in (",", ":")):
-        return "supposed" if cue == "if" or last_said(words.sentence_so_far, "if", "ends clause") == "if" else "stipulated"
+        return (
+            "supposed" if cue == "if" or last_said(words.sentence_so_far, "if", "ends clause") == "if" else "stipulated"
+        )
     return "concluded" if cue == "then" else None
 
 
@@ -68,7 +70,7 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
     for k, statement in enumerate(sentence):
         before, lead = sentence[k - 1], statement.features.words.lead
         same_formula = k > 0 and before.math is statement.math
-        mood = _opening(statement, moods[-1] if k else "plain")
+        mood = _opening(statement, moods[-1] if k and isinstance(before.node, tree.Relation) else "plain")
         if mood is None and same_formula and before.row != statement.row:
             mood = first_row
         elif mood is None and k and only_joins(lead):
@@ -89,7 +91,11 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
             for earlier in range(k - 1, -1, -1):
                 if _may_be_antecedent(sentence[earlier]):
                     moods[earlier] = "supposed"
-                if not earlier or sentence[earlier - 1].row != sentence[earlier].row or sentence[earlier].link in ARROWS:
+                if (
+                    not earlier
+                    or sentence[earlier - 1].row != sentence[earlier].row
+                    or sentence[earlier].link in ARROWS
+                ):
                     break
     return moods
 
@@ -123,7 +129,8 @@ def _in_sentence(sentence: list[Statement], moods: list[Mood], inherited: tuple[
             claims = []
         if mood not in _CONDITIONS:
             converse = statement.link == "iff" or says(statement.features.words.lead, "iff")
-            claims = [*claims, k] if k - 1 in claims else [k]
+            if isinstance(statement.node, tree.Relation) or statement.stands_out:
+                claims = [*claims, k] if k - 1 in claims else [k]
             stances.append(Stance(mood, (*inherited, *pending), converse))
             continue
         pending = pending[: -1 if _is_alternative(statement) else None]

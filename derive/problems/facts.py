@@ -7,11 +7,11 @@ from sympy import Add, Basic, Mul, Pow, exp, preorder_traversal
 
 from derive.algebra.expr import Entry, Inverse, Maximum, Total, Within, names_in
 from derive.algebra.quantity import Bound, Quantity
+from derive.discourse.notes import Notes
+from derive.discourse.statements import Statement
 from derive.notation import names
 from derive.notation.declarations import Definiteness
 from derive.read import tree
-from derive.discourse.notes import Notes
-from derive.discourse.statements import Statement
 
 _NEAR = 40  # statements; a bound stated further off is about some other use of the letter
 _LABELS = ("y", "t", "d", "z", "l", "ell", "c", "Y")
@@ -37,7 +37,9 @@ def _said_of(name: str, notes: Notes, at: Statement) -> str:
 def is_open_to_assumption(name: str, notes: Notes, at: Statement) -> bool:
     """Whether the notes leave unsaid if the matrix is symmetric and definite."""
     near = (other.node for other in notes.mentions(name, at, _NEAR))
-    is_negative = any(isinstance(n, tree.Relation) and ("prec" in n.signs or (n.curly and "<=" in n.signs)) for n in near)
+    is_negative = any(
+        isinstance(n, tree.Relation) and ("prec" in n.signs or (n.curly and "<=" in n.signs)) for n in near
+    )
     return not is_negative and _said_of(name, notes, at) != "unsymmetric"
 
 

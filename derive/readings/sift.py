@@ -8,16 +8,13 @@ from typing import Literal
 from derive.algebra.expr import names_in
 from derive.discourse.definitions import Definition
 from derive.discourse.stances import is_simple
-from derive.notation.binding import is_equation
-from derive.readings.nearness import Nearness, nearness
 from derive.elaborate.tensor import ShapeError, UnboundIndex
-from derive.prove import Setting, holds_somewhere, plausible
-from derive.prove.sampler import QUICK, sampler_for
+from derive.notation.binding import is_equation
+from derive.prove import Setting, holds_somewhere, plausible, readily_satisfiable
 from derive.readings.costs import COSTS, cost_of
+from derive.readings.nearness import Nearness, nearness
 from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
 from derive.roles.world import OURS
-
-_FIRST_PLANS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +47,13 @@ class Outcome:
     @property
     def confirms(self) -> bool:
         """Whether its holding says something of the world."""
-        return self.status == "holds" and self.way is not None and not self.way.rests_on and self.needs_world and not self.is_untried
+        return (
+            self.status == "holds"
+            and self.way is not None
+            and not self.way.rests_on
+            and self.needs_world
+            and not self.is_untried
+        )
 
     @property
     def cost(self) -> float:
@@ -65,7 +68,7 @@ class Outcome:
 
 def has_points(setting: Setting) -> bool:
     """Whether a point is readily found at which the hypotheses hold."""
-    return not setting.hypotheses or any(map(sampler_for(setting).point, QUICK[:_FIRST_PLANS]))
+    return not setting.hypotheses or readily_satisfiable(setting)
 
 
 def is_vacuous(way: Way) -> bool:
@@ -109,14 +112,26 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
         elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
         else:
-            return Outcome(step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents))
+            return Outcome(
+                step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents)
+            )
     if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
         return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
         return Outcome(step, "fails", kind="near slip" if isinstance(obstacle, Reversed) else "far slip", excuse=excuse)
-    return Outcome(step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited)
+    return Outcome(
+        step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited
+    )
+
+
+def _is_unknown(outcome: Outcome) -> bool:
+    return (
+        outcome.is_far
+        or (isinstance(outcome.step, Claim) and outcome.status in ("open", "silent"))
+        or getattr(outcome.step, "code", "") in ("condition", "unreadable")
+    )
 
 
 def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
@@ -124,7 +139,7 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
-        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(o.status == "open" or o.is_far for o in outcomes):
+        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(map(_is_unknown, outcomes)):
             outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
         if outcome.status == "fails":
             mistaken |= {step.statement.number}
@@ -134,6 +149,11 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
 
 def cost_together(outcomes: Sequence[Outcome]) -> float:
     """What holds vouches for nothing where most of a formula fails."""
-    failed = sum(outcome.status == "fails" and not outcome.follows and not outcome.step.is_quiet for outcome in outcomes)
+    failed = sum(
+        outcome.status == "fails" and not outcome.follows and not outcome.step.is_quiet for outcome in outcomes
+    )
     is_foreign = failed > 1 and failed >= sum(outcome.cost < COSTS["sign confirmed"] for outcome in outcomes)
-    return sum(max(outcome.cost, COSTS["number slip"] * (outcome.status == "fails")) if is_foreign else outcome.cost for outcome in outcomes)
+    return sum(
+        max(outcome.cost, COSTS["number slip"] * (outcome.status == "fails")) if is_foreign else outcome.cost
+        for outcome in outcomes
+    )

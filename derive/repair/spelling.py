@@ -10,17 +10,17 @@ from sympy import Basic
 
 from derive.algebra.printing import Printer, spell
 from derive.algebra.quantity import Quantity
-from derive.repair.retrial import Retrial
-from derive.repair.splices import Splice, instead, source_of, spliced
-from derive.repair.terms import parts
-from derive.notation import names
-from derive.notation.letters import FEATURE_MAPS, KERNELS
-from derive.notation.binding import free_letters
 from derive.elaborate.symbols import resolve
+from derive.notation import names
+from derive.notation.binding import free_letters
+from derive.notation.letters import FEATURE_MAPS, KERNELS
 from derive.read import tree
 from derive.read.document import Math
 from derive.read.grammar import parse
 from derive.read.tree import Name, Node
+from derive.repair.retrial import Retrial
+from derive.repair.splices import Splice, instead, source_of, spliced
+from derive.repair.terms import parts
 
 _NEARBY = 24  # statements either side in which spellings are looked for
 _INEQUALITY = re.compile(r"\\[lg]e(q?(?:q|slant)?)(?![A-Za-z])|[≤≥]")
@@ -89,7 +89,9 @@ class Spelling:
     def quantities(self) -> dict[str, Quantity]:
         """A multiplier carries an index if its constraint does."""
         found = dict(self.scope.quantities)
-        for constraint, source in zip(self._world.problem.constraints, self._primal.sources if self._primal else (), strict=False):
+        for constraint, source in zip(
+            self._world.problem.constraints, self._primal.sources if self._primal else (), strict=False
+        ):
             quantity = found.get(constraint.multiplier)
             if quantity and not quantity.shown and any(free_letters(source.node)):
                 found[quantity.name] = replace(quantity, shown=len(quantity.axes))

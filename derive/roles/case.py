@@ -1,7 +1,6 @@
 """One statement in one world: what its letters mean there."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.discourse.notes import Notes
@@ -36,7 +35,6 @@ class Case:
     world: World
     statement: Statement
     notes: Notes
-    more_aliases: Mapping[str, str] = field(default_factory=dict)
     is_brief: bool = False  # only the world is tried, and not the lines above: enough to rank guesses
 
     @cached_property
@@ -52,7 +50,7 @@ class Case:
             self.notes,
             world.visible,
             world.posed.primal.sizes,
-            {**world.aliases, **{names.key(n.name): n.ours for n in world.namings}, **self.more_aliases},
+            {**world.aliases, **{names.key(n.name): n.ours for n in world.namings}},
             meanings=world.meanings,
             supply=lambda ctx, name, env: habits.supply(world, ctx, name, env),
             members=lambda ctx, slot, space: habits.members(world, ctx, slot, space),
@@ -96,7 +94,14 @@ class Case:
 
     def reached_by(self, node: Node) -> set[str]:
         """The same, with those behind the names that the notes define."""
-        return set().union(*map(self.known_in, with_definitions(self.scope, self.statement, [node], 2)))
+        called = (
+            d
+            for name, arity in names.calls(node)
+            for d in self.notes.definitions.of(names.key(name), arity, self.statement)[:2]
+        )
+        bound = self.known_in(tree.Group(tuple(name for definition in called for name in definition.parameters or ())))
+        reached = set().union(*map(self.known_in, with_definitions(self.scope, self.statement, [node], 2)))
+        return reached - bound | self.known_in(node)
 
     def strangers_in(self, node: Node) -> list[Name]:
         return _unknown(self.scope, node)
@@ -105,7 +110,11 @@ class Case:
         """The strangers that neither a definition nor custom explains."""
 
         def is_defined(name: Name) -> bool:
-            found = (d for own in (name, names.stem(name)) for d in self.notes.definitions.named(names.key(own), self.statement))
+            found = (
+                d
+                for own in (name, names.stem(name))
+                for d in self.notes.definitions.named(names.key(own), self.statement)
+            )
             return any(d.statement.number != self.statement.number for d in found)
 
         return [name for name in self.strangers_in(node) if name.letter not in _CUSTOMARY and not is_defined(name)]

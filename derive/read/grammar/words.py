@@ -12,14 +12,16 @@ BARE_SUBJECT_TO = re.compile(
 )
 _SUBJECT_TO = re.compile(
     r"(?:s[. /]*t|subj(?:ect(?:ed)?)?[. ]*to(?: the)?(?: constraints?| conditions?)?|such ?that|u\. ?d\. ?n|s\. ?a"
-    r"|sujeto a|sous contraintes?|s\. ?c)",
+    r"|sujeto a|sous contraintes?|s\. ?c|sujeito a|sous les contraintes|unter de[nr] Nebenbedingung(?:en)?"
+    r"|(?:under|with)(?: the)? constraints?|при (?:услови(?:и|ях)|ограничениях)|约束条件)",
     re.IGNORECASE,
 )
 _MARKUP = re.compile(r"\\(?:color|textcolor|label|ref|eqref|hspace\*?)\{[^{}]*\}|\\[a-zA-Z]+|\\[^a-zA-Z]|[{}~]")
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 _LONG_WORD = re.compile(r"(?=.{4})[A-Z]?(?=[a-z]*[aeiou])[a-z]+")
 _SHORT_WORDS = frozenset({"for", "all", "and", "if", "or", "iff", "let", "SV", "SVs", "KKT", "SVM", "Var", "Cov"})
-_NUMBER_LABEL = re.compile(r"\(\d[\d.\-]*[a-z]?\)|\d+[.)]")
+_NUMBER_LABEL = re.compile(r"\(\d[\d.\-]*[a-z]?\)|\d+[.)]|\[\d+\]|[①-⒛]")
+_CONDITION = re.compile(r"(?:if|when|otherwise|else|falls|wenn|sonst|si|sinon)\b", re.IGNORECASE)
 
 
 def plain_text(source: str) -> str:
@@ -52,7 +54,7 @@ def is_bare_word(letters: str) -> bool:
         letters in _SHORT_WORDS
         or letters in FUNCTIONS
         or letters.lower() in EXTREMA
-        or letters == "arg"
+        or letters in ("arg", "lim")
         or _LONG_WORD.fullmatch(letters) is not None
     )
 
@@ -62,7 +64,7 @@ def classify(text: str) -> list[tuple[str, str]]:
     text = " ".join(text.split())
     core = text.strip(" .:,;")
     if not core or _NUMBER_LABEL.fullmatch(text):
-        return [("comma", ",")] if "," in text else [("gap", "")]
+        return [("comma", ",")] if "," in text else [("gap", "label" if core else "")]
     if _SUBJECT_TO.fullmatch(core):
         return [("words", "s.t.")]
     if core in FUNCTIONS or core.lower() in ("sign", "sgn"):
@@ -70,6 +72,8 @@ def classify(text: str) -> list[tuple[str, str]]:
     squeezed = core.lower().replace(" ", "")
     if squeezed in EXTREMA:
         return [("big", EXTREMA[squeezed])]
+    if squeezed in ("lim", "liminf", "limsup"):
+        return [("big", squeezed)]
     if squeezed == "arg":
         return [("arg", "arg")]
     if squeezed == "or":
@@ -84,7 +88,19 @@ def classify(text: str) -> list[tuple[str, str]]:
 def is_cue(text: str) -> bool:
     """Whether words join statements, and so cannot name a quantity."""
     words = text.lower().strip(" .,:;()").split()
+    if len(text) == 2 and text.isupper() and text not in ("IF", "OR"):  # the group SO(3), the IS curve
+        return False
     return not words or text == "s.t." or text.endswith(":") or words[0] in CUES or words[-1] in CUES
+
+
+def is_condition(text: str) -> bool:
+    """Whether words say which branch of a definition by cases holds."""
+    return _CONDITION.match(text) is not None
+
+
+def open_brackets(text: str) -> int:
+    """How many more round brackets the words open than close."""
+    return text.count("(") - text.count(")")
 
 
 def ends_in_quantifier(text: str) -> bool:
