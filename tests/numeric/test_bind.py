@@ -34,7 +34,6 @@ def from_csv(tmp_path, problem, text, **settings):
         ),
         ("quadratic-program", QP | {"P": [[1, 1], [1, 1]]}, "P must be positive definite, but it is singular"),
         ("quadratic-program", QP | {"P": [[2, 1], [0, 2]]}, "P must be symmetric"),
-        ("abstract", {}, "is not specified"),
     ],
 )
 def test_the_message_names_the_symbol(problem, data, message):

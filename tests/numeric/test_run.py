@@ -189,7 +189,7 @@ def test_smo_is_refused_where_the_dual_lacks_its_structure():
     ("primal", "cause"),
     [
         (r"\min_{s,t} t \text{ s.t. } (s-1)^2 + t^2 \le 1, (s+1)^2 + t^2 \le 1", "Slater's condition fails"),
-        (r"\min_{s,t} t \text{ s.t. } (s-3)^2 + t^2 \le 1, (s+1)^2 + t^2 \le 1", "always violated by 3 or more"),
+        (r"\min_s s \text{ s.t. } e^s + e^{-s} \le 1", "always violated by 1 or more"),
         (r"\min_x e^{-x} \text{ s.t. } e^{-2x} \le 1", "within 1e-09.$"),
     ],
 )
