@@ -9,6 +9,8 @@ from sympy import Integer
 from derive.algebra.expr import AnyOf, Compare, Delta, Entry, Total, size
 from derive.algebra.quantity import Quantity
 from derive.discourse.definitions import Definition
+from derive.discourse.notes import Notes
+from derive.discourse.statements import Statement
 from derive.elaborate.scope import Context, Env, Opened, Scope
 from derive.elaborate.tensor import (
     Dim,
@@ -235,13 +237,18 @@ def _family(ctx: Context, name: Name, env: Env) -> Tensor | None:
     return at_places(ctx, listed((ctx.dim(str(len(values))),), lambda k: values[k].at()), name, env)
 
 
+def slice_side(notes: Notes, key: str, at: Statement) -> str:
+    """Whether a sentence nearby calls the symbol a "row" or a "column" of something."""
+    said = [other.features for other in notes.mentions(key, at, _NEAR)]
+    return next((side for features in said for side in ("column", "row") if side in features), "")
+
+
 def _slice(ctx: Context, name: Name, env: Env) -> Tensor | None:
     """a_i, which the prose calls a row or a column of A, and a_ij."""
     places, whole = names.places(name), Name(name.letter.upper())
     if not places or not name.letter.islower() or not (resolve(ctx.scope, whole) or whole.letter in ctx.ranks):
         return None
-    said = [other.features for other in ctx.scope.notes.mentions(names.key(name), ctx.statement, _NEAR)]
-    side = next((side for features in said for side in ("column", "row") if side in features), "")
+    side = slice_side(ctx.scope.notes, names.key(name), ctx.statement)
     if not side and len(places) != 2:
         return None
     matrix = symbol(ctx, whole, env)

@@ -17,6 +17,7 @@ from derive.elaborate.lowering import context
 from derive.elaborate.ranks import cheapest, rank_costs
 from derive.elaborate.reading import declared_shapes, quantity_of
 from derive.elaborate.scope import Context, Env, Limit, Pending, Scope, Slip
+from derive.elaborate.symbols import slice_side
 from derive.elaborate.tensor import ShapeError, Tensor, UnboundIndex, Unlowerable
 from derive.elaborate.unfold import Unfolding, has_positions
 from derive.notation import names
@@ -154,10 +155,22 @@ class _Reader:
                 raise Unlowerable(f"its variable {key} does not occur in it", self.sketch.objective)
         return objective, pending
 
+    def _sliced(self) -> dict[str, str]:
+        """For each a_i that the prose calls a row or a column of a declared matrix A, that matrix."""
+        keys = {names.key(name) for name in self.symbols if len(names.indices(name)) == 1 and name.letter.islower()}
+        return {
+            key: key.upper()
+            for key in sorted(keys - set(self.variables))
+            if any(len(d.dimensions or ()) == 2 for d in self.notes.declarations(key.upper(), self.at))
+            and slice_side(self.notes, key, self.at)
+        }
+
     def read(self) -> Primal:
-        declared = declared_shapes(self.notes, self.at, self.symbols)
+        sliced = self._sliced() if self.literal else {}
+        declared = declared_shapes(self.notes, self.at, [*self.symbols, *map(Name, sliced.values())])
         intercepts = set(INTERCEPTS) & set(self.variables[1:])
         costs = rank_costs(self.nodes, self._is_symbol, declared, intercepts, binding=self.literal)
+        costs = {key: own for key, own in costs.items() if key not in sliced} | {m: {2: 0.0} for m in sliced.values()}
         ctx, (objective, pending) = cheapest(costs, self._start, self._attempt)
         self.variables = [key for key in self.variables if key in ctx.opened]
         self.named = name_axes(ctx, self.notes, [key for key in map(names.key, self.symbols) if key in self.sizes])
