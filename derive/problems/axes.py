@@ -38,7 +38,7 @@ def _from_declarations(ctx: Context, notes: Notes) -> None:
         for declared in notes.declarations(key, ctx.statement):
             written = [size_name(node) for node in declared.dimensions or ()]
             for dim, name in zip(dims[len(dims) - len(written) :], written, strict=False):
-                if not dim.name and not _names_a_sibling(ctx, dim, name):
+                if not dim.name and (written.count(name) > 1 or not _names_a_sibling(ctx, dim, name)):
                     dim.merge(Dim(name))
 
 
