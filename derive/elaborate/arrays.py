@@ -1,5 +1,6 @@
 """What acts on a whole vector or matrix: listing its entries, norms, inverses, determinants and traces."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -17,6 +18,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _LARGEST_WRITTEN_OUT = 3  # rows of a matrix that is inverted entry by entry
+_EXPONENT = re.compile(r"[1-9][0-9]{0,5}(\.[0-9]{1,6}|/[1-9][0-9]{0,5})?")
 _NEAR = 12  # formulas
 
 
@@ -135,8 +137,8 @@ def norm(ctx: Context, node: tree.Norm, env: Env, squared: bool = False) -> Tens
         found = Tensor((), lambda: Greatest(Absolute(body.at(k.index)), AllOf(), k.index))
     elif order == "1" or (not body.rank and (is_euclidean or order == "infinity")):
         found = over_all(ctx, body, Absolute)
-    elif order.isdigit() and int(order) and body.rank == 1:
-        p = sympy.Integer(order)
+    elif (exponent := _EXPONENT.fullmatch(order)) and body.rank == 1:
+        p = sympy.Rational(exponent[0])
         found = mapped(lambda total: total ** (1 / p), over_all(ctx, body, lambda entry: Absolute(entry) ** p))
     else:
         raise Unlowerable("it holds a norm that is not known", node)
