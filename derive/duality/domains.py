@@ -6,9 +6,9 @@ from dataclasses import replace
 from sympy import Add, Expr, Rational, Tuple, log
 
 from derive.algebra.build import semidefinite, whole_name
-from derive.algebra.expr import Array, Compare, Condition, Determinant, Entry, Indicator, Within
-from derive.algebra.normal import vanishes
-from derive.algebra.quantity import Quantity
+from derive.algebra.expr import Array, Compare, Condition, Determinant, Entry, Indicator, Within, names_in
+from derive.algebra.normal import normal, vanishes
+from derive.algebra.quantity import Quantities, Quantity
 from derive.algebra.substitute import entry_of
 from derive.duality.functions import log_det
 from derive.duality.problem import Constraint, Problem
@@ -69,9 +69,20 @@ def _in_matrix_inequalities(problem: Problem) -> list[Array]:
     return [r.array for r in relations if isinstance(r, Within) and r.is_matrix_inequality]
 
 
+def _made_symmetric(matrix: Array, problem: Problem) -> list[str]:
+    """The square variables without whose symmetry the matrix has none: X in X_i ⪰ 0, and P in AᵀP + PA ⪯ 0."""
+
+    def unbalanced(symbols: Quantities) -> set[str]:
+        return names_in(normal(matrix.body - entry_of(matrix, *matrix.indices[::-1]), symbols))
+
+    square = [q for q in problem.variables if q.axes[1:] and q.axes[-1] == q.axes[-2]]
+    square = [replace(q, symmetric=True) for q in square if q.name in unbalanced(problem.symbols)]
+    return [q.name for q in square if q.name not in unbalanced({**problem.symbols, q.name: q})]
+
+
 def with_matrix_domains(problem: Problem) -> Problem:
     """X ⪰ 0 makes a variable symmetric, and log det X makes it definite."""
-    symmetric = set(map(whole_name, _in_matrix_inequalities(problem)))
+    symmetric = {name for matrix in _in_matrix_inequalities(problem) for name in _made_symmetric(matrix, problem)}
     definite = set(map(whole_name, _under_log_det(problem)))
 
     def marked(quantity: Quantity) -> Quantity:
