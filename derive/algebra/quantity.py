@@ -33,6 +33,11 @@ class Quantity:
     symmetric: bool = False
     definite: Literal["", "positive", "semi"] = ""  # either implies symmetric
 
+    # Data that the notation brings in. For a matrix of blocks: the lengths of the blocks, and the one whose columns of
+    # the identity this is. For w_{y_i}: the name of the labels, each of which is here a row with 1 at its class.
+    picks: tuple[tuple[Symbol, ...], int] | None = None
+    classes_of: str = ""
+
     @property
     def is_symmetric(self) -> bool:
         return self.symmetric or bool(self.definite)

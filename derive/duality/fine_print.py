@@ -64,6 +64,8 @@ def fine_print(derivation: Derivation) -> tuple[Remark, ...]:
     if derivation.strength.kind == "weak":
         text = "Convexity was not shown, so a point that meets the KKT conditions need not be a solution."
         return (Remark("minimum", text),)
+    if any(quantity.picks or quantity.classes_of for quantity in derivation.problem.quantities):
+        return ()  # an example would give such data any values
     study = _Study(derivation)
     return (*study.uniqueness(), *study.minimum(), *study.feasibility(), *study.recovery())
 

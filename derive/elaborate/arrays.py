@@ -10,6 +10,7 @@ from sympy import Expr
 
 from derive.algebra import build
 from derive.algebra.expr import Absolute, AllOf, Array, Delta, Greatest, Total
+from derive.elaborate.blocks import of_blocks
 from derive.elaborate.scope import Context, Env
 from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable, listed, mapped, position
 from derive.notation import names
@@ -52,6 +53,12 @@ def written_out(matrix: Tensor) -> sympy.Matrix | None:
     return sympy.Matrix(dim.length, dim.length, lambda i, j: matrix.at(position(i + 1, dim), position(j + 1, dim)))
 
 
+def lister(ctx: Context, matrix: Tensor) -> Callable[[], sympy.Matrix | None]:
+    """What gives its entries once the axes are named. A problem file's matrix stays whole if only declared small."""
+    is_whole = ctx.literal and not matrix.dims[0].length
+    return lambda: None if is_whole else written_out(matrix)
+
+
 def minor(entries: sympy.Matrix, rows: Sequence[int], columns: Sequence[int]) -> Expr:
     """By cofactors. SymPy's determinant simplifies as it goes, which takes minutes on sums."""
     terms = (
@@ -63,7 +70,8 @@ def minor(entries: sympy.Matrix, rows: Sequence[int], columns: Sequence[int]) ->
 
 def inverse(ctx: Context, matrix: Tensor, node: Node) -> Tensor:
     array = whole(ctx, square(matrix, node))
-    entries_of = cache(lambda with_knobs: written_out(matrix))
+    listing = lister(ctx, matrix)
+    entries_of = cache(lambda with_knobs: listing())
 
     def at(*where: Any) -> Expr:
         if (entries := entries_of(ctx.shows_knobs)) is None:
@@ -89,11 +97,12 @@ def of_matrix(ctx: Context, function: str, argument: Tensor, node: Node) -> Tens
         return argument
     array = whole(ctx, square(argument, node))
     if function == "det":
+        listing = lister(ctx, argument)
         return Tensor(
             (),
             lambda: (
                 minor(e, range(e.rows), range(e.rows))
-                if (e := written_out(argument)) is not None
+                if (e := listing()) is not None
                 else build.determinant(array())
             ),
         )
@@ -155,6 +164,8 @@ def entries(ctx: Context, node: tree.Matrix, env: Env) -> Tensor:
         raise Unlowerable("the rows of a matrix differ in length", node)
     values = [ctx.knob(ctx.value(cell, env), env) for cell in cells]
     if any(value.rank for value in values):
+        if ctx.literal and len(node.rows) == (width := len(node.rows[0])) > 1:
+            return of_blocks(ctx, [values[first : first + width] for first in range(0, len(values), width)], node)
         raise Unlowerable("it holds a matrix of blocks", node)
     if len(values) == 1:
         return values[0]

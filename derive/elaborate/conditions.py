@@ -10,9 +10,10 @@ from sympy import Add, Expr, Integer
 from derive.algebra import build
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Holds, Index
 from derive.discourse.features import row_kind
-from derive.elaborate.arrays import minor, square, whole, written_out
+from derive.elaborate.arrays import lister, minor, square, whole
+from derive.elaborate.blocks import of_blocks
 from derive.elaborate.scope import Context, Env, Limit, Pending
-from derive.elaborate.tensor import Dim, ShapeError, Slot, Tensor, Unlowerable, mapped, scalar
+from derive.elaborate.tensor import Dim, ShapeError, Slot, Tensor, Unlowerable, mapped, position, scalar
 from derive.notation import names
 from derive.notation.declarations import is_membership, membership
 from derive.read import tree
@@ -28,11 +29,20 @@ def components(tensor: Tensor) -> tuple[Index, ...]:
     return tuple(Index(f"#k{k}", dim.size) for k, dim in enumerate(tensor.dims))
 
 
+def _of_entries(ctx: Context, matrix: Tensor, node: Node) -> Tensor:
+    """A matrix that is written entry by entry, with each entry as a block."""
+    places = [position(k + 1, matrix.dims[0]) for k in range(matrix.dims[0].length)]
+    return of_blocks(ctx, [[Tensor((), partial(matrix.at, i, j)) for j in places] for i in places], node)
+
+
 def _semidefinite(ctx: Context, matrix: Tensor, strictly: bool, node: Node) -> Pending:
-    array = whole(ctx, square(matrix, node))
+    dim = square(matrix, node).dims[0]
+    if ctx.literal and dim.length:
+        matrix = _of_entries(ctx, matrix, node)
+    array, listing = whole(ctx, matrix), lister(ctx, matrix)
 
     def condition() -> Condition:
-        if (entries := written_out(matrix)) is None:
+        if (entries := listing()) is None:
             return build.semidefinite(array())
         if ctx.variables is not None:
             raise Unlowerable("it has a semidefinite constraint that is written entry by entry", node)

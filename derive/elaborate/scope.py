@@ -85,6 +85,8 @@ class Opened:
     name: Name
     dims: tuple[Dim, ...]
     function: bool = False
+    picks: tuple[tuple[Dim, ...], int] | None = None  # as in a Quantity
+    classes_of: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,7 @@ class Context:
         self._lower = lower
         self.ranks = ranks or {}  # the symbols that may be opened, with their numbers of axes
         self.variables: frozenset[str] | None = None  # set while a primal is read
+        self.literal = False  # whether that primal is a problem file's
         self.families: frozenset[str] = frozenset()  # opened symbols of which x_1 is an entry
         self.protected: frozenset[str] = frozenset()  # symbols that no definition may replace
         self.opened: dict[str, Opened] = {}

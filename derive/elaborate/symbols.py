@@ -136,7 +136,7 @@ def class_of(ctx: Context, label: Name, env: Env) -> Tensor:
     if key in ctx.scope.quantities:
         return at_places(ctx, array(ctx.scope.quantities[key]), label, env)
     if key not in ctx.opened:
-        ctx.opened[key] = Opened(label, (ctx.dim(), ctx.dim()))
+        ctx.opened[key] = Opened(label, (ctx.dim(), ctx.dim()), classes_of=names.key(label))
         i, m = (ctx.hidden(dim) for dim in ctx.opened[key].dims)
         ctx.facts.append(lambda: AnyOf(*(Compare(Entry(key, i.index, m.index), "=", k) for k in (0, 1))))
         ctx.facts.append(lambda: Compare(Total(Entry(key, i.index, m.index), m.index), "=", 1))

@@ -129,7 +129,7 @@ class _Reader:
 
     def _start(self, ranks: dict[str, int]) -> Context:
         ctx = context(Scope(self.notes, sizes=self.sizes), self.at, ranks)
-        ctx.variables = frozenset(self.variables)
+        ctx.variables, ctx.literal = frozenset(self.variables), self.literal
         return ctx
 
     def _attempt(self, ctx: Context) -> tuple[Tensor, list[tuple[Statement, Pending]]]:
@@ -195,7 +195,11 @@ class _Reader:
             quantity = replace(quantity_of(key, opened.name, opened.dims), role=role)
             if role == "variable":
                 quantity = as_matrix_variable(quantity, self.notes, self.at, relations)
-            if quantity.role == "data":
+            if opened.picks:
+                quantity = replace(quantity, picks=(tuple(dim.size for dim in opened.picks[0]), opened.picks[1]))
+            elif opened.classes_of and self.literal:
+                quantity = replace(quantity, classes_of=opened.classes_of)
+            elif quantity.role == "data":
                 quantity, assumed = with_facts(quantity, self.notes, self.at, objective, relations, variables)
                 assuming += [assumed] * bool(assumed)
             quantities.append(quantity)

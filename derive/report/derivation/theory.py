@@ -81,10 +81,24 @@ class Theory:
             return Paragraph(sentence(f"where strong duality holds and the dual has an optimum, {words}"))
         return Paragraph(sentence(words if strength.qualified else f"under the condition for strong duality, {words}"))
 
+    def _brought_in(self, quantity: Quantity) -> str:
+        name = self._printer.name(quantity.name)
+        if quantity.classes_of:
+            return f"Each row of ${name}$ is 1 at the class of its sample, and 0 elsewhere. "
+        if not quantity.picks:
+            return ""
+        (lengths, place), order = quantity.picks, quantity.axes[0].name
+        whole = f"${order} = {' + '.join(length.name for length in lengths)}$"
+        opening = f"A matrix of blocks has the order {whole}, and is written with the columns of the identity: "
+        ending = ". " if place == len(lengths) - 1 else ", "
+        return opening * (not place) + f"${name}$ for block {place + 1}{ending}"
+
     def _primal(self) -> Iterator[Block]:
         problem = self._derivation.problem
         data = sorted((q for q in problem.quantities if q.role == "data"), key=lambda quantity: -len(quantity.axes))
-        given = f"We are given {declarations(self._printer, data)}. " if data else ""
+        own = [quantity for quantity in data if not quantity.picks]
+        given = f"We are given {declarations(self._printer, own)}. " if own else ""
+        given += "".join(self._brought_in(quantity) for quantity in problem.quantities)
         yield Paragraph(given + self._declared("variable", "variables", list(problem.variables)) + "The problem is")
         yield problem_display(self._printer, problem)
 
