@@ -17,6 +17,7 @@ from derive.numeric.data import Arrays, Numbers, Table, parse_number
 from derive.numeric.data.numbers import is_worth_filling
 from derive.numeric.data.sparse import as_floats
 from derive.numeric.declared import check_facts
+from derive.numeric.implied import block_orders, class_rows, picking
 
 Data = Table | Arrays | Mapping[str, Any]
 Settings = Mapping[str, Any]
@@ -30,6 +31,7 @@ class Instance:
     sizes: Mapping[Symbol, int]
     labels: tuple[str, str] | None = None  # the user's names for -1 and +1
     label_column: LabelColumn | None = None
+    classes: tuple[str, ...] = ()  # their names in order, where there may be more than two
 
     @property
     def values(self) -> dict[str, np.ndarray]:
@@ -39,7 +41,7 @@ class Instance:
 def settable(problem: Problem) -> list[str]:
     """The names that data or a setting may give."""
     sizes = [size.name for size in _sizes(problem) if not size.name.isdigit()]
-    return [quantity.name for quantity in problem.quantities if quantity.role == "data"] + sizes
+    return [q.classes_of or q.name for q in problem.quantities if q.role == "data" and not q.picks] + sizes
 
 
 def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Instance:
@@ -49,13 +51,13 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
         if name not in known:
             raise InputError(f"the problem has no data named {name!r}; it takes {', '.join(known) or 'none'}")
     used = names_in(problem.objective).union(*(names_in(constraint.relation) for constraint in problem.constraints))
-    needed = [quantity for quantity in problem.quantities if quantity.role == "data" and quantity.name in used]
+    needed = [q for q in problem.quantities if q.role == "data" and q.name in used and not q.picks]
 
-    labels = column = None
+    labels = column = classes = None
     given: dict[str, Any]
     if isinstance(data, Table):
         bound = from_table([quantity for quantity in needed if quantity.name not in settings], data)
-        given, labels, column = bound.arrays, bound.labels, bound.column
+        given, labels, column, classes = bound.arrays, bound.labels, bound.column, bound.classes
     elif isinstance(data, Arrays):
         given = {
             name: read() if name in known and name not in settings else None for name, read in data.readers.items()
@@ -64,7 +66,10 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
         given = dict(data)
     offered = list(given)
     given = {name: _numbers(name, value) for name, value in {**given, **settings}.items() if name in known}
+    order: tuple[str, ...] = ()
     for quantity in needed:
+        if (name := quantity.classes_of) and (name in given or classes is not None):
+            given[quantity.name], order = class_rows(name, given[name].floats if name in given else np.array(classes))
         if quantity.name not in given:
             raise InputError(_missing(quantity, [name for name in offered if name not in known]))
 
@@ -78,11 +83,12 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
             own, labels = Numbers.of(np.where(own.floats == classes[0], -1, 1)), (f"{classes[0]:g}", f"{classes[1]:g}")
         check_facts(quantity, own.floats)
         numbers[quantity.name] = own
-    return Instance(numbers, sizes, labels, column)
+    numbers |= {q.name: Numbers.of(picking(q, sizes)) for q in problem.quantities if q.picks}
+    return Instance(numbers, sizes, labels, column, order)
 
 
 def _missing(quantity: Quantity, strangers: list[str]) -> str:
-    name = quantity.name
+    name = quantity.classes_of or quantity.name
     advice = "give a data file that holds it" if quantity.axes else f"give it with --set {name}=VALUE"
     aside = f" (the problem does not use {', '.join(map(repr, strangers[:5]))})" if strangers else ""
     return f"the data have no {name}: {advice}{aside}"
@@ -154,7 +160,9 @@ def _read_sizes(problem: Problem, numbers: Mapping[str, Numbers], given: Mapping
             known, source = found.setdefault(axis, (length, f"{name} makes {axis.name} = {length}"))
             if known != length:
                 raise InputError(f"shapes disagree: {name} {_described(own.shape)}, but {source}")
+    orders = {quantity.axes[0] for quantity in problem.quantities if quantity.picks}
     for size in _sizes(problem):
-        if size not in found:
+        if size not in found and size not in orders:
             raise InputError(f"no array shows the size {size.name}: give it with --set {size.name}=VALUE")
-    return {size: length for size, (length, _) in found.items()}
+    sizes = {size: length for size, (length, _) in found.items()}
+    return block_orders(problem.quantities, sizes) | sizes

@@ -23,9 +23,11 @@ class Bound:
     arrays: dict[str, Numbers]
     labels: tuple[str, str] | None  # the user's names for -1 and +1
     column: LabelColumn | None
+    classes: np.ndarray | None = None  # each sample's, where there may be more than two
 
 
 def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
+    wanted = [replace(q, name=q.classes_of, axes=q.axes[:1]) if q.classes_of else q for q in wanted]
     matrices = [quantity for quantity in wanted if len(quantity.axes) >= 2]
     vectors = [quantity for quantity in wanted if len(quantity.axes) == 1]
     axes = {vector.axes[0] for vector in vectors}
@@ -44,7 +46,7 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
 
     # The label or target is the vector of signs, or else the one that no column is named after.
     others = [name for k, name in enumerate(table.names) if k != table.label]
-    label = min(vectors, key=lambda v: (not v.signs, v.name != table.label_name, v.name in others), default=None)
+    label = min(vectors, key=lambda v: (not (v.signs or v.classes_of), v.name != table.label_name, v.name in others), default=None)
     if label and label.name in others and not matrices:
         table = replace(table, label=table.names.index(label.name))
     arrays: dict[str, Numbers] = {}
@@ -60,8 +62,10 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
             raise InputError(f"{table.path}: no column is headed {vector.name}; add one, or use a JSON or NPZ file")
         arrays[vector.name], table = replace(table, label=column).targets(), without_column(table, column)
 
-    labels = None
-    if label and label.signs:
+    labels = many = None
+    if label and label.classes_of:
+        many = table.many_classes()
+    elif label and label.signs:
         classes = table.classes()
         arrays[label.name], labels = classes.signs, (classes.name(-1), classes.name(1))
     elif label:
@@ -71,7 +75,7 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
         by_column = label is not None and label.axes[0] == matrices[0].axes[1]
         arrays[matrices[0].name] = Numbers(samples.floats.T, samples.written.T) if by_column else samples
     heading = table.header[table.label] if table.header else None
-    return Bound(arrays, labels, LabelColumn(table.columns[table.label], heading) if label and matrices else None)
+    return Bound(arrays, labels, LabelColumn(table.columns[table.label], heading) if label and matrices else None, many)
 
 
 def without_column(table: Table, column: int) -> Table:

@@ -68,6 +68,7 @@ class Result:
     margin: float | None = None
     labels: tuple[str, str] | None = None  # the user's names for -1 and +1
     label_column: LabelColumn | None = None
+    classes: tuple[str, ...] = ()  # their names in order, for a problem with several
     notices: tuple[str, ...] = ()  # how a table was read, where that was not plain
     kernel: Kernel | None = None
     trace: Callable[[], History] = field(default=tuple, repr=False)

@@ -168,7 +168,7 @@ class _Job:
     def _blank(self, search: Search) -> Result:
         instance, kernel = self.instance, self.kernelised.kernel if self.kernelised else None
         blank = Result(self.derivation, instance.values, "inaccurate", search.method, kernel=kernel)
-        return replace(blank, labels=instance.labels, label_column=instance.label_column)
+        return replace(blank, labels=instance.labels, label_column=instance.label_column, classes=instance.classes)
 
     def _proved(self, search: Search, exact: bool, in_fractions: bool) -> Result | None:
         """The optimum in fractions, or a witness that there is none."""

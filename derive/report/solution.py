@@ -38,6 +38,8 @@ def _setting(result: Result) -> Iterator[str]:
         yield one_line(f"Label column: {column.number}" + (f" ({column.name})" if column.name else ""))
     if result.labels and not (result.labels[0] in ("-1", "-1.0") and result.labels[1] in ("1", "+1", "1.0")):
         yield one_line(f"Labels: {result.labels[0]} is -1, {result.labels[1]} is +1")
+    if result.classes:
+        yield one_line(f"Classes, in order: {', '.join(result.classes)}")
     if kernel := result.kernel:
         parameters = (f"{name} = {float(value):.6g}" for name, value in kernel.parameters.items())
         yield one_line(f"Kernel: {', '.join([kernel.latex if kernel.name == 'custom' else kernel.name, *parameters])}")

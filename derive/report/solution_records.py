@@ -28,6 +28,7 @@ def solution_json(result: Result, prediction: Prediction | None = None) -> dict[
         "support_vectors": None if result.support is None else (result.support + 1).tolist(),
         "margin": _plain(result.margin),
         "labels": result.labels and dict(zip(("-1", "+1"), result.labels, strict=True)),
+        "classes": list(result.classes),
         "label_column": result.label_column and asdict(result.label_column),
         "notices": list(result.notices),
         "kernel": kernel and {"name": kernel.name, "parameters": {k: float(v) for k, v in kernel.parameters.items()}},

@@ -71,15 +71,25 @@ class Table:
         column = self._numbers([self.label])
         return Numbers(column.floats[:, 0], column.written[:, 0])
 
-    def classes(self) -> Classes:
+    def many_classes(self) -> np.ndarray:
+        """Each sample's label: numbers if all are, or else words."""
+        written, keys = self._labels()
+        own = [keys[spelling] for spelling in written]
+        names = {key: spelling for spelling, key in reversed(keys.items())}
+        return np.array([names[key] for key in own] if any(isinstance(key, str) for key in names) else own)
+
+    def _labels(self) -> tuple[list[str], dict[str, float | str]]:
         written = [cell.strip() for cell in self.cells[:, self.label]]
         values = dict(zip(written, self.plain[:, self.label], strict=True))
         for spelling in values:
             if spelling.casefold() in MISSING:
                 raise self._error(written.index(spelling), self.label, "the label is missing")
-        keys = _class_keys(values)
+        return written, _class_keys(values)
+
+    def classes(self) -> Classes:
+        written, keys = self._labels()
         counts = Counter(keys[spelling] for spelling in written)
-        names = {keys[spelling]: spelling for spelling in reversed(values)}
+        names = {keys[spelling]: spelling for spelling in reversed(keys)}
         if len(counts) > 2:
             first, second, third = (names[key] for key, _ in counts.most_common(3))
             problem = f"{shown(third)} is a third class, beside {shown(first)} and {shown(second)}"

@@ -117,6 +117,8 @@ def _summary(derivation: Derivation, result: Result) -> dict[str, str]:
         rows[f"Optimal range of ${printer.name(name)}$"] = f"from {number(low)} to {number(high)}"
     if result.labels and result.labels not in (("-1", "1"), ("-1", "+1")):
         rows["Labels"] = Verbatim(f"{result.labels[0]} is -1, {result.labels[1]} is +1")
+    if result.classes:
+        rows["Classes, in order"] = Verbatim(", ".join(result.classes))
     return rows
 
 
@@ -124,7 +126,7 @@ def _arrays(derivation: Derivation, values: Mapping[str, np.ndarray], summary: M
     """A table with one row for each sample, where they are few, and a table of everything else."""
     symbols = derivation.standard.symbols
     printer = Printer(symbols)
-    solved = [quantity for quantity in symbols.values() if quantity.name in values]
+    solved = [quantity for quantity in symbols.values() if quantity.name in values and not quantity.picks]
     names = [q.name for q in sorted(solved, key=lambda q: (_ROLES.index(q.role), -len(q.axes) * (q.role == "data")))]
     families = [name for name in names if symbols[name].shown == 1]
     columns = [
