@@ -15,10 +15,13 @@ from derive.read.tree import Name, Node
 
 
 def of_blocks(ctx: Context, grid: Sequence[Sequence[Tensor]], node: Node) -> Tensor:
-    # A row of blocks has an axis of its own unless it is one entry high.
-    axes = [(ctx.dim(),) * any(cell.rank - cell.row > 0 for cell in row) for row in grid]
-    whole, lengths = ctx.dim(), tuple(own[0] if own else Dim("1") for own in axes)
-    picking = [_picking(ctx, (whole, *own), lengths, place) for place, own in enumerate(axes)]
+    if len(grid) not in ctx.partitions:
+        # A row of blocks has an axis of its own unless it is one entry high.
+        axes = [(ctx.dim(),) * any(cell.rank - cell.row > 0 for cell in row) for row in grid]
+        whole, lengths = ctx.dim(), tuple(own[0] if own else Dim("1") for own in axes)
+        ctx.partitions[len(grid)] = [_picking(ctx, (whole, *own), lengths, place) for place, own in enumerate(axes)]
+    picking = ctx.partitions[len(grid)]
+    whole, axes = ctx.opened[picking[0]].dims[0], [ctx.opened[key].dims[1:] for key in picking]
 
     def placed(i: int, j: int) -> Callable[[Index, Index], Expr]:
         cell, slots = grid[i][j], [ctx.hidden(dim) for dim in axes[i] + axes[j]]

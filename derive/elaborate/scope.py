@@ -120,6 +120,7 @@ class Context:
         self.ranks = ranks or {}  # the symbols that may be opened, with their numbers of axes
         self.variables: frozenset[str] | None = None  # set while a primal is read
         self.literal = False  # whether that primal is a problem file's
+        self.partitions: dict[int, list[str]] = {}  # matrices with so many rows of blocks in one formula share these
         self.families: frozenset[str] = frozenset()  # opened symbols of which x_1 is an entry
         self.protected: frozenset[str] = frozenset()  # symbols that no definition may replace
         self.opened: dict[str, Opened] = {}

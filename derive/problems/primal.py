@@ -140,7 +140,7 @@ class _Reader:
             raise UnboundIndex(f"nothing binds the index {next(iter(ctx.free))}", self.sketch.objective)
         pending = []
         for statement, node in self.relations:
-            ctx.free, ctx.outer_letters = {}, set(free_letters(node))
+            ctx.free, ctx.partitions, ctx.outer_letters = {}, {}, set(free_letters(node))
             slipped = len(ctx.slips)
             pending += [(statement, part) for part in comparisons(ctx, node, Env())]
             if ctx.free and any(slip.kind == "spread" for slip in ctx.slips[slipped:]):
