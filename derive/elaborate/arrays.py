@@ -1,5 +1,6 @@
 """What acts on a whole vector or matrix: listing its entries, norms, inverses, determinants and traces."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from sympy import Expr
 
 from derive.algebra import build
 from derive.algebra.expr import Absolute, AllOf, Array, Delta, Greatest, Total
+from derive.elaborate.blocks import of_blocks
 from derive.elaborate.scope import Context, Env
 from derive.elaborate.tensor import Beyond, ShapeError, Tensor, Unlowerable, listed, mapped, position
 from derive.notation import names
@@ -17,6 +19,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _LARGEST_WRITTEN_OUT = 3  # rows of a matrix that is inverted entry by entry
+_EXPONENT = re.compile(r"[1-9][0-9]{0,5}(\.[0-9]{1,6}|/[1-9][0-9]{0,5})?")
 _NEAR = 12  # formulas
 
 
@@ -50,6 +53,12 @@ def written_out(matrix: Tensor) -> sympy.Matrix | None:
     return sympy.Matrix(dim.length, dim.length, lambda i, j: matrix.at(position(i + 1, dim), position(j + 1, dim)))
 
 
+def lister(ctx: Context, matrix: Tensor) -> Callable[[], sympy.Matrix | None]:
+    """What gives its entries once the axes are named. A problem file's matrix stays whole if only declared small."""
+    is_whole = ctx.literal and not matrix.dims[0].length
+    return lambda: None if is_whole else written_out(matrix)
+
+
 def minor(entries: sympy.Matrix, rows: Sequence[int], columns: Sequence[int]) -> Expr:
     """By cofactors. SymPy's determinant simplifies as it goes, which takes minutes on sums."""
     terms = (
@@ -61,7 +70,8 @@ def minor(entries: sympy.Matrix, rows: Sequence[int], columns: Sequence[int]) ->
 
 def inverse(ctx: Context, matrix: Tensor, node: Node) -> Tensor:
     array = whole(ctx, square(matrix, node))
-    entries_of = cache(lambda with_knobs: written_out(matrix))
+    listing = lister(ctx, matrix)
+    entries_of = cache(lambda with_knobs: listing())
 
     def at(*where: Any) -> Expr:
         if (entries := entries_of(ctx.shows_knobs)) is None:
@@ -87,12 +97,11 @@ def of_matrix(ctx: Context, function: str, argument: Tensor, node: Node) -> Tens
         return argument
     array = whole(ctx, square(argument, node))
     if function == "det":
+        listing = lister(ctx, argument)
         return Tensor(
             (),
             lambda: (
-                minor(e, range(e.rows), range(e.rows))
-                if (e := written_out(argument)) is not None
-                else build.determinant(array())
+                minor(e, range(e.rows), range(e.rows)) if (e := listing()) is not None else build.determinant(array())
             ),
         )
     diagonal = Tensor(argument.dims[:1], lambda i: argument.at(i, i))
@@ -135,8 +144,8 @@ def norm(ctx: Context, node: tree.Norm, env: Env, squared: bool = False) -> Tens
         found = Tensor((), lambda: Greatest(Absolute(body.at(k.index)), AllOf(), k.index))
     elif order == "1" or (not body.rank and (is_euclidean or order == "infinity")):
         found = over_all(ctx, body, Absolute)
-    elif order.isdigit() and int(order) and body.rank == 1:
-        p = sympy.Integer(order)
+    elif (exponent := _EXPONENT.fullmatch(order)) and body.rank == 1:
+        p = sympy.Rational(exponent[0])
         found = mapped(lambda total: total ** (1 / p), over_all(ctx, body, lambda entry: Absolute(entry) ** p))
     else:
         raise Unlowerable("it holds a norm that is not known", node)
@@ -153,6 +162,8 @@ def entries(ctx: Context, node: tree.Matrix, env: Env) -> Tensor:
         raise Unlowerable("the rows of a matrix differ in length", node)
     values = [ctx.knob(ctx.value(cell, env), env) for cell in cells]
     if any(value.rank for value in values):
+        if ctx.literal and len(node.rows) == (width := len(node.rows[0])) > 1:
+            return of_blocks(ctx, [values[first : first + width] for first in range(0, len(values), width)], node)
         raise Unlowerable("it holds a matrix of blocks", node)
     if len(values) == 1:
         return values[0]
