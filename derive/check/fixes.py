@@ -22,20 +22,17 @@ _NEAR = 12  # statements
 
 
 def _is_plainly_read(judgement: Judgement) -> bool:
-    """A whole formula, read with no liberty, in a problem whose Lagrangian has just vouched for it."""
+    """A whole formula, read with no liberty, right after its problem was stated or vouched for."""
     outcome, move, statement = judgement.outcome, judgement.move, judgement.step.statement
-    if outcome is None or move is None or not outcome.needs_world or len(sides_of(statement.node)) > 2:
+    if outcome is None or move is None or outcome.way is None or not outcome.needs_world:
         return False
-    if not any(quantity.role == "data" for quantity in move.world.problem.quantities):
-        return False  # exercises in plain numbers all look alike
     last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
     is_near = last is not None and last.section == statement.section and statement.number - last.number < _NEAR
-    return (
-        is_fresh
-        and is_near
-        and outcome.slip == COSTS["far slip"]
-        and (move.world.is_confirmed or move.source.vouched > 2)
-    )
+    # Exercises in plain numbers all look alike.
+    has_data = any(quantity.role in ("data", "function") for quantity in move.world.problem.quantities)
+    is_vouched = move.world.is_confirmed or move.source.vouched > 2 or getattr(outcome.step, "force", "") == "founding"
+    is_whole = len(sides_of(statement.node)) < 3 and outcome.slip == COSTS["far slip"]
+    return is_fresh and is_near and has_data and is_vouched and is_whole
 
 
 def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candidates: Candidates) -> Judgement:

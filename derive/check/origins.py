@@ -44,5 +44,15 @@ def with_origins(judgements: list[Judgement], weigh: Callable[[Judgement], Judge
             judgement = replace(judgement, follows=root.follows or root, margin=root.margin, excuse=root.excuse)
         used.update(definition.statement.number for definition in untried)
         by_step[judgement.step] = judgement
-    kept = (j for j in by_step.values() if not (isinstance(j.evidence, NoClaim) and j.step.statement.number in blamed))
+    # What a later reading says of a primal or a definition replaces its being given.
+    judged = {
+        j.step.statement.number
+        for j in by_step.values()
+        if j.way and j.way.fault and j.way.fault.code == "primal-mismatch"
+    }
+    kept = (
+        j
+        for j in by_step.values()
+        if not (isinstance(j.evidence, NoClaim) and j.step.statement.number in {*blamed, *judged})
+    )
     return [*kept, *blamed.values()]

@@ -79,7 +79,9 @@ def _finding(judgement: Judgement, others: list[Judgement], facts: list[Math]) -
     place = _place(math.part, start, end)
     is_placed = judgement.world.posed is not None and isinstance(evidence, Theorem | Trials | Witness)
     verdict, code, message = verdict_of(judgement)
-    edited, edited_latex = (judgement.mending and as_replacement(judgement.mending, (start, end))) or (None, "")
+    edited, edited_latex = (
+        judgement.mending and judgement.mending.is_proved and as_replacement(judgement.mending, (start, end))
+    ) or (None, "")
     is_sure = verdict == "wrong" and is_fix(judgement, others)
     return Finding(
         place,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from derive.algebra.printing import plain
-from derive.check.verdicts import Judgement
+from derive.check.verdicts import Judgement, Malformation
 from derive.notation import names
 from derive.readings.search import Search
 from derive.roles.indices import index_slips
@@ -12,7 +12,7 @@ from derive.roles.patterns import pattern_slips
 from derive.roles.slips import notation_slips
 from derive.roles.steps import Claim, Loose, Unread
 
-_HABITUAL = 3  # an author who keeps doing it has a convention, and hears of it this often
+_HABITUAL = 2  # an author who keeps doing it has a convention, and hears of it this often
 
 
 def _drift(search: Search, judgement: Judgement) -> Iterator[tuple[object, Loose]]:
@@ -46,9 +46,12 @@ def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
         for pair, warning in _drift(search, judgement):
             found.setdefault(pair, Judgement(warning, world, warning))
     flow = search.notes.flow
-    slips = (
-        warning
+    meaningless = {judgement.step.statement for judgement in judgements if isinstance(judgement.evidence, Malformation)}
+    slips = [
+        slip
         for statement in flow.formulas
-        for warning in (*index_slips(search.notes, statement), *pattern_slips(statement))
-    )
-    return [*found.values(), *(Judgement(warning, search.candidates.nowhere, warning) for warning in slips)]
+        if statement not in meaningless
+        for slip in index_slips(search.notes, statement)
+    ]
+    slips += [slip for statement in flow.statements for slip in pattern_slips(statement)]
+    return [*found.values(), *(Judgement(slip, search.candidates.nowhere, slip) for slip in slips)]

@@ -32,9 +32,9 @@ _CUES = {
     "iff": r"\biff\b|if and only if|if, and only if|exactly when",
     "or": r"^\W*(or|unless|oder|ou|или|либо|或者?|또는|または)\W*$",
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
-    "otherwise": r"otherwise|else|o\.w|sonst|sinon|иначе|其他|否则",
-    "denied": r"\b(not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would|mistake"
-    r"|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
+    "otherwise": r"otherwise|\belse\b|o\.w|sonst|sinon|иначе|其他|否则",
+    "denied": r"\b(no(?= constraint)|not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
+    r"|mistake|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
     "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)"
     r"|^\s*\?|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
     "ends clause": r"[,;]|\bthen\b",
@@ -67,7 +67,7 @@ _CUES = {
     "feasible": r"(?<!in)feasible",
     "optimal": r"optim(al|um|a)\b|solution|\b(max|min)imi[sz]er|\b(maxim|minim)um is|\banswer\b|\bgap\b|attained",
     "substitutes": r"substitut|plug|einsetz|подстав|代入|대입",
-    "equivalent": r"equivalent|rewrit|reformulat|\bagain\b|the same as|эквивалент|等价",
+    "equivalent": r"equivalent|rewrit|reformulat|\bagain\b|once more|restat|the same as|эквивалент|等价",
     "result": r"stationar|slackness|\bKKT\b|karush|derivative|gradient|to zero|at the optimum|optimality"
     r"|first.order|FOC",
     "demands": r"subject to|\bs\. ?t\b|such that|constrain|requir|demand|impos|\bmust\b|satisf|\bamong\b|\bover\b",

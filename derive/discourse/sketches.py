@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from derive.discourse.cues import last_said, only_joins, says, without
+from derive.discourse.features import MENTION
 from derive.discourse.statements import Flow, Statement
 from derive.notation import names
 from derive.notation.binding import EQUALS, relations_under, sense_of, unwrapped, variables_under
@@ -82,6 +83,7 @@ def _objective(statement: Statement) -> Sketch | None:
     if (
         said != "subject to"
         and says(statement.features.words.tail[:40], "subject to")
+        and not says(statement.features.words.tail[:40], "denied")
         and names.number(sides[-1]) is None
     ):
         return (
@@ -123,7 +125,8 @@ def _starts_another_item(last: Statement, statement: Statement) -> bool:
         return False
     if says(statement.features.words.lead, "subject to"):
         return False
-    return isinstance(statement.node, tree.Unreadable) or not only_joins(statement.features.words.lead)
+    lead = statement.features.words.lead
+    return isinstance(statement.node, tree.Unreadable) or MENTION in lead or not only_joins(lead)
 
 
 def _opens_line(statement: Statement) -> bool:

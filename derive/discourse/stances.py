@@ -82,6 +82,11 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
         mood = mood or "plain"
         first_row = first_row if same_formula else mood
         has_row = statement.stands_out and sum(other.row == statement.row for other in sentence) == 1
+        is_range = (
+            _is_case(statement) and getattr(statement.node, "signs", ()) == ("in",) and statement.link not in ARROWS
+        )
+        if (is_range and same_formula) or says(statement.features.words.clause[-_SHORT:], "otherwise"):
+            mood = "supposed"
         if mood == "plain" and _is_case(statement) and not (has_row and "optimal" in statement.features):
             mood = "supposed"
         moods.append(mood)
@@ -133,7 +138,7 @@ def _in_sentence(sentence: list[Statement], moods: list[Mood], inherited: tuple[
                 claims = [*claims, k] if k - 1 in claims else [k]
             stances.append(Stance(mood, (*inherited, *pending), converse))
             continue
-        pending = pending[: -1 if _is_alternative(statement) else None]
+        pending = pending[: -1 if _is_alternative(statement) and "," in statement.features.words.lead else None]
         stances.append(Stance(mood, (*inherited, *pending)))
         following = next((j for j in range(k + 1, len(sentence)) if moods[j] not in _CONDITIONS), None)
         leads = following is not None and _opening(sentence[following]) == "concluded"

@@ -78,7 +78,7 @@ def plausible(goal: Condition, setting: Setting) -> bool:
 
 @_or_else(False)
 def holds_somewhere(goal: Condition, setting: Setting) -> bool:
-    """Whether it is true, and not merely undefined, at one of the remembered points."""
+    """Whether it is true, and not merely undefined or vacuous, at one of the remembered points."""
     return all(trial_of(claim, setting).quick_success for claim in claims_of(goal))
 
 

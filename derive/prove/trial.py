@@ -63,7 +63,7 @@ class Trial:
 
     @cached_property
     def quick_success(self) -> bool:
-        return any(point.truth(self.statement) for point in self._points(self._quick_plans()))
+        return any(map(self.applies_at, self._points(self._quick_plans())))
 
     def _quick_plans(self) -> Iterator[Plan]:
         yield from QUICK

@@ -148,7 +148,7 @@ def guesses(case: Case, statements: Sequence[Statement], unknown: Sequence[Name]
         for factor in _scales(world, world.quantities[namings[0].ours]):
             is_absorbed = factor.has(Entry) and bool(factor.atoms(Entry).pop().indices)
             if all(world.quantities[n.ours].axes == world.quantities[namings[0].ours].axes for n in namings) and (
-                not is_absorbed or namings[0].ours in lifted | equalities
+                not is_absorbed or len(statements) > 2 or namings[0].ours in lifted | equalities
             ):
                 yield _with(
                     world,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import permutations
 
-from sympy import Add, Expr, Integer, S, log
+from sympy import Add, Expr, Integer, Pow, S, log
 
 from derive.algebra.derivative import derivative
 from derive.algebra.expr import Compare, Entry, Total, free_indices, names_in
@@ -167,7 +167,7 @@ def _objectives(world: World, mine: Expr, quantities: Quantities) -> Iterator[tu
     first = Add.make_args(normal(theirs, symbols))[0]
     for ratio in (term / first for term in Add.make_args(normal(mine, quantities))):
         is_constant = not ratio.has(Total) and not world.has_variables(ratio) and names_in(ratio) <= symbols.keys()
-        is_telling = theirs.is_Add or (ratio * theirs).as_coeff_Mul()[0] == S.Half
+        is_telling = theirs.is_Add or (theirs.has(Pow) and (ratio * theirs).as_coeff_Mul()[0] == S.Half)
         if ratio != 1 and is_constant and is_telling and is_positive(ratio, symbols):
             yield (
                 Add(*(ratio * term for term in Add.make_args(theirs))),

@@ -13,6 +13,7 @@ from derive.readings.moves import Move, State, move
 from derive.readings.standins import standard_worlds
 from derive.readings.switches import switch_price, topic_of
 from derive.roles import habits
+from derive.roles.restatements import restatement_steps
 from derive.roles.world import World
 
 _ANEW = "it may give the multipliers anew"
@@ -46,7 +47,7 @@ class Options:
             yield self._staying(stay, any(m.reason == _GUESSED for m in adoptions))
         is_unsettled = stay is None or not stay.is_clean
         if unit.sketch:
-            yield from self._as_problem(unit.sketch, bool(adoptions))
+            yield from self._as_problem(unit.sketch, adoptions)
         elif world.posed and not self.is_bound and (is_unsettled or is_superseded):
             price = 0.0 if state.is_away else self._switch()
             if is_superseded or price < COSTS["switch"] or (stay and "fails" in stay.statuses):
@@ -98,6 +99,8 @@ class Options:
                 yield found
                 if found.is_clean:
                     return
+                if found.reason == _ANEW and not world.named and world.stated.origin == "stated":
+                    yield from self._primal_at_fault()
         if not self.is_bound and (reading := self.candidates.as_implied(self.unit)):
             yield self._move(reading, self._switch(), _ELSEWHERE)
 
@@ -109,6 +112,8 @@ class Options:
         if reading := self.candidates.as_lagrangian(base, unit):
             if reading.world is state.world:
                 return None
+            if not is_own and not is_stand_in and not state.world.named and reading.world.is_confirmed:
+                price = min(price, COSTS["switch after a break"])  # of two primals, the nearer need not be meant
             letters = ({names.key(naming.name) for naming in world.namings} for world in (reading.world, base))
             is_readable = self._stay is not None and self._stay.statuses != {"open"}
             is_swapped = base.letter and reading.world is not base and is_readable and next(letters) == next(letters)
@@ -118,6 +123,20 @@ class Options:
             found = reading and self._move(reading, price + COSTS["silence"], elsewhere or _GUESSED)
             return found if found and found.tells else None
         return None
+
+    def _primal_at_fault(self) -> Iterator[Move]:
+        """The Lagrangian is that of a standard problem, from which the primal departs by one slip."""
+        world, notes = self.state.world, self.candidates.notes
+        sketch = world.stated.primal.sketch
+        for standard in standard_worlds(notes, [*sketch.statements, *self.unit.statements]):
+            reading = self.candidates.as_lagrangian(standard, self.unit) if _kind(standard) == _kind(world) else None
+            if reading and reading.world.is_confirmed:
+                steps = restatement_steps(self.candidates.case(standard, sketch.statement), sketch, world)
+                found = self._move(Reading(reading.world, (*reading.steps, *steps), lambda *_: ()), -COSTS["habit"], "")
+                failed = [outcome for outcome in found.outcomes if outcome.status == "fails"]
+                if len(failed) == 1 and failed[0].step in steps and "open" not in found.statuses:
+                    found.reason = "the primal may be at fault, since this is the Lagrangian of the usual one"
+                    yield found
 
     def _stand_ins(self) -> list[World]:
         """Notes that state a support vector machine are held to their own, unless they turn to one of another kind."""
@@ -159,9 +178,11 @@ class Options:
             else next((w for w in stated if w.stated.signature == found.signature), None)
         )
 
-    def _as_problem(self, sketch: Sketch, may_be_dual: bool) -> Iterator[Move]:
+    def _as_problem(self, sketch: Sketch, adoptions: list[Move]) -> Iterator[Move]:
         state, reading = self.state, self.candidates.as_primal(self.unit)
-        is_dual = self._stay is not None or (may_be_dual and "dual" in sketch.statement.features)
+        is_dual = self._stay is not None or any(
+            m.reason == _ANEW or "dual" in sketch.statement.features for m in adoptions
+        )
         price = (2 * COSTS["switch"] if self.is_bound else self._switch()) + COSTS["unexplained"] if is_dual else 0.0
         if reading.world.posed is None and not sketch.constraints:
             yield self._move(reading, price, _ELSEWHERE, state.world.posed is not None)

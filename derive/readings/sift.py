@@ -31,7 +31,7 @@ class Outcome:
 
     @property
     def slip(self) -> float:
-        return COSTS[self.kind] + cost_of(self.way.choices if self.way else ())
+        return COSTS[self.kind] + cost_of((*self.way.choices, *self.way.doubts) if self.way else ())
 
     @property
     def is_far(self) -> bool:
@@ -63,7 +63,7 @@ class Outcome:
             is_weak = self.step.is_quiet or (is_simple(self.step.node) and not is_equation(self.step.node))
             reward = COSTS["sign confirmed" if is_weak else "confirmed"]
             return min(reward + cost_of(self.way.choices), COSTS["sign confirmed"])
-        return COSTS["unexplained"] * (self.status == "open" or self.is_untried)
+        return COSTS["unexplained"] * (self.status == "open")
 
 
 def has_points(setting: Setting) -> bool:
@@ -111,10 +111,10 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
             inherited = inherited or way
         elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
-        else:
-            return Outcome(
-                step, "holds", way, is_untried=not all(holds_somewhere(*sequent) for sequent in way.sequents)
-            )
+        elif (is_tried := all(holds_somewhere(*sequent) for sequent in way.sequents)) or not (
+            way.rests_on and decisive
+        ):
+            return Outcome(step, "holds", way, is_untried=not is_tried)
     if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
         return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
@@ -127,11 +127,11 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
 
 
 def _is_unknown(outcome: Outcome) -> bool:
-    return (
-        outcome.is_far
-        or (isinstance(outcome.step, Claim) and outcome.status in ("open", "silent"))
-        or getattr(outcome.step, "code", "") in ("condition", "unreadable")
-    )
+    """What a dual lacks is known only if all that it has was read, and none of its constraints is wrong."""
+    if isinstance(outcome.step, Claim):
+        is_constraint = outcome.way is not None and outcome.way.code == "dual-constraint"
+        return outcome.status != "holds" and (outcome.status != "fails" or outcome.is_far or is_constraint)
+    return getattr(outcome.step, "code", "") in ("condition", "unreadable")
 
 
 def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
@@ -139,8 +139,8 @@ def sifted(steps: Sequence[Step], mistaken: frozenset[int]) -> list[Outcome]:
     for step in steps:
         near = frozenset(number for number in mistaken if number > step.statement.number - 40)
         outcome = sift(step, near)
-        if outcome.status == "fails" and isinstance(step, Claim) and step.until and any(map(_is_unknown, outcomes)):
-            outcome = Outcome(step, "silent")  # what a problem lacks is known only if all that it has was read
+        if outcome.status == "fails" and isinstance(step, Claim) and step.is_quiet and any(map(_is_unknown, outcomes)):
+            outcome = Outcome(step, "silent")
         if outcome.status == "fails":
             mistaken |= {step.statement.number}
         outcomes.append(outcome)

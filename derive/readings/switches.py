@@ -1,5 +1,7 @@
 """The price of leaving the problem in force, for another or for none."""
 
+from operator import gt
+
 from derive.discourse.statements import Statement
 from derive.notation import names
 from derive.readings.candidates import Candidates, Unit
@@ -59,11 +61,13 @@ def switch_price(candidates: Candidates, state: State, unit: Unit, to: World | N
     if world.posed is None:
         return 0.0 if to is None or to.stated.origin != "stated" else COSTS["switch after a break"]
     topic = topic_of(world, statement)
+    strangers = (len(candidates.case(own, statement).undefined_in(statement.node)) for own in (world, to or world))
+    if gt(*strangers) and not unit.sketch:
+        return COSTS["return"]  # it has the letters of the other problem
     if "varied" in statement.features or topic < 0 or _is_outgrown(candidates.case(world, statement), unit):
         return COSTS["switch as announced"]
     is_loose = state.is_away or _is_shadowed(state, world, statement) or _is_unsure(state)
     is_loose = is_loose or (to is not None and not world.stated.own)  # an unconstrained problem is often an aside
     if is_loose or (is_after_break(state, statement) and not topic):
         return COSTS["switch after a break"]
-    is_just_stated = to is not None and state.confirmed is world.stated.primal.sketch.statement
-    return COSTS["switch"] + COSTS["excuse"] * is_just_stated
+    return COSTS["switch"] + COSTS["excuse"] * (to is not None)  # an earlier problem excuses nothing

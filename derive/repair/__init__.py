@@ -75,7 +75,7 @@ def _mends(retrial: Retrial, math: Math) -> Outcome | None:
             and (is_constraint or old.statement is retrial.target)
         ):
             lacking = _broken_in(old)
-            if _broken_in(new) > lacking - bool(lacking and is_constraint and old.until):
+            if _broken_in(new) > lacking - bool(lacking and is_constraint and old.is_quiet):
                 return None
     return outcome
 
@@ -105,19 +105,26 @@ def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
     old, spelling = retrial.target.math, Spelling(retrial)
     mender = Mender(retrial, spelling)
     found = _verified(retrial, mender.edits(), spelling)
+    unproved = None
     for edit, math, outcome in found:
+        if not _is_proved(outcome):
+            unproved = unproved or Mending(old, math, edit.cost)
+            mender.dearest = edit.cost + 1
+            continue
         mender.dearest = edit.cost + _SAME_SIZE
         is_value = outcome.way is not None and outcome.way.written is not None and not retrial.is_of_definition
-        is_sure = edit.cost <= _SMALL and _is_proved(outcome)
-        is_sure = is_sure and (
-            is_value or all(_mean_the_same(outcome, other) for e, _, other in found if e.cost <= mender.dearest)
-        )
-        return Mending(
-            old, math, edit.cost, _is_proved(outcome) and (outcome.confirms or retrial.outcome.way is not None), is_sure
-        )
+        rivals = (other for one, _, other in found if one.cost <= mender.dearest)
+        is_sure = edit.cost <= _SMALL and (is_value or all(_mean_the_same(outcome, other) for other in rivals))
+        is_telling = outcome.confirms or outcome.way is None or retrial.outcome.way is not None
+        return Mending(old, math, edit.cost, is_telling, is_sure)
+    if unproved:
+        return unproved
     retyped = mender.retyped() if may_retype else None
     return next(
-        (Mending(old, math, None) for _, math, _ in _verified(retrial, iter([retyped] if retyped else []), spelling)),
+        (
+            Mending(old, math, None, True)
+            for _, math, _ in _verified(retrial, iter([retyped] if retyped else []), spelling)
+        ),
         None,
     )
 
@@ -147,7 +154,7 @@ def mending(retrial: Retrial, candidates: Candidates, may_retype: bool) -> Mendi
         return _by_brackets(retrial, candidates)
     if way and way.fault and way.fault.code == "missing-constraint":
         completed = with_missing_constraints(retrial)
-        return Mending(*completed, None) if completed else None
+        return Mending(*completed, None, True) if completed else None
     found = _by_edits(retrial, may_retype)
     is_one_of_several = retrial.is_of_definition and len(getattr(retrial.target.node, "signs", ())) > 1
     return replace(found, is_sure=False) if found and is_one_of_several else found

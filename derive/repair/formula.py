@@ -151,7 +151,7 @@ class Mender:
 
         def is_promising(one: Edit, gap: Gap) -> bool:
             """A weaker claim must not pass for a fix, so an inequality with new terms has to be tight somewhere."""
-            return gap.holds and (bool(gap.ties) or one in relations)
+            return gap.holds and (bool(gap.ties) or one in relations or self._retrial.unit.sketch is not None)
 
         terms = [term for formula in self._formulas for term in all_terms(formula) if names.number(term.node) != 0]
         # The right side of an equation is the likelier to be at fault.

@@ -10,6 +10,7 @@ from sympy import Basic
 
 from derive.algebra.printing import Printer, spell
 from derive.algebra.quantity import Quantity
+from derive.algebra.tidy import tidy
 from derive.elaborate.symbols import resolve
 from derive.notation import names
 from derive.notation.binding import free_letters
@@ -103,7 +104,7 @@ class Spelling:
         return Printer(self.quantities, letters=self._letters, transpose=transpose)
 
     def printed(self, node: Basic) -> str:
-        return self.printer().latex(self._world.in_own_terms(node))
+        return self.printer().latex(tidy(self._world.in_own_terms(node), self.quantities))
 
     def sum_over(self, letter: str, node: Node) -> str:
         """A sum's sign for an index that the node leaves free."""

@@ -2,7 +2,7 @@
 
 from derive.discourse.stances import is_simple
 from derive.notation import names
-from derive.notation.binding import free_letters, is_equation
+from derive.notation.binding import free_letters, is_equation, sides_of
 from derive.read import tree
 from derive.read.tree import Node
 from derive.roles.case import Case
@@ -15,7 +15,7 @@ def force_of(case: Case, least: str = "passing") -> str:
         return "denied"
     if least == "anchored":
         return "denied" if mood == "supposed" else least
-    is_announced = "result" in statement.features or "optimal" in statement.features
+    is_announced = least == "announced" or "result" in statement.features or "optimal" in statement.features
     if statement.stands_out:
         return "announced" if mood == "concluded" or is_announced else "displayed"
     return "displayed" if mood == "concluded" or is_announced or least == "displayed" else "passing"
@@ -58,6 +58,9 @@ def asserted(case: Case, node: Node) -> str | None:
         return (
             force_of(case) if is_formula or (is_result and not (is_simple(node) and free_letters(node))) else in_passing
         )
+    is_solved = is_equation(node) and isinstance(getattr(node, "sides", (None,))[0], tree.Name) and not is_simple(node)
+    if is_solved and statement.stands_out and case.known_in(sides_of(node)[0]) & world.variables:
+        return force_of(case, "announced")
     if mood == "concluded" and (case.stance.premises or is_equation(node) or reached & world.named):
         return force_of(case)
     if reached & world.named and not is_simple(node):
@@ -67,5 +70,4 @@ def asserted(case: Case, node: Node) -> str | None:
         return force_of(case)
     if _among_conditions(case) or (statement.stands_out and is_equation(node)):
         return force_of(case)
-    is_solved = is_equation(node) and isinstance(getattr(node, "sides", (None,))[0], tree.Name)
-    return force_of(case) if is_solved and not is_simple(node) else in_passing
+    return force_of(case) if is_solved else in_passing

@@ -48,6 +48,7 @@ def decision_ways(case: Case, node: Node) -> Iterator[Way]:
     decision = decision_function(world.derivation)
     assert decision is not None
     found: Grounded = ground(case, [body], number_job(body))
+    habits.refuse_written_kernel(world, found.built)
     written, k = found.built, fresh(decision.point.axes[0])
     true = correct = substitute(decision.expression, Entry(decision.point.name, k), Entry(NEW_POINT, k))
     for equation in world.derivation.minimisers:
@@ -65,8 +66,7 @@ def decision_ways(case: Case, node: Node) -> Iterator[Way]:
     ratio = normal(written, found.quantities) / correct
     if is_signed and not ratio.has(Total) and is_positive(ratio, world.quantities):
         yield found.way(Compare(written, "=", ratio * true), Level.STATIONARY, **words)
-    if not is_signed and not names_in(written) & world.variables:
+    if not is_signed and not names_in(written) & world.variables and "decision" not in case.statement.features:
         intercepts = {Entry(name): 0 for name in names_in(true) & world.variables if not world.quantities[name].axes}
-        kind = "excuse" if "decision" in case.statement.features else "silence"
-        choices = (Choice(kind, "it is the weighted sum before the intercept is added"),)
+        choices = (Choice("silence", "it is the weighted sum before the intercept is added"),)
         yield found.way(Compare(written, "=", true.xreplace(intercepts)), Level.STATIONARY, choices=choices, **words)

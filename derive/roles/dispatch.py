@@ -250,7 +250,8 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
     end = next((s.number for s in recoveries if s.math is not statement.math), None)
     constraints = [s for s in sketch.constraints if s not in recoveries and (end is None or s.number < end)]
     relations = [*sketch.domain, *((other, other.node) for other in constraints)]
-    steps += domain_steps(case, relations, statement.node, constraints[-1] if constraints else statement, kind)
+    last = (constraints or [statement])[-1] if sketch.sense else None
+    steps += domain_steps(case, relations, statement.node, last, kind)
     return steps + [
         step for other in sketch.constraints if other not in constraints for step in steps_of(case.at(other))
     ]

@@ -58,7 +58,10 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
         "message": f"a constraint of the dual of {world.where}",
         "correct": nearest,
     }
-    is_bound = all(not found.quantities[key].axes and not key[-1].isdigit() for key in found.strangers)
+    # A bound that nothing introduces is the dual's own under another name, unless the dual has none.
+    has_bound = nearest is not None and not names_in(nearest) <= world.multipliers
+    is_bound = all(not (found.quantities[key].axes or key[-1].isdigit() or has_bound) for key in found.strangers)
+    is_bound = is_bound and not found.ctx.opaque
     fault = (
         Fault("extra-constraint", message, is_near=is_simple(node))
         if is_bound and (function or world.has_variables(goal) or world.is_abstract)
@@ -132,7 +135,12 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
         sequents = tuple(unfolded(goal, [*conditions, *more], quantities, {}) for goal in wanted)
         choices = (Choice(kind, "the constraints that are stated nearby belonged to it"),) * bool(kind)
         return Way(
-            sequents, "dual-constraint", "it has every constraint of the dual", (), choices, fault, show=world.show
+            sequents,
+            "dual-constraint",
+            "it has every constraint of the dual",
+            choices=choices,
+            fault=fault,
+            show=world.show,
         )
 
     fault = Fault("missing-constraint", lambda: f"the dual of {world.where} also needs", is_near=True)

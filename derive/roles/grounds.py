@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from sympy import Basic, Expr, S, Tuple
 
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, free_indices, names_in
+from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Implies, free_indices, names_in
 from derive.algebra.quantity import Quantity
 from derive.algebra.substitute import rename
 from derive.discourse.stances import is_simple
@@ -22,6 +22,7 @@ from derive.notation.binding import free_letters, is_equation, sides_of
 from derive.notation.declarations import declared_by, is_membership
 from derive.problems.facts import with_facts
 from derive.prove import Setting
+from derive.prove.logic import conjuncts
 from derive.read import tree
 from derive.read.tree import Node
 from derive.roles.case import Case
@@ -325,6 +326,14 @@ def premises_of(case: Case) -> list[Statement]:
     return found
 
 
+def _all_of(parts: list[Pending]) -> Condition:
+    return all_of([part() for part in parts])
+
+
+def _one_of(first: Pending, second: list[Pending]) -> Condition:
+    return AnyOf(first(), _all_of(second))
+
+
 def ground(
     case: Case,
     nodes: Sequence[Node],
@@ -347,9 +356,22 @@ def ground(
         said = [(_optional(ctx, other, not _is_for_all(other, ctx)), _is_for_all(other, ctx)) for other in premises]
         known = [part for other in facts for part in _optional(ctx, other, False) or ()]
         known += [part for parts, for_all in said if for_all for part in parts or ()]
-        local = [*limited, *(part for parts, for_all in said if not for_all for part in parts or ())]
+        local = list(limited)
+        for k, (parts, for_all) in enumerate(said):
+            if parts and not for_all:
+                is_other = (
+                    k > 0
+                    and bool(said[k - 1][0])
+                    and (premises[k].link == "or" or "alternative" in premises[k].features)
+                )
+                local += [partial(_one_of, local.pop(), parts)] if is_other and local else [partial(_all_of, parts)]
         is_complete = all(parts is not None for parts, _ in said)
-        return lambda: (build(), [part() for part in (*local, *ctx.guards)], [part() for part in known], is_complete)
+
+        def built() -> tuple[Built, list[Condition], list[Condition], bool]:
+            conditions = [part for pending in (*local, *ctx.guards) for part in conjuncts(pending())]
+            return build(), conditions, [part() for part in known], is_complete
+
+        return built
 
     others = [node for other in (*premises, *facts) if (node := as_condition(other))]
     found = read(scope or case.scope, statement, [*nodes, *others], whole, *[_BRIEF_WORK] * case.is_brief)
@@ -360,4 +382,6 @@ def ground(
 def _is_for_all(premise: Statement, ctx: Context) -> bool:
     """Whether a premise is said of every index, and not of the one that the claim is about."""
     letters = set(free_letters(premise.node))
-    return bool(letters) and not letters & ctx.free.keys() and "some" not in premise.features
+    is_case = is_simple(premise.node) and bool(ctx.free) and not set(getattr(premise.node, "signs", ())) <= {"<=", ">="}
+    is_of_one = "some" in premise.features or (is_case and not premise.range_follows)
+    return bool(letters) and not letters & ctx.free.keys() and not is_of_one

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Basic
+from sympy import Basic, Pow, exp, tanh
 
 from derive.algebra.expr import (
     AllOf,
@@ -22,8 +22,8 @@ from derive.discourse.features import Features, of_text
 from derive.duality.problem import Constraint
 from derive.elaborate.conditions import in_set
 from derive.elaborate.scope import Context, Env, Pending
-from derive.elaborate.symbols import array, at_places, new_point
-from derive.elaborate.tensor import Dim, Slot, Tensor, indexed, scalar, transposed
+from derive.elaborate.symbols import NEW_POINT, array, at_places, new_point
+from derive.elaborate.tensor import Dim, Slot, Tensor, Unlowerable, indexed, scalar, transposed
 from derive.notation import names
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -45,6 +45,20 @@ def margins(world: World) -> list[Constraint]:
     data = {quantity.name for quantity in world.problem.quantities if quantity.role == "data"}
     families = [c for c in world.problem.constraints if len(c.indices) == 1 and c.is_inequality]
     return [c for c in families if names_in(c.relation) & data]
+
+
+def refuse_written_kernel(world: World, formula: Basic) -> None:
+    """(1 + xᵀz)² in the place of xᵀz is the kernel trick, and no slip."""
+    curved = (*formula.atoms(exp, tanh), *(p for p in formula.atoms(Pow) if p.base.is_Add or p.base.has(Total)))
+    samples = {q.name for q in world.quantities.values() if q.role == "data" and len(q.axes) == 2 and not q.symmetric}
+    unknowns = world.variables | world.multipliers
+    if margins(world) and any(
+        names_in(part) & samples
+        and not names_in(part) & unknowns
+        and (len(free_indices(part)) > 1 or NEW_POINT in names_in(part))
+        for part in curved
+    ):
+        raise Unlowerable("it has a kernel written out in the place of the inner product")
 
 
 def is_active(constraints: list[Constraint], index: Index) -> Condition:
@@ -106,7 +120,7 @@ def members(world: World, ctx: Context, slot: Slot, space: Node) -> Pending | No
     if not is_called_so and (letter not in (*_SUPPORT_LETTERS, "M") or any("set: set" in f for f in said)):
         return None
     ctx.traits.add("sets")
-    is_free = FREE_SETS in ctx.traits
+    is_free = not is_called_so and (letter == "M" or FREE_SETS in ctx.traits)
     ctx.assume(f"{letter} holds the support vectors{' that lie inside their bounds' * is_free}", "usual")
     labels, marks = labels_of(world), space.marks if isinstance(space, Name) else ()
 

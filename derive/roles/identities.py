@@ -9,6 +9,7 @@ from sympy import Pow, Rational, Tuple, log
 
 from derive.algebra.expr import Absolute, Compare, Condition, names_in
 from derive.algebra.quantity import Bound
+from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.elaborate.scope import Scope
 from derive.elaborate.tensor import Unlowerable
@@ -102,7 +103,9 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     if quantities:
         yield found.way(claim, fault=fault, quantities=quantities, choices=choices)
     if not is_arithmetic:
-        yield from from_lines_above(case, node, case.scope, case.stance.mood == "concluded" and not is_claimed)
+        yield from from_lines_above(
+            case, node, case.scope, case.stance.mood == "concluded" and not (is_claimed or is_simple(node))
+        )
 
 
 @lru_cache(maxsize=512)

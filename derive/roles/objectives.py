@@ -6,8 +6,8 @@ from typing import Any
 
 from sympy import Add, Expr, S
 
-from derive.algebra.expr import Compare, Condition, Indicator, Total, names_in
-from derive.algebra.normal import is_positive, normal
+from derive.algebra.expr import Absolute, Compare, Condition, Indicator, Total, names_in
+from derive.algebra.normal import is_positive, normal, vanishes
 from derive.algebra.substitute import substitute
 from derive.duality.convexity import is_convex
 from derive.duality.least import least_value
@@ -17,10 +17,11 @@ from derive.elaborate.unfold import has_positions
 from derive.notation import names
 from derive.problems.facts import is_open_to_assumption
 from derive.read.tree import Node
+from derive.roles import habits
 from derive.roles.case import Case
 from derive.roles.grounds import Grounded, ground, number_job, stated_facts, unfolded
 from derive.roles.relations import NO_FEATURE_MAP, lacks_feature_map
-from derive.roles.steps import Choice, Fault, Way
+from derive.roles.steps import Choice, Fault, Reversed, Way
 from derive.roles.wording import departure
 from derive.roles.world import Level, World
 
@@ -47,6 +48,7 @@ def read_value(case: Case, node: Node) -> Grounded[Expr]:
         raise Unlowerable(NO_FEATURE_MAP)
     if found.ctx.opaque:
         raise Unlowerable("it holds a function that has no rule")
+    habits.refuse_written_kernel(case.world, found.built)
     if found.ctx.extra:
         raise Unlowerable("it holds a point that is not one of the samples")
     return found
@@ -94,15 +96,19 @@ def _rescalings(world: World, written: Expr, closed: Expr) -> Iterator[tuple[Exp
     theirs = [term for term in Add.make_args(normal(closed, symbols)) if names_in(term) & world.multipliers]
     ratios = dict.fromkeys([S.One, *(term / other for term in mine for other in theirs[:1])])
     for ratio in ratios:
+        if ratio != 1 and any(choice.kind == "rescaled" for choice in world.choices):
+            continue  # with both rescaled, a lost ½ would pass
         if ratio != 1 and (ratio.has(Total) or names_in(ratio) & unknowns or not is_positive(ratio, symbols)):
             continue
         if ratio != 1:
             yield ratio * closed, "rescaled"
         terms = Add.make_args(normal(written - ratio * closed, symbols))
         constant = Add(*(term for term in terms if not names_in(term) & unknowns))
-        # A constant may be left out. One that is written down must be right.
-        is_written = any(not names_in(term) & unknowns for term in Add.make_args(written))
-        if constant != 0 and not is_written:
+        # A constant may be left out or put in. Where the dual has one, another in its place is a slip.
+        has_constant = (
+            any(not names_in(term) & unknowns for term in Add.make_args(side)) for side in (written, closed)
+        )
+        if constant != 0 and not all(has_constant):
             yield ratio * closed + constant, "up to a constant"
 
 
@@ -165,7 +171,16 @@ def value_ways(case: Case, node: Node, latitude: Latitude) -> Iterator[Way]:
         return replace(found_way, sequents=(*found_way.sequents, *inside))
 
     mismatch = as_lagrangian if is_whole and not closed else Fault("dual-mismatch", message)
-    yield way(sign * target, fault=mismatch if is_known and not found.strangers else None)
+    # With |α - α*| for α + α* it is the same only where one of the two vanishes.
+    is_folded = written.has(Absolute) and not target.has(Absolute)
+    if (
+        latitude.is_problem
+        and not latitude.either_sign
+        and written != 0
+        and vanishes(written + correct, found.quantities)
+    ):
+        raise Reversed(f"the dual of {world.where} has the other sense, or this objective the other sign")
+    yield way(sign * target, fault=mismatch if is_known and not found.strangers and not is_folded else None)
     if latitude.either_sign:
         yield way(-sign * target, "negated", kind="usual")
     if world.omitted:
@@ -175,7 +190,7 @@ def value_ways(case: Case, node: Node, latitude: Latitude) -> Iterator[Way]:
         yield found.way(
             goal, Level.STATIONARY, hypotheses=interior, choices=idle, code="dual-function", written=written
         )
-    if latitude.optimal:
+    if latitude.optimal or is_folded:
         yield found.way(Compare(written, "=", sign * world.lagrangian), Level.OPTIMUM, written=written)
     if latitude.is_problem and closed and not has_positions(written):
         for value, how in _rescalings(world, written, sign * closed[0]) if not found.strangers else ():

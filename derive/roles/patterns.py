@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.discourse.statements import Statement
 from derive.notation import names
@@ -28,7 +29,9 @@ def _odd_one(cells: list[Cell]) -> Node | None:
     odd = [node for _, _, node in cells if _outline(node) != usual]
     is_vector = len({row for row, _, _ in cells}) == 1 or len({column for _, column, _ in cells}) == 1
     # A vector may start or end with something else, such as an intercept, and a matrix may have its own diagonal.
-    is_inside = not is_vector or (len(odd) == 1 and odd[0] is not cells[0][2] and odd[0] is not cells[-1][2])
+    is_first = odd[:1] == [cells[0][2]] and _subscripts(odd[0]) == [(tree.Number(Fraction(1)),)]
+    is_first = is_first and _subscripts(cells[1][2]) == [(tree.Number(Fraction(2)),)]
+    is_inside = not is_vector or (len(odd) == 1 and (is_first or odd[0] not in (cells[0][2], cells[-1][2])))
     if odd:
         return odd[0] if count >= 2 * len(odd) and len(odd) < 3 and is_inside and all(map(_subscripts, odd)) else None
     for place in range(0 if is_vector else len(_subscripts(cells[0][2]))):

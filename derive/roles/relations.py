@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from derive.algebra.expr import AllOf, Compare, Condition, Entry, Implies, Total, free_indices, names_in
 from derive.algebra.normal import vanishes
+from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.elaborate.scope import Scope
 from derive.elaborate.symbols import NEW_POINT, resolve
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
-from derive.notation.binding import is_equation
+from derive.notation.binding import is_equation, sides_of
 from derive.read.tree import Node
 from derive.roles import habits
 from derive.roles.case import Case
@@ -155,8 +156,11 @@ def relation_ways(case: Case, node: Node, scope: Scope | None = None) -> Iterato
     if case.stance.converse and found.premises and names_in(AllOf(claim, *found.premises)) & world.multipliers:
         yield from _both_ways(found)
         return
+    has_data = any(quantity.role == "data" for quantity in world.problem.quantities)
+    is_value = is_simple(node) and is_equation(node) and names.number(sides_of(node)[-1]) is not None
+    particular = (Choice("unread", "it may be said of particular data"),) * (is_value and has_data and not premises)
     for way in _in_world(found, node):
-        yield replace(way, fault=None) if facts else way
+        yield replace(way, fault=None) if facts else replace(way, doubts=particular)
     if "sets" in found.ctx.traits and habits.has_slack(world):
         yield from _in_world(read(traits=[habits.FREE_SETS]), node)
     if facts:

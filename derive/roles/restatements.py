@@ -10,7 +10,7 @@ from derive.algebra.expr import Compare, Entry, Maximum, Total, names_in
 from derive.algebra.normal import normal
 from derive.algebra.substitute import rename, substitute
 from derive.discourse.sketches import Sketch
-from derive.elaborate.tensor import Unlowerable
+from derive.elaborate.tensor import UnboundIndex, Unlowerable
 from derive.notation import names
 from derive.notation.binding import is_equation, sides_of, unwrapped
 from derive.notation.declarations import is_membership
@@ -51,6 +51,10 @@ def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) 
             steps += claims
         elif is_dual and not is_membership(node):
             steps.append(Unread(statement, node, "no-problem", "it was not matched to any primal problem"))
+        elif statement is sketch.statement and isinstance(obstacle, UnboundIndex) and sketch.constraints:
+            steps.append(
+                Unread(statement, node, "undecided", f"a primal problem, to which nothing is held: {obstacle}")
+            )
         elif is_membership(node) and statement is not sketch.statement:
             steps.append(NoClaim(statement, node, "declaration", "a declaration"))
         else:
@@ -120,7 +124,8 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
 def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]:
     """Nothing, unless the words call it the same problem and it has the same variables and as many constraints."""
     world, statement = case.world, case.statement
-    is_alike = restated.variables == world.variables and restated.stated.own == world.stated.own
+    variables = {world.aliases.get(name, name) for name in restated.variables}
+    is_alike = variables == world.variables and restated.stated.own == world.stated.own
     is_shorter = restated.variables < world.variables and not restated.stated.own
     theirs = world.stated.objective if is_alike else _without_slacks(world, restated.variables) if is_shorter else None
     if (

@@ -47,6 +47,7 @@ class Way:
     message: str
     assuming: tuple[str, ...] = ()
     choices: tuple[Choice, ...] = ()
+    doubts: tuple[Choice, ...] = ()  # which count only against an accusation
     fault: Fault | None = None
     written: Expr | None = None
     correct: Basic | None = None  # what should stand there, where that is known

@@ -148,9 +148,7 @@ def _axiom(case: Case, left: Side, sign: str, right: Side) -> tuple[str, list[tu
     if sign in EQUALS:
         if kinds[0] == kinds[1]:
             return f"both sides are the {kinds[0]}{' function' * (kinds[0] == 'dual')} of {world.where}", []
-        if set(kinds) == OPTIMAL and (
-            "weak" not in said or "strong" in said or world.derivation.strength.kind != "weak"
-        ):
+        if set(kinds) == OPTIMAL and ("weak" not in said or "strong" in said):
             return "strong duality: the primal and the dual have one optimal value", [strong()]
         is_at_minimiser = any(map(names.is_marked, names.symbols(tree.Group((left.core, right.core)))))
         if set(kinds) == {"lagrangian", "dual"} and (is_at_minimiser or "substituted" in said):
@@ -221,7 +219,7 @@ def as_way(
         sequent.goal.left == sequent.goal.right for sequent in objectives if isinstance(sequent.goal, Compare)
     )
     choices = (*case.world.assuming, *[Choice("guess", "the formula in the variables is the objective")] * has_doubt)
-    return Way((*sequents, *objectives), "theorem", message, assuming, choices, fault if sequents else None)
+    return Way((*sequents, *objectives), "theorem", message, assuming, choices, fault=fault if sequents else None)
 
 
 def saddle_ways(case: Case, left: Side, sign: str, right: Side) -> Iterator[Way]:

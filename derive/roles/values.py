@@ -191,6 +191,7 @@ def _optimum_ways(case: Case, left: Side, sign: str, right: Side) -> Iterator[Wa
     objectives = [s for side in (left, right) if side.wrappers for s in theorems.as_way(case, "", [side]).sequents]
     for way in relation_ways(case, tree.Relation((left.core, right.core), (sign,)), scope):
         if way.code != "identity" or not any(side.wrappers for side in (left, right)):
+            way = replace(way, code="theorem", message="strong duality") if assuming and way.code == "identity" else way
             yield replace(way, sequents=(*way.sequents, *objectives), assuming=(*way.assuming, *assuming))
 
 
@@ -265,6 +266,8 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
             and not side.is_formula
         ):
             side = spelt_out(case, side)
+        if sketch and side.wrappers and not side.kind and names.symbols(side.core) and not names.head(side.core):
+            side = replace(side, kind="dual", is_formula=True)  # it has lost its multipliers
         if wrong := _wrong_sense(case, side, sketch is not None):
             own = [replace(wrong, until=sketch.constraints[-1] if sketch and sketch.constraints else None)]
         elif (
