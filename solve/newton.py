@@ -145,6 +145,8 @@ def _units(problem: Smooth, point: np.ndarray, prices: np.ndarray, jacobian: Any
         pull = max(typical(problem.gradient(point, prices) * columns), reach * curvature * bool(hessian.nnz))
     if not problem.constraints(0 * point).any():  # the optimum may be the origin, and the start mere noise
         reach = max(reach, _NEAR * pull / curvature)
+    if problem.matrices and reach < _NEAR**3 * (offset := typical(problem.constraints(0 * point) * rows)):
+        reach = offset
     return _Units(columns * reach, reach / rows, rows * pull, reach * pull)
 
 

@@ -11,8 +11,8 @@ Status = Literal["optimal", "infeasible", "unbounded", "inaccurate"]
 TOLERANCE = 1e-9
 DEGENERATE_TOLERANCE = 1e-7  # with a matrix inequality, where nothing meets the other
 ROUNDING = 2e-16
+LEEWAY = 1e3  # for what an error could cost, beside the objective
 
-_LEEWAY = 1e3
 _MIXING = 1e-5
 
 
@@ -104,7 +104,7 @@ def judge(
         feasibility.append(_ratio(family.violations, family.sums.sizes))
         # Large terms that cancel can hide a violation. What it could cost must be small beside the objective too.
         hidden = largest * family.violations + ROUNDING * np.abs(family.multipliers) * family.sums.sizes
-        feasibility.append(_ratio(hidden, _LEEWAY * worth))
+        feasibility.append(_ratio(hidden, LEEWAY * worth))
         if not family.equality:
             signs.append(_ratio(np.minimum(family.multipliers, 0), largest))
             slackness.append(_ratio(family.multipliers * family.sums.values, largest * family.sums.sizes))

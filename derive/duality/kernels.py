@@ -6,7 +6,7 @@ from itertools import chain, count
 import sympy
 from sympy import Basic, Expr, Symbol
 
-from derive.algebra.expr import Compare, Entry, Index, Total, free_indices, names_in
+from derive.algebra.expr import Compare, Entry, Index, Total, Within, free_indices, names_in
 from derive.algebra.normal import normal
 from derive.algebra.printing import spell
 from derive.algebra.quantity import Quantities, Quantity
@@ -69,6 +69,10 @@ def kernelise(derivation: Derivation) -> KernelForm:
     """The dual, the optimality conditions and the decision function with K for every inner product of samples."""
     if derivation.dual is None:
         raise NoKernel(f"no kernel form: the dual has no closed form ({derivation.obstacle})")
+    if any(quantity.is_symmetric and quantity.role != "data" for quantity in derivation.standard.quantities):
+        raise NoKernel("no kernel form: a variable or a multiplier is a symmetric matrix")
+    if any(isinstance(condition, Within) for condition in derivation.dual.constraints):
+        raise NoKernel("no kernel form: a constraint of the dual is a cone or a matrix inequality")
     refusals = []
     for samples in _sample_arrays(derivation.standard):
         try:

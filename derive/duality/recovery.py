@@ -11,11 +11,16 @@ from derive.algebra.expr import AllOf, Compare, Condition, Entry, Index, Maximum
 from derive.algebra.substitute import rename, substitute
 from derive.duality.convexity import radii
 from derive.duality.derivation import CaseTable, Equation, Lift, Recovery
+from derive.duality.functions import recognise
 from derive.duality.scope import Scope
 
 _UNSOLVED = (
     "Stationarity does not give it. Solve the equalities and the inequalities whose multipliers are positive as "
     "equations, subject to the other constraints."
+)
+_UNSOLVED_WITH_A_NORM = (
+    "Stationarity does not give it. Solve stationarity, the equalities and complementary slackness together, subject "
+    "to the other constraints."
 )
 _UNSOLVED_IN_A_CONE = "Stationarity does not give it. Solve complementary slackness, subject to the constraints."
 _NO_INDEX = " If the condition is never met, any value that meets the KKT conditions will do."
@@ -143,7 +148,9 @@ def recovery(
     rules = [Recovery(equation.entry, equation.expression, None, "By stationarity.") for equation in minimisers]
     tights, direct = list(_tight(scope, tables)), _direct_rules(scope, lifts)
     is_conic = any(isinstance(constraint.relation, Within) for constraint in scope.problem.constraints)
-    unsolved = _UNSOLVED_IN_A_CONE if is_conic else _UNSOLVED
+    calls = (recognise(term.core, scope) for expression in scope.expressions for term in scope.terms(expression))
+    has_direction = any(call and call.over and not call.function.of_definite for call in calls)  # as a norm has
+    unsolved = _UNSOLVED_IN_A_CONE if is_conic else _UNSOLVED_WITH_A_NORM if has_direction else _UNSOLVED
     while left := [scope.entry(name) for name in scope.variables if name not in {rule.entry.name for rule in rules}]:
         unknown = {entry.name for entry in left}
         ready = (r for name, r in direct.items() if name in unknown and not names_in(r.expression) & unknown)

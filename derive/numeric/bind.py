@@ -79,8 +79,8 @@ def bind(problem: Problem, data: Data, settings: Settings | None = None) -> Inst
         shape, own = tuple(sizes[axis] for axis in quantity.axes), numbers[quantity.name]
         if own.shape != shape:
             own = Numbers(np.full(shape, own.floats), np.broadcast_to(own.written, shape))
-        if quantity.signs and len(classes := np.unique(own.floats)) == 2 and list(classes) != [-1, 1]:
-            own, labels = Numbers.of(np.where(own.floats == classes[0], -1, 1)), (f"{classes[0]:g}", f"{classes[1]:g}")
+        if quantity.signs and len(pair := np.unique(own.floats)) == 2 and list(pair) != [-1, 1]:
+            own, labels = Numbers.of(np.where(own.floats == pair[0], -1, 1)), (f"{pair[0]:g}", f"{pair[1]:g}")
         check_facts(quantity, own.floats)
         numbers[quantity.name] = own
     numbers |= {q.name: Numbers.of(picking(q, sizes)) for q in problem.quantities if q.picks}

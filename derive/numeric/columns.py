@@ -46,7 +46,11 @@ def from_table(wanted: Sequence[Quantity], table: Table) -> Bound:
 
     # The label or target is the vector of signs, or else the one that no column is named after.
     others = [name for k, name in enumerate(table.names) if k != table.label]
-    label = min(vectors, key=lambda v: (not (v.signs or v.classes_of), v.name != table.label_name, v.name in others), default=None)
+    label = min(
+        vectors,
+        key=lambda v: (not (v.signs or v.classes_of), v.name != table.label_name, v.name in others),
+        default=None,
+    )
     if label and label.name in others and not matrices:
         table = replace(table, label=table.names.index(label.name))
     arrays: dict[str, Numbers] = {}

@@ -118,11 +118,10 @@ def _system(model: Model, unknowns: _Unknowns) -> newton.Smooth:
 def _bordered_hessian(model: Model) -> Callable[[Point], Any]:
     """A sum inside a function, as in a norm, would fill the Hessian. It gets a name and a multiplier, in the border."""
     standard = model.derivation.standard
-    function, sums = _with_named_sums(lagrangian(standard), tuple(model.variables.shapes))
+    function, shifts = _shifted(lagrangian(standard))
+    function, sums = _with_named_sums(function, tuple(model.variables.shapes))
     prices = [Entry(f"{name.name}.price", *name.indices) for name, _ in sums]
-    function += Add(
-        *(Total(p * _tie(name, total), *name.indices) for p, (name, total) in zip(prices, sums, strict=True))
-    )
+    function += Add(*(Total(p * (total - name), *name.indices) for p, (name, total) in zip(prices, sums, strict=True)))
     entries = [*(name for name, _ in sums), *prices]
     border = [Quantity(entry.name, tuple(index.size for index in entry.indices), "variable") for entry in entries]
     wider = model.with_standard(replace(standard, quantities=(*standard.quantities, *border)))
@@ -131,7 +130,7 @@ def _bordered_hessian(model: Model) -> Callable[[Point], Any]:
 
     def at(point: Point) -> Any:
         point = point | wider.layout(price.name for price in prices).zeros()
-        for name, total in sums:
+        for name, total in shifts + sums:
             point[name.name] = wider.evaluate([(total, name.indices)], point)[0]
         for price, (name, _) in reversed(list(zip(prices, sums, strict=True))):
             point[price.name] = wider.evaluate([slopes[name.name]], point)[0]
@@ -142,12 +141,12 @@ def _bordered_hessian(model: Model) -> Callable[[Point], Any]:
     return at
 
 
-def _tie(name: Entry, term: Expr) -> Expr:
-    """It is zero where the name equals the term, and has the slope -1 in the name there."""
-    if not isinstance(term, log):
-        return term - name
-    total = term.args[0]
-    return Total(exp(total.body.args[0] - name), *total.indices) - 1
+def _shifted(function: Expr) -> tuple[Expr, list[tuple[Entry, Expr]]]:
+    """log Σ exp(u) as c + log Σ exp(u - c), with the term's own value for the constant c, so that nothing overflows."""
+    terms = sorted((term for term in function.atoms(log) if is_sum_of_exponentials(term.args[0])), key=str)
+    shifts = [(Entry(f"#shift{number}", *free_indices(term)), term) for number, term in enumerate(terms)]
+    safe = {t: c + log(Total(exp(t.args[0].body.args[0] - c), *t.args[0].indices)) for c, t in shifts}
+    return function.xreplace(safe), shifts
 
 
 @lru_cache(maxsize=256)
@@ -155,17 +154,14 @@ def _with_named_sums(function: Expr, variables: tuple[str, ...]) -> tuple[Expr, 
     """The inner sums come first."""
     sums = list[tuple[Entry, Expr]]()
 
-    def named(node: Expr) -> Entry:
-        sums.append((Entry(f"#sum{len(sums)}", *free_indices(node)), node))
-        return sums[-1][0]
-
     def rewritten(node: Expr, is_argument: bool) -> Expr:
         if isinstance(node, Entry | OfMatrix) or not mentions([node], variables):
             return node
-        if isinstance(node, log) and is_sum_of_exponentials(node.args[0]):  # named whole, as the sum may overflow
-            return named(log(Total(rewritten(node.args[0].body, False), *node.args[0].indices)))
         inside = is_argument if node.is_Add or node.is_Mul else not isinstance(node, Total)
         node = node.func(*(rewritten(part, inside) for part in node.args))
-        return named(node) if is_argument and isinstance(node, Total) else node
+        if not (is_argument and isinstance(node, Total)):
+            return node
+        sums.append((Entry(f"#sum{len(sums)}", *free_indices(node)), node))
+        return sums[-1][0]
 
     return rewritten(function, False), sums

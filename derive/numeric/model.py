@@ -105,6 +105,11 @@ class Model:
         symmetric = self.variables.symmetric + self.multipliers.symmetric
         return bool(symmetric) or any(isinstance(condition, Within) for condition in in_dual)
 
+    @property
+    def has_kinks(self) -> bool:
+        """Whether it has a norm, so that stationarity bounds a subgradient."""
+        return any(condition.sign != "=" for condition in self.derivation.kkt.stationarity)
+
     @cached_property
     def sparse(self) -> tuple[str, ...]:
         """The names of the data that are held sparse."""

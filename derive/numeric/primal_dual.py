@@ -36,7 +36,7 @@ class PrimalDual:
         if working.has_matrices and working.derivation.strength.kind == "weak":
             yield from (("clarabel", verdict) for verdict in self._bounds_from_below())
             return
-        if working.equalities.all():  # nothing to guess about which constraints bind
+        if working.equalities.all() and not working.has_kinks:  # nothing to guess about what binds
             zero = working.multipliers.zeros()
             yield from (("newton", verdict) for verdict in self._polished(working.origin() | zero))
         with suppress(NoCone):

@@ -1,6 +1,6 @@
 """A point judged by the problem's own formulas, whichever solver gave it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from sympy import Add, Expr
 
-from derive.algebra.expr import Absolute, Compare, Entry, Within
-from derive.algebra.lambdify import Output
+from derive.algebra.expr import Absolute, Compare, Determinant, Entry, Within
+from derive.algebra.lambdify import Output, inverse_key
 from derive.numeric.dual_program import dual_of, is_quadratic
 from derive.numeric.model import Model, Point
 from derive.numeric.recovery import Recovered
 from derive.numeric.structure import at_most_zero, is_affine, magnitude, mentions
-from solve.arithmetic import is_definite
-from solve.solution import ROUNDING, TOLERANCE, Family, Residuals, Sums, judge, mixed, semidefinite
+from solve.arithmetic import NOISE, inverse, is_definite
+from solve.solution import LEEWAY, ROUNDING, TOLERANCE, Family, Residuals, Sums, judge, mixed, semidefinite
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,20 @@ def _dual_constraints(model: Model) -> tuple[list[Output], list[bool]]:
 
 
 def _sums(model: Model, outputs: Sequence[Output], point: Point) -> list[Sums]:
-    """Where eigenvectors or an inverse enter, each entry of an array carries some of the rounding of the others."""
+    """Where eigenvectors enter, each entry of an unknown carries some of the rounding of the others."""
     if not model.has_matrices:
         return model.sums(outputs, point)
-    sizes = {f"{name}#size": mixed(np.abs(array)) for name, array in point.items()}
+    sizes: dict[Any, np.ndarray] = {f"{name}#size": mixed(np.abs(array)) for name, array in point.items()}
+    definite = (variable.name for variable in model.derivation.standard.variables if variable.definite)
+    sizes |= {inverse_key(f"{name}#size"): mixed(np.abs(inverse(point[name]))) for name in definite}
     magnitudes = [(_with_sizes(magnitude(expression), tuple(point)), axes) for expression, axes in outputs]
-    pairs = zip(model.evaluate(outputs, point), model.evaluate(magnitudes, point | sizes), strict=True)
-    return [Sums(values, mixed(sizes)) for values, sizes in pairs]
+    return list(map(Sums, model.evaluate(outputs, point), model.evaluate(magnitudes, point | sizes)))
 
 
 @lru_cache(maxsize=1024)
 def _with_sizes(expression: Expr, names: tuple[str, ...]) -> Expr:
-    entries = [entry for entry in expression.atoms(Entry) if type(entry) is Entry and entry.name in names]
-    return expression.xreplace({Absolute(entry): Entry(f"{entry.name}#size", *entry.indices) for entry in entries})
+    entries = [entry for entry in expression.atoms(Entry) if entry.name in names]
+    return expression.xreplace({Absolute(entry): entry.func(f"{entry.name}#size", *entry.indices) for entry in entries})
 
 
 def _family(relation: Compare | Within, sums: Sums, multipliers: np.ndarray | None = None) -> Family:
@@ -84,7 +85,7 @@ def primal_families(model: Model, point: Point) -> list[Family]:
 def _stationarity(model: Model, point: Point) -> list[Sums]:
     """The gradients, or with a norm the conditions on its subgradient, which hold at its kink too."""
     conditions = model.derivation.kkt.stationarity
-    if all(condition.sign == "=" for condition in conditions):
+    if not model.has_kinks:
         return _sums(model, _gradients(model), point)
     families = map(_family, conditions, _sums(model, list(map(at_most_zero, conditions)), point))
     return [Sums(family.violations, family.sums.sizes) for family in families]
@@ -98,30 +99,49 @@ def _objective_size(model: Model, point: Point) -> np.ndarray:
     (lifted,) = model.evaluate([(Add(*sizes), ())], point)
     # A perfect fit has the value zero, up to the rounding of the data that it fits.
     origin = model.variables.zeros() | model.multipliers.zeros()
-    (of_data,) = model.evaluate([(magnitude(derivation.problem.objective), ())], origin)
-    if lifted == 0 and derivation.dual and _cannot_run_away(model) and not mentions(terms, model.multipliers.shapes):
-        # Where every term of the primal is zero, the dual's terms cancel, up to their rounding.
-        lifted = ROUNDING / TOLERANCE * model.evaluate([(magnitude(derivation.dual.objective), ())], point)[0]
+    is_fitted = model.has_kinks and lifted == 0  # an unsquared norm keeps the rounding of the fit too
+    (of_data,) = model.evaluate([(magnitude(derivation.problem.objective), ())], point if is_fitted else origin)
+    if lifted == 0 and derivation.dual and not mentions(terms, model.multipliers.shapes):
+        lifted = ROUNDING / TOLERANCE * _size_beside_zero(model, point)
     return lifted + (ROUNDING / TOLERANCE * of_data if np.isfinite(of_data) else 0)
 
 
-def _cannot_run_away(model: Model) -> bool:
+def _size_beside_zero(model: Model, point: Point) -> np.ndarray:
+    """Where every term of the primal is zero, the dual's terms cancel, up to their rounding."""
     dual, _ = dual_of(model)
-    return is_quadratic(model) or is_affine((dual.objective, ()), dual.multipliers, model.symbols)
+    if not (is_quadratic(model) or is_affine((dual.objective, ()), dual.multipliers, model.symbols)):
+        return np.zeros(())
+    own, whole = _sums(model, [(dual.objective, ()), (model.derivation.lagrangian, ())], point)
+    # A matrix inequality carries rounding even so. Multipliers that run away must not excuse a gap with it.
+    return whole.sizes if model.matrix_inequalities and abs(own.values) <= NOISE * own.sizes else own.sizes
+
+
+def _slopes_under_log_det(model: Model, point: Point) -> Iterator[Sums]:
+    """Where log det falls without end its slope fades. What the slope is worth across the whole matrix does not."""
+    standard = model.derivation.standard
+    terms = Add.make_args(standard.objective)
+    worth = Add(*(magnitude(term) if term.has(Determinant) else Absolute(term) for term in terms))
+    for gradient in model.derivation.gradients:
+        if standard.symbols[gradient.entry.name].definite:
+            slope, size = model.evaluate([(gradient.expression, gradient.entry.indices), (worth, ())], point)
+            yield Sums(np.sum(slope * point[gradient.entry.name]), LEEWAY * size)
 
 
 def judged(model: Model, found: Recovered) -> Judged:
     point = found.point
     primal, dual = model.evaluate(objectives(model), point)
-    if not np.isfinite(dual) and model.derivation.strength.kind != "weak":
+    if (
+        not np.isfinite(dual)
+        and model.derivation.strength.kind != "weak"
+        and not objectives(model)[1][0].has(Determinant)
+    ):
         # On the edge of its domain the formula divides by zero. A convex Lagrangian is least where it is stationary.
         (dual,) = model.evaluate([_in_own_sense(model, model.derivation.lagrangian)], point)
     families = primal_families(model, point), dual_families(model, point)
     primal_sums = Sums(primal, _objective_size(model, point))
-    residuals = judge(primal_sums, float(dual), *families, _stationarity(model, point))
-    if not all(
-        is_definite(point[variable.name]) for variable in model.derivation.standard.variables if variable.definite
-    ):
+    slopes = [*_stationarity(model, point), *_slopes_under_log_det(model, point)]
+    residuals = judge(primal_sums, float(dual), *families, slopes)
+    if not all(is_definite(point[q.name]) for q in model.derivation.standard.variables if q.definite):
         residuals = replace(residuals, primal=1.0)
     return Judged(found, float(primal), float(dual), residuals)
 

@@ -36,6 +36,7 @@ from solve.solution import DEGENERATE_TOLERANCE, TOLERANCE
 _SMALL_DUAL, _SMALL_PROBLEM = 64, 400
 
 _METHODS = ("auto", "slsqp", "smo", "clarabel")
+_ENDLESS = {"empty": "has no feasible point", "unbounded": "is unbounded"}
 _FOR_KERNEL = "kernel."
 
 _decision_function = lru_cache(maxsize=64)(decision_function)
@@ -157,10 +158,10 @@ class _Job:
                 f"exact arithmetic reached its limit of work; it takes at most {MOST_EXACT_FREE} multipliers "
                 "that are not at a bound"
             )
-        if search.best is None:
+        if search.best is None or np.isnan(search.best.primal):
             return replace(blank, message=self._why_inaccurate(search))
         stop = search.stop
-        if search.settled and stop and is_exact(stop.point) and stop.reason in ("empty", "unbounded"):
+        if search.settled and stop and is_exact(stop.point) and stop.reason in _ENDLESS:
             message = "This is optimal within rounding. Taken as exact decimals the data have no optimum: see --exact."
             blank = replace(blank, message=message)
         return self._result(blank, search, search.best, self.working.restore(search.best.found))
@@ -228,6 +229,12 @@ class _Job:
         cause = "Strong duality is not known to hold here." if self.derivation.strength.kind == "weak" else ""
         if cause and search.best and search.best.residuals.dual <= TOLERANCE and np.isfinite(search.best.dual):
             cause += " The multipliers are dual feasible, so the dual value is a bound on the optimum."
+        if (
+            search.stop
+            and search.stop.reason in _ENDLESS
+            and not all(is_rational(c) for c, _ in search.model.constraints)
+        ):
+            cause = f"In floating point the dual {_ENDLESS[search.stop.reason]}. A witness needs rational coefficients."
         with suppress(TooLarge):
             cause = cause or ("" if self.kernelised else slater_failure(search.model, search.progress))
         return f"No point was found with all residuals within {self._tolerance:g}. {cause}".strip()

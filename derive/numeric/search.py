@@ -67,7 +67,8 @@ class Search:
         if wanted != "auto":
             return [wanted]
         size, rows = dual_size(self.model)
-        if size < SMALL_BELOW and rows <= _FEW_ROWS:
+        # Under a norm the dual's solution gives only the direction of a variable.
+        if size < SMALL_BELOW and rows <= _FEW_ROWS and not self.model.has_kinks:
             return ["slsqp", "clarabel"]
         if not fits:
             return ["clarabel", "slsqp"]

@@ -12,6 +12,7 @@ from derive.duality.problem import Constraint, Problem
 from derive.duality.scope import Scope
 from derive.numeric.model import Model, flat
 from derive.numeric.primal_dual import PrimalDual
+from derive.numeric.residuals import Judged
 from derive.numeric.structure import is_affine
 from solve.program import Progress
 from solve.scaling import typical
@@ -39,7 +40,7 @@ def slater_failure(model: Model, progress: Progress) -> str:
     sizes = flat((sums.sizes for sums in model.sums(curved, model.variables.zeros())), model.like)
     data = {**model.data, _UNIT.name: np.asarray(typical(sizes))}
     candidates = PrimalDual(replace(model, derivation=dualise(deepest), data=data), None, progress).from_scratch()
-    level = next((verdict.primal for _, verdict in candidates if verdict.residuals.small), 0)
+    level = next((verdict.primal for _, verdict in candidates if _is_telling(verdict)), 0)
     if level > 1 + 100 * TOLERANCE:
         miss = (level - 1) * data[_UNIT.name]
         return f"In floating point the constraints cannot all be met: one is always violated by {miss:.3g} or more."
@@ -47,6 +48,11 @@ def slater_failure(model: Model, progress: Progress) -> str:
         which = "matrix inequalities and curved constraints" if model.matrix_inequalities else "curved constraints"
         return f"Slater's condition fails: no point meets the {which} strictly, so multipliers need not exist."
     return ""
+
+
+def _is_telling(verdict: Judged) -> bool:
+    """A wide miss needs fewer digits, which a degenerate matrix inequality may not give."""
+    return verdict.residuals.small or verdict.residuals.worst < 1e-4 * min(verdict.primal - 1, 1)
 
 
 def _loosened(constraint: Constraint) -> Compare | Within:

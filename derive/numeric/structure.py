@@ -77,6 +77,8 @@ def magnitude(expression: Expr) -> Expr:
         return expression
     if expression.is_Add or expression.is_Mul:
         return expression.func(*map(magnitude, expression.args))
+    if isinstance(expression, Absolute):
+        return magnitude(expression.args[0])
     if isinstance(expression, Total):
         return Total(magnitude(expression.body), *expression.indices)
     if expression.is_Pow and is_sum_of_exponentials(expression.base):

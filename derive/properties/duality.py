@@ -6,10 +6,21 @@ from functools import lru_cache, partial
 import numpy as np
 import sympy
 
-from derive.algebra.expr import Compare, names_in
+from derive.algebra.expr import Within, names_in
 from derive.algebra.printing import text
 from derive.duality.derivation import Derivation
-from derive.properties.trial import TOLERANCE, Property, Trial, Values, require, require_equal, shown
+from derive.numeric.structure import is_rational
+from derive.properties.trial import (
+    TOLERANCE,
+    Property,
+    Relations,
+    Trial,
+    Values,
+    is_strict,
+    require,
+    require_equal,
+    shown,
+)
 
 _HUGE = 1e6
 
@@ -23,10 +34,16 @@ def duality_properties(derivation: Derivation) -> list[Property]:
         ]
     if derivation.strength.kind == "weak":
         return always
+    has_cone = any(isinstance(condition, Within) for condition in derivation.kkt.dual)
     conditions = {
         "primal": ("primal-feasibility", "the optimum meets the primal's constraints"),
-        "dual": ("dual-feasibility", "the multipliers of inequalities are nonnegative"),
-        "slackness": ("slackness", "each inequality is tight or has a zero multiplier"),
+        "dual": ("dual-feasibility", "the multipliers of inequalities are nonnegative" + " or semidefinite" * has_cone),
+        "slackness": (
+            "slackness",
+            "each inequality is orthogonal to its multiplier"
+            if has_cone
+            else "each inequality is tight or has a zero multiplier",
+        ),
         "stationarity": ("stationarity", "the Lagrangian is stationary at the optimum"),
     }
     return [
@@ -41,7 +58,7 @@ def duality_properties(derivation: Derivation) -> list[Property]:
     ]
 
 
-def require_all(trial: Trial, relations: Sequence[Compare], values: Values, where: str, scale: float) -> None:
+def require_all(trial: Trial, relations: Relations, values: Values, where: str, scale: float) -> None:
     for relation in relations:
         with np.errstate(all="ignore"):
             excess = trial.excess(relation, values)
@@ -63,14 +80,14 @@ def _shares(trial: Trial) -> tuple[float, ...]:
 def _random_unknowns(trial: Trial) -> Values:
     generator = trial.random("unknowns")
     unknown = [name for name in trial.formulas.standard.symbols if name not in trial.given]
-    return {name: generator.uniform(0.5, 1.5, trial.shape(name)) for name in unknown}
+    return {name: trial.shaped(name, generator.uniform(0.5, 1.5, trial.shape(name)), ridge=1) for name in unknown}
 
 
 def _gradients(trial: Trial) -> bool:
     values, step, checked = trial.given | _random_unknowns(trial), 1e-4, False
     for gradient in trial.formulas.gradients:
         name = gradient.entry.name
-        direction = trial.random(name).uniform(-1, 1, trial.shape(name))
+        direction = trial.shaped(name, trial.random(name).uniform(-1, 1, trial.shape(name)))
         far, near, back, behind = (
             trial.value(trial.formulas.lagrangian, values | {name: values[name] + k * step * direction})
             for k in (2, 1, -1, -2)
@@ -159,7 +176,9 @@ def _is_quadratic_program(derivation: Derivation) -> bool:
     divided_by = {name for power in objective.atoms(sympy.Pow) if power.exp == -1 for name in names_in(power)}
     variables = {variable.name for variable in derivation.standard.variables}
     polynomial = whole_powers and not divided_by & variables and not objective.has(sympy.log, sympy.exp)
-    return derivation.strength.kind == "affine" and polynomial and derivation.dual is not None
+    # A witness is in fractions, which a root among the coefficients rules out.
+    is_exact = all(is_rational(constraint.expression) for constraint in derivation.standard.constraints)
+    return derivation.strength.kind == "affine" and polynomial and is_exact and derivation.dual is not None
 
 
 def _strong(trial: Trial) -> bool:
@@ -168,7 +187,7 @@ def _strong(trial: Trial) -> bool:
     require_all(trial, closed.constraints if closed else (), optimum, "at the optimum", scale)
     primal = trial.value(trial.formulas.problem.objective, optimum)
     dual = trial.sense * trial.value(closed.objective if closed else trial.formulas.lagrangian, optimum)
-    if closed and not np.isfinite(dual) and any(relation.sign in ("<", ">") for relation in closed.constraints):
+    if closed and not np.isfinite(dual) and any(map(is_strict, closed.constraints)):
         dual = trial.sense * trial.value(trial.formulas.lagrangian, optimum)  # 0/0 on the edge of an open domain
     require_equal(primal, dual, "the primal and dual values differ", scale)
     reported = np.array([trial.result.primal_value, trial.result.dual_value], dtype=float)
@@ -178,11 +197,6 @@ def _strong(trial: Trial) -> bool:
 
 def _condition(part: str, trial: Trial) -> bool:
     relations = getattr(trial.formulas.kkt, part)
-    if part == "stationarity":
-        # At the tip of a norm there is no gradient, and strong duality alone certifies the optimum.
-        rooted = [r for r in relations if any(not power.exp.is_Integer for power in r.atoms(sympy.Pow))]
-        if any(np.isnan(trial.excess(relation, trial.optimum)) for relation in rooted):
-            return False
     if part == "primal":
         relations = (*relations, *(constraint.relation for constraint in trial.formulas.problem.constraints))
     require_all(trial, relations, trial.optimum, "at the optimum", trial.scale ** (2 if part == "slackness" else 1))

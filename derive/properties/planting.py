@@ -5,15 +5,17 @@ dependent equalities, such as a transport plan's, are spoilt by any rounding.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 from sympy import Add, Expr, Symbol
 
 from derive.algebra.evaluate import Undefined, evaluate
-from derive.algebra.expr import Compare, Entry, Index, free_indices, names_in
+from derive.algebra.expr import Compare, Entry, Index, Within, names_in
 from derive.algebra.normal import normal
 from derive.algebra.quantity import Quantities, Quantity
+from derive.numeric.structure import at_most_zero
 
 Arrays = dict[str, np.ndarray]
 
@@ -23,7 +25,7 @@ class _Irrational(Exception):
 
 
 def plant(
-    relations: Sequence[Compare],
+    relations: Sequence[Compare | Within],
     quantities: Quantities,
     movable: Sequence[Quantity],
     sizes: Mapping[Symbol, int],
@@ -34,7 +36,7 @@ def plant(
     offsets = {}
     for quantity in movable:
         users = [relation for relation in relations if quantity.name in names_in(relation)]
-        if len(users) == 1 and (offset := _offset(normal(_excess(users[0]), quantities), quantity)):
+        if len(users) == 1 and (offset := _offset(users[0], quantity, quantities)):
             offsets[users[0]] = offset
     if not offsets:
         return data
@@ -42,12 +44,13 @@ def plant(
     values = data | {name: positive(quantities[name]) for name in unknown}
     try:
         for relation in relations:
-            if relation not in offsets:
+            if relation not in offsets and isinstance(relation, Compare):
                 _shrink_onto(relation, sorted(names_in(relation) - set(data)), sizes, values)
         for relation, (entry, factor) in offsets.items():
             quantity = quantities[entry.name]
-            excess = _tabulate(_excess(relation), entry.indices, sizes, values)
-            room = 0 if relation.sign == "=" else positive(quantity)
+            is_equality = isinstance(relation, Compare) and relation.sign == "="
+            excess = _tabulate(at_most_zero(relation)[0], entry.indices, sizes, values, roughly=not is_equality)
+            room = 0 if is_equality else positive(replace(quantity, symmetric=isinstance(relation, Within)))
             moved = np.array(values[entry.name] - (excess + room) / factor, dtype=object)
             if all(_admits(quantity, value) for value in moved.flat):
                 values[entry.name] = moved
@@ -56,29 +59,30 @@ def plant(
     return {name: values[name] for name in data}
 
 
-def _excess(relation: Compare) -> Expr:
-    return relation.right - relation.left if relation.sign.startswith(">") else relation.left - relation.right
-
-
-def _offset(excess: Expr, quantity: Quantity) -> tuple[Entry, Fraction] | None:
+def _offset(relation: Compare | Within, quantity: Quantity, quantities: Quantities) -> tuple[Entry, Fraction] | None:
     """The quantity's entry and its coefficient, if it is a term on its own with one entry for each instance."""
-    terms = [term for term in Add.make_args(excess) if quantity.name in names_in(term)]
-    if len(terms) != 1 or quantity.signs or quantity.symmetric or quantity.definite:
+    excess, indices = at_most_zero(relation)
+    terms = [term for term in Add.make_args(normal(excess, quantities)) if quantity.name in names_in(term)]
+    if len(terms) != 1 or quantity.signs or quantity.definite or quantity.symmetric != isinstance(relation, Within):
         return None
     factor, entry = terms[0].as_coeff_Mul()
-    if type(entry) is Entry and sorted(entry.indices, key=str) == sorted(free_indices(excess), key=str):
+    if type(entry) is Entry and sorted(entry.indices, key=str) == sorted(indices, key=str):
         return entry, Fraction(factor.p, factor.q)
     return None
 
 
-def _tabulate(expression: Expr, indices: Sequence[Index], sizes: Mapping[Symbol, int], values: Arrays) -> np.ndarray:
+def _tabulate(
+    expression: Expr, indices: Sequence[Index], sizes: Mapping[Symbol, int], values: Arrays, roughly: bool = False
+) -> np.ndarray:
     table = np.empty([sizes[index.size] for index in indices], dtype=object)
     lists = {name: array.tolist() for name, array in values.items()}
     lengths = {axis.name: length for axis, length in sizes.items()}
     for place in np.ndindex(table.shape):
         table[place] = evaluate(expression, lengths, lists, dict(zip(indices, place, strict=True)))
         if not isinstance(table[place], Fraction):
-            raise _Irrational
+            if not roughly:
+                raise _Irrational
+            table[place] = Fraction(round(100 * float(table[place])), 100)
     return table
 
 
@@ -86,7 +90,7 @@ def _shrink_onto(relation: Compare, names: list[str], sizes: Mapping[Symbol, int
     """Scale the point until it meets a relation, such as Σp = 1, in which no data can move."""
 
     def excess(changes: Arrays) -> Fraction:
-        return max(_tabulate(_excess(relation), free_indices(relation), sizes, values | changes).flat)
+        return max(_tabulate(*at_most_zero(relation), sizes, values | changes, roughly=relation.sign != "=").flat)
 
     def scaled(factor: Fraction) -> Arrays:
         return {name: np.array(values[name] * factor, dtype=object) for name in names}

@@ -4,6 +4,8 @@ Every number is a short decimal, so ties and duplicates are exact, and a failure
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from math import floor, prod
@@ -13,12 +15,15 @@ import numpy as np
 from hypothesis import strategies as st
 from sympy import Symbol
 
-from derive.algebra.expr import names_in
+from derive.algebra.expr import Compare, names_in
+from derive.algebra.normal import normal
 from derive.algebra.quantity import Quantity
 from derive.duality.derivation import Derivation
 from derive.duality.dualise import dualise
 from derive.duality.kernels import decision_function
 from derive.duality.problem import Problem
+from derive.errors import InputError
+from derive.numeric.implied import block_orders, class_rows, picking
 from derive.properties.planting import plant
 from derive.properties.trial import Trial, in_fractions
 
@@ -108,8 +113,10 @@ def instances(problem: Problem, fixed: Mapping[str, Fraction] | None = None) -> 
         for _ in range(_ATTEMPTS):
             data = draw(_declared(derivation, fixed or {}, planted=True))
             trial = Trial(derivation, data)
-            if trial.primal_point and (trial.dual_point or derivation.dual is None):
-                break
+            with suppress(InputError):
+                if not (trial.primal_point and (trial.dual_point or trial.formulas.dual is None)):
+                    continue
+            break
         return data
 
     return drawn()
@@ -121,7 +128,7 @@ _decision_function = lru_cache(maxsize=8)(decision_function)
 @st.composite
 def _declared(draw: st.DrawFn, derivation: Derivation, fixed: Mapping[str, Fraction], *, planted: bool) -> Data:
     problem, decision = derivation.problem, _decision_function(derivation)
-    data = [quantity for quantity in problem.quantities if quantity.role == "data"]
+    data = [_as_assumed(q, derivation) for q in problem.quantities if q.role == "data" and not q.picks]
     axes = sorted({axis for quantity in problem.quantities for axis in quantity.axes}, key=str)
     values = {name: np.array(value, dtype=object) for name, value in fixed.items()}
     sizes = {axis: int(axis.name) for axis in axes if axis.name.isdigit()}
@@ -130,21 +137,44 @@ def _declared(draw: st.DrawFn, derivation: Derivation, fixed: Mapping[str, Fract
         values |= {decision.samples: in_fractions(sample["x"]), decision.labels: in_fractions(sample["y"])}
         sizes |= dict(zip(problem.symbols[decision.samples].axes, np.shape(sample["x"]), strict=True))
     sizes |= {axis: draw(st.integers(1, LONGEST_AXIS)) for axis in axes if axis not in sizes}
+    sizes |= (orders := block_orders(problem.quantities, sizes))
+    values |= {q.name: in_fractions(picking(q, sizes)) for q in problem.quantities if q.picks}
+    labels = {}
+    for quantity in (quantity for quantity in data if quantity.classes_of):
+        count, most = (sizes[axis] for axis in quantity.axes)
+        labels[quantity.classes_of] = draw(st.lists(st.integers(1, most), min_size=count, max_size=count))
+        rows, classes = class_rows(quantity.classes_of, np.array(labels[quantity.classes_of]))
+        values[quantity.name], sizes[quantity.axes[1]] = rows.exact, len(classes)
     free = [quantity for quantity in data if quantity.name not in values]
     values |= {quantity.name: draw(_array(quantity, sizes)) for quantity in free}
 
     def positive(quantity: Quantity) -> np.ndarray:
-        return draw(_filled(st.sampled_from(_SHARES), tuple(sizes[axis] for axis in quantity.axes)))
+        shares = draw(_filled(st.sampled_from(_SHARES), tuple(sizes[axis] for axis in quantity.axes)))
+        return _definite(shares) / 50 if quantity.is_symmetric else shares
 
     if planted:
         primal = tuple(constraint.relation for constraint in problem.constraints)
-        values = plant(primal, problem.symbols, free, sizes, values, positive)
+        values = plant(primal, derivation.standard.symbols, free, sizes, values, positive)
         if derivation.dual:
             costs = [q for q in free if not any(q.name in names_in(relation) for relation in primal)]
             values = plant(derivation.dual.constraints, derivation.standard.symbols, costs, sizes, values, positive)
-    written = {quantity.name: _written(values[quantity.name].tolist()) for quantity in data}
+    written = {quantity.name: _written(values[quantity.name].tolist()) for quantity in data if not quantity.classes_of}
     unseen = [axis for axis in axes if not axis.name.isdigit() and all(axis not in q.axes for q in data)]
-    return written | {axis.name: sizes[axis] for axis in unseen}
+    return written | labels | {axis.name: sizes[axis] for axis in unseen if axis not in orders}
+
+
+def _as_assumed(quantity: Quantity, derivation: Derivation) -> Quantity:
+    """A square matrix is drawn symmetric if the derivation takes that for granted."""
+    is_square = len(quantity.axes) > 1 and quantity.axes[-1] == quantity.axes[-2]
+    for condition in derivation.assuming if is_square else ():
+        if isinstance(condition, Compare) and condition.sign == "=":
+            unbalanced = normal(condition.left - condition.right, derivation.standard.symbols)
+            quantity = replace(quantity, symmetric=quantity.symmetric or quantity.name in names_in(unbalanced))
+    return quantity
+
+
+def _definite(root: np.ndarray) -> np.ndarray:
+    return root @ root.swapaxes(-1, -2) + np.eye(root.shape[-1], dtype=int)
 
 
 def _filled(entries: st.SearchStrategy[Fraction], shape: tuple[int, ...]) -> st.SearchStrategy[np.ndarray]:
@@ -161,10 +191,17 @@ def _array(quantity: Quantity, sizes: Mapping[Symbol, int]) -> st.SearchStrategy
         # Rows that add up to zero keep a polyhedron bounded.
         arrays |= positive | arrays.map(lambda a: np.concatenate([a[:-1], a[-1:] - a.sum(axis=0)]))
     if quantity.definite:
-        ridge = np.eye(shape[-1], dtype=int) * (quantity.definite == "positive")
-        return arrays.map(lambda root: root @ root.swapaxes(-1, -2) + ridge)
+        return arrays.map(_definite if quantity.definite == "positive" else lambda root: root @ root.swapaxes(-1, -2))
     if quantity.symmetric:
-        return arrays.map(lambda a: np.where(np.tri(shape[-1], dtype=bool), a, a.swapaxes(-1, -2)))
+        return arrays.map(lambda a: np.where(np.tri(shape[-1], dtype=bool), a, a.swapaxes(-1, -2))) | arrays.map(
+            _definite
+        )
+    if (
+        len(shape) > 1
+        and quantity.axes[-1] == quantity.axes[-2]
+        and not (quantity.signs or quantity.low or quantity.high)
+    ):
+        arrays |= arrays.map(lambda a: a - 8 * np.eye(shape[-1], dtype=int))  # stable, as Lyapunov's inequality needs
     return arrays
 
 

@@ -16,8 +16,11 @@ from derive.properties.trial import TOLERANCE, Property, Trial, Values, require,
 
 
 def symmetry_properties(derivation: Derivation, margin: Margin | None) -> list[Property]:
-    found = []
-    if any(quantity.axes and quantity.role == "data" for quantity in derivation.problem.quantities):
+    found: list[Property] = []
+    data = [quantity for quantity in derivation.problem.quantities if quantity.role == "data"]
+    if any(quantity.picks or quantity.classes_of for quantity in data):
+        return []  # blocks and classes have an order of their own
+    if any(quantity.axes for quantity in data):
         found.append(Property("reordering", "reordering the data only reorders the optimum", partial(_reorder, margin)))
     try:
         rotate = partial(_rotate, kernelise(derivation), margin)

@@ -5,27 +5,30 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sympy import Expr, Rational
 
-from derive.algebra.expr import Compare, Index, free_indices, names_in
+from derive.algebra.expr import DEFINITE, Array, Compare, Entry, Index, Within, fresh, names_in
 from derive.algebra.lambdify import vectorise
 from derive.duality.derivation import Derivation, Dual
 from derive.duality.kernels import KernelForm
 from derive.errors import InputError
 from derive.numeric.bind import Instance, bind
+from derive.numeric.computable import on_data
 from derive.numeric.dual_program import is_quadratic
 from derive.numeric.kernels import Kernel, make_kernel
 from derive.numeric.model import Model
 from derive.numeric.result import Result
 from derive.numeric.run import solve_dual
+from derive.numeric.structure import at_most_zero
 from derive.properties.feasible import project
 
 Values = dict[str, np.ndarray]
+Relations = Sequence[Compare | Within]
 
 TOLERANCE = 1e-7
 _INSIDE = Rational(1, 1000)  # how far a random point keeps from the edge of an open domain
@@ -62,6 +65,15 @@ def require_equal(left: ArrayLike, right: ArrayLike, what: str, scale: float = 1
         raise Violation(f"{what}: {shown(a)} against {shown(b)}")
 
 
+def is_strict(relation: Compare | Within) -> bool:
+    return relation.cone == DEFINITE if isinstance(relation, Within) else relation.sign in ("<", ">")
+
+
+def _eigenvalues(function: Callable[[Values], np.ndarray], shift: float, values: Values) -> np.ndarray:
+    matrices = function(values)
+    return np.linalg.eigvalsh(matrices) + shift if np.isfinite(matrices).all() else np.full(matrices.shape[:-1], np.nan)
+
+
 def in_fractions(numbers: Any) -> np.ndarray:
     """Each number as the decimal or the fraction that it prints as."""
     return np.vectorize(lambda t: Fraction(str(t)), otypes=[object])(np.array(numbers, dtype=object))
@@ -80,10 +92,10 @@ class Trial:
     data: Mapping[str, Any] = field(repr=False)
     choice: KernelChoice | None = None
 
-    @property
+    @cached_property
     def formulas(self) -> Derivation:
-        """The derivation under test: the kernel form if there is a kernel."""
-        return self.choice.form.derivation if self.choice else self.derivation
+        """The derivation under test: the kernel form if there is a kernel, and no dual that these data void."""
+        return self.choice.form.derivation if self.choice else on_data(Model(self.derivation, self.given))
 
     @property
     def dual(self) -> Dual:
@@ -152,7 +164,10 @@ class Trial:
 
     @cached_property
     def primal_point(self) -> Values | None:
-        return self.feasible(self.primal_names, [c.relation for c in self.formulas.problem.constraints], "primal")
+        names, symbols = self.primal_names, self.formulas.standard.symbols
+        matrices = [Entry(name, *map(fresh, symbols[name].axes)) for name in names if symbols[name].definite]
+        domain = [Within(Array(matrix, *matrix.indices[-2:]), DEFINITE) for matrix in matrices]
+        return self.feasible(names, [*(c.relation for c in self.formulas.problem.constraints), *domain], "primal")
 
     @cached_property
     def dual_point(self) -> Values | None:
@@ -172,25 +187,32 @@ class Trial:
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(self.instance.sizes[axis] for axis in self.formulas.standard.symbols[name].axes)
 
+    def shaped(self, name: str, entries: np.ndarray, ridge: float = 0.0) -> np.ndarray:
+        """The entries as that array: symmetric if it must be, and then with `ridge` times its order on the diagonal."""
+        array = entries.reshape(self.shape(name))
+        if not self.formulas.standard.symbols[name].is_symmetric:
+            return array
+        return (array + array.swapaxes(-1, -2)) / 2 + ridge * array.shape[-1] * np.eye(array.shape[-1])
+
     def value(self, expression: Expr, values: Values, axes: tuple[Index, ...] | None = None) -> np.ndarray:
         """The lambdified expression at these values; NaN outside its domain."""
         with np.errstate(all="ignore"):
             return np.asarray(vectorise(expression, self.formulas.standard.symbols, axes)(values))
 
-    def excess(self, relation: Compare, values: Values) -> float:
+    def excess(self, relation: Compare | Within, values: Values) -> float:
         """By how much the relation fails, at its worst index."""
         equal, below = self._residuals([relation])(values)
         return float(np.concatenate([np.abs(equal), below]).max(initial=0))
 
-    def feasible(self, names: Sequence[str], relations: Sequence[Compare], purpose: str) -> Values | None:
+    def feasible(self, names: Sequence[str], relations: Relations, purpose: str) -> Values | None:
         """Random values of the named arrays that meet the relations, along with the data; None if none are found."""
         shapes = [self.shape(name) for name in names]
         ends = np.cumsum([0, *(int(np.prod(shape)) for shape in shapes)])
         residuals = self._residuals(relations, searching=True)
 
         def named(point: np.ndarray) -> Values:
-            parts = zip(names, shapes, ends, ends[1:], strict=False)
-            return self.given | {name: point[start:end].reshape(shape) for name, shape, start, end in parts}
+            parts = zip(names, ends, ends[1:], strict=False)
+            return self.given | {name: self.shaped(name, point[start:end], ridge=0.5) for name, start, end in parts}
 
         generator = self.random(purpose)
         start = generator.uniform(-0.5, 2, ends[-1])
@@ -202,16 +224,18 @@ class Trial:
         return None
 
     def _residuals(
-        self, relations: Sequence[Compare], *, searching: bool = False
+        self, relations: Relations, *, searching: bool = False
     ) -> Callable[[Values], tuple[np.ndarray, np.ndarray]]:
         symbols = self.formulas.standard.symbols
         equal: list[Any] = []
         below: list[Any] = []
         for relation in relations:
-            excess = (relation.left - relation.right) * (-1 if relation.sign.startswith(">") else 1)
-            if relation.sign in ("<", ">"):
-                excess += _INSIDE if searching else 0
-            (equal if relation.sign == "=" else below).append(vectorise(excess, symbols, free_indices(relation)))
+            excess, axes = at_most_zero(relation)
+            inside = _INSIDE if searching and is_strict(relation) else 0
+            if isinstance(relation, Within):
+                below.append(partial(_eigenvalues, vectorise(excess, symbols, axes), float(inside)))
+            else:
+                (equal if relation.sign == "=" else below).append(vectorise(excess + inside, symbols, axes))
 
         def stacked(functions: list[Any], values: Values) -> np.ndarray:
             return np.concatenate([np.empty(0), *(np.ravel(function(values)) for function in functions)])

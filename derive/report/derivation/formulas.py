@@ -91,7 +91,7 @@ def _facts(printer: Printer, quantity: Quantity, name: str) -> Iterator[str]:
     power = f"^{{{_shape(hidden)}}}" if hidden else ""
     if quantity.signs:
         yield rf"{name} \in \{{-1, 1\}}{power}"
-    elif hidden or not (low or high):
+    elif (hidden or not (low or high)) and not (len(hidden) == 2 and quantity.symmetric and not quantity.definite):
         yield rf"{name} \in \mathbb{{R}}{power}"
     if low and high:
         yield f"{_number(printer, low)} {_below(low)} {name} {_below(high)} {_number(printer, high)}"
