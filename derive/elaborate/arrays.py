@@ -12,7 +12,7 @@ from derive.algebra import build
 from derive.algebra.expr import Absolute, AllOf, Array, Delta, Greatest, Total
 from derive.elaborate.blocks import of_blocks
 from derive.elaborate.scope import Context, Env
-from derive.elaborate.tensor import ShapeError, Tensor, Unlowerable, listed, mapped, position
+from derive.elaborate.tensor import Beyond, ShapeError, Tensor, Unlowerable, listed, mapped, position
 from derive.notation import names
 from derive.notation.dots import general_term
 from derive.read import tree
@@ -101,9 +101,7 @@ def of_matrix(ctx: Context, function: str, argument: Tensor, node: Node) -> Tens
         return Tensor(
             (),
             lambda: (
-                minor(e, range(e.rows), range(e.rows))
-                if (e := listing()) is not None
-                else build.determinant(array())
+                minor(e, range(e.rows), range(e.rows)) if (e := listing()) is not None else build.determinant(array())
             ),
         )
     diagonal = Tensor(argument.dims[:1], lambda i: argument.at(i, i))
@@ -184,7 +182,7 @@ def _with_dots(ctx: Context, cells: list[Node], is_vector: bool, node: Node, env
         return value if value.rank else Tensor((ctx.dim(),), lambda i: value.at())
     general = general_term(shown[:-1], shown[-1], "q") if is_vector and len(shown) > 1 else None
     if general is None or not isinstance(general[1], Name):
-        raise Unlowerable("it leaves the entries of a vector or matrix to dots", node)
+        raise Beyond("it leaves the entries of a vector or matrix to dots", node)
     slot = ctx.hidden()
     entry = ctx.value(general[0], env.binding({"q": slot}))
     if entry.rank:

@@ -13,6 +13,7 @@ from derive.discourse.notes import Notes
 from derive.discourse.statements import Statement
 from derive.elaborate.scope import Context, Env, Opened, Scope
 from derive.elaborate.tensor import (
+    Beyond,
     Dim,
     ShapeError,
     Tensor,
@@ -162,7 +163,7 @@ def _chosen(ctx: Context, name: Name, env: Env) -> Tensor | None:
 def _own(ctx: Context, name: Name, env: Env) -> Tensor | None:
     """While a primal is read, its symbols come before any definition."""
     if names.is_computed(name) and names.keys(tree.Group(name.below + name.above)) & {*env.slots, *"ij"}:
-        raise Unlowerable("it holds an index that is computed, such as i + 1", name)
+        raise Beyond("it holds an index that is computed, such as i + 1", name)
     comes_first = ctx.variables is not None or names.key(name) in ctx.protected
     return _opened(ctx, name, env) if comes_first and not resolve(ctx.scope, name) else None
 
@@ -334,7 +335,7 @@ def expansion(
         # The shape of a symbol that is still open may be at fault, and not the definition.
         if isinstance(error, ShapeError) and ctx.variables is None and ctx.opened:
             raise ShapeError(str(error)) from error
-        if type(error) is Unlowerable and not env.expanding and not arguments:
+        if type(error) in (Unlowerable, Beyond) and not env.expanding and not arguments:
             ctx.scope.unreadable.add(definition)
         fits = False
     telling = [
