@@ -112,7 +112,8 @@ class Options:
         if reading := self.candidates.as_lagrangian(base, unit):
             if reading.world is state.world:
                 return None
-            if not is_own and not is_stand_in and not state.world.named and reading.world.is_confirmed:
+            is_rival = not is_own and not is_stand_in and not state.world.named and reading.world.is_confirmed
+            if is_rival and self._move(reading, 0.0, "").confirms:
                 price = min(price, COSTS["switch after a break"])  # of two primals, the nearer need not be meant
             letters = ({names.key(naming.name) for naming in world.namings} for world in (reading.world, base))
             is_readable = self._stay is not None and self._stay.statuses != {"open"}

@@ -112,13 +112,14 @@ def _objective_ways(case: Case, sketch: Sketch, theirs: Expr) -> Iterator[Way]:
 def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
     world, found = case.world, ground(case, [node], relation_job(node))
     twins = [c.relation for c in world.constraints if names_in(c.relation) == names_in(found.built)]
-    fault = Fault(
-        "primal-mismatch", lambda: f"not a constraint of {world.where}, which has {world.show(twins[0])}", True
-    )
+    fault = Fault("primal-mismatch", lambda: f"not a constraint of {world.where}, which has {world.show(twins[0])}")
     hypotheses = [constraint.relation for constraint in world.constraints]
-    yield found.way(
+    way = found.way(
         found.built, fault=fault if twins else None, hypotheses=hypotheses, message=f"a constraint of {world.where}"
     )
+    # A weaker constraint follows from the problem's own, and makes another problem.
+    converse = [found.sequent(twins[0], [found.built])] if len(twins) == 1 else []
+    yield replace(way, sequents=(*way.sequents, *converse))
 
 
 def restatement_steps(case: Case, sketch: Sketch, restated: World) -> list[Step]:

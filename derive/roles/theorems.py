@@ -156,7 +156,7 @@ def _axiom(case: Case, left: Side, sign: str, right: Side) -> tuple[str, list[tu
         if set(kinds) == {"supremum", "objective"}:
             return "the supremum over the multipliers is the objective", [feasibility(case)]
         other = left if kinds[1] in OPTIMAL else right
-        if any(map(names.is_marked, names.symbols(other.core))) and set(kinds) & OPTIMAL:
+        if any(map(names.is_marked, names.symbols(other.core))) and len(set(kinds) & OPTIMAL) == 1:
             return "holds at a saddle point, by strong duality", [strong()]
         raise Unlowerable("no theorem makes these two values equal at all points")
     low, high = kinds if (sign[0] == "<") == (world.sign > 0) else kinds[::-1]
