@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sympy import Basic, Expr, Symbol, exp, log
 
 from derive.algebra.build import semidefinite
+from derive.algebra.effort import spend
 from derive.algebra.evaluate import Number, extent
 from derive.algebra.evaluate_matrices import inverse
 from derive.algebra.expr import (
@@ -107,6 +108,7 @@ class Ground(Encoder):
         outer = self._at
         try:
             for place in places(tuple(extent(index.size, self._sizes) for index in indices)):
+                spend(1)
                 self._steps += 1
                 if self._steps > MOST_STEPS:
                     raise Unsupported("it is too long to write out")

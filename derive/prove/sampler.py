@@ -179,7 +179,8 @@ class Sampler:
             return known
         tied = arrays_in(self._of_data, data)
         rest = {name: value for name, value in known.items() if name not in tied or tied[name].definite}
-        return next((p.values for p in _solutions(self._of_data, data, Point(sizes, rest), menu, random)), None)
+        solutions = _solutions(self._of_data, data, Point(sizes, rest), menu, random)
+        return within(MOST_EFFORT, lambda: next((point.values for point in solutions), None))[0]
 
 
 def labels_among(arrays: Quantities) -> list[Quantity]:
