@@ -44,7 +44,7 @@ def run(options: Namespace) -> int:
         emit_json({**findings_json([findings]), "solution": solution_json(result), "pages": paths}, None)
     else:
         parts = [
-            "Checking a short lecture on the soft margin, which has four slips:",
+            "Checking a short lecture with four slips: two in a dual, one in algebra and one in a worked example.",
             findings_text([findings], terminal=Terminal(wants_colour(None))),
             f"Deriving the dual of its problem, and solving it with C = {_PRICE} on {POINTS.name}:",
             solution_text(result),
