@@ -26,7 +26,7 @@ def spend(terms: int) -> None:
         raise _Exhausted
 
 
-def within(terms: int, work: Callable[[], Answer]) -> tuple[Answer | None, int]:
+def within(terms: float, work: Callable[[], Answer]) -> tuple[Answer | None, float]:
     """The answer, or None if it takes more than this many operations on terms; and how many it took."""
     outer, start = _meter.limit, _meter.spent
     _meter.limit = min(outer, start + terms)

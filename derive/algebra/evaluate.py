@@ -55,8 +55,8 @@ def evaluate(
     if isinstance(node, nodes.Condition):
         node = reduce(nodes.ForAll, (index for index in _free(node) if index not in at), node)
     point = _Point(sizes, values, {_slot(index): place for index, place in at.items()}, {}, [MOST_STEPS])
+    spend(1)
     value = _extended(node)(point)
-    spend((MOST_STEPS - point.steps[0]) // 2 + 1)
     return Fraction(value) if type(value) is int else value
 
 
@@ -269,6 +269,7 @@ def _over(indices: Sequence[Index], point: _Point) -> Iterable[_Point]:
     point.steps[0] -= prod(extents)
     if point.steps[0] < 0:
         raise Undefined("it takes too many steps")
+    spend(prod(extents))
     for places in product(*map(range, extents)):
         inner.at.update(zip(slots, places, strict=True))
         yield inner

@@ -1,14 +1,12 @@
 """Names the verdict on each step of the winning explanation, from evidence. Nothing else makes `proved` or `wrong`."""
 
 from dataclasses import dataclass
-from functools import partial
 from math import inf
 
-from derive.algebra.effort import within
 from derive.algebra.expr import Indicator
 from derive.check.finding import Verdict
 from derive.elaborate.tensor import ShapeError, UnboundIndex, UnknownSymbol
-from derive.prove import Proved, Refuted, Tested, Undecided, plausible, prove, refute
+from derive.prove import Proved, Refuted, Tested, plausible, prove, refute
 from derive.readings.costs import COSTS, MARGIN
 from derive.readings.moves import Move
 from derive.readings.search import Explained
@@ -18,7 +16,6 @@ from derive.roles.steps import Claim, Loose, Malformed, NoClaim, Remark, Reverse
 from derive.roles.world import World
 
 _MOST_SURVIVORS = 2  # ways that are tried in earnest
-_MOST_EFFORT = 250_000
 
 
 @dataclass(frozen=True)
@@ -106,7 +103,7 @@ def _tried(way: Way) -> Trials | Witness | str:
     """By a thorough search for a counterexample. The text says why there is no telling."""
     fewest = inf
     for sequent in (sequent for sequent in way.sequents if len(way.sequents) == 1 or prove(*sequent) is None):
-        found = within(_MOST_EFFORT, partial(refute, *sequent))[0] or Undecided("the search for a failure ran too long")
+        found = refute(*sequent)
         if isinstance(found, Refuted):
             return Witness(way, sequent, found)
         if sequent.goal.has(Indicator):

@@ -10,6 +10,7 @@ from sympy import Basic, Expr, Symbol
 
 from derive.algebra.build import semidefinite
 from derive.algebra.definite import definiteness
+from derive.algebra.effort import spend
 from derive.algebra.expr import (
     DEFINITE,
     AllOf,
@@ -98,6 +99,7 @@ class Abstraction(Encoder):
         return relation(depth, (">" if strictly else ">=") if outcome else ("<=" if strictly else "<"))
 
     def _difference(self, comparison: Compare) -> Polynomial:
+        spend(30)
         self.comparisons.append(comparison)
         return self.value(comparison.left - comparison.right)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sympy import Add, Expr, Tuple
+from sympy.utilities.iterables import uniq
 
 from derive.algebra.derivative import derivative
 from derive.algebra.expr import Entry, Index, Inverse, Inverted, Total, free_indices, names_in
@@ -19,9 +20,9 @@ MOST_TERMS = 24  # in a product that is still worth working on
 def multiplied_through(difference: Expr, quantities: Quantities, depth: int = DEPTH) -> Iterator[Expr]:
     """Expressions that vanish at all their indices only if the difference does."""
     difference = normal(difference, quantities)
-    if depth and difference.has(Inverse, Inverted):
-        products = list(dict.fromkeys(_products(difference, quantities)))
-        for simpler in products[:2] or islice(_coefficients(difference, quantities), 2):
+    if depth and difference.has(Inverse, Inverted) and len(Add.make_args(difference)) <= 2 * MOST_TERMS:
+        products = list(islice(uniq(_products(difference, quantities)), 2))
+        for simpler in products or islice(_coefficients(difference, quantities), 2):
             if len(Add.make_args(simpler)) > MOST_TERMS:
                 continue
             yield simpler
@@ -33,7 +34,7 @@ def _products(difference: Expr, quantities: Quantities) -> Iterator[Expr]:
     # A product mixes the entries, so each must be defined if one is.
     mixable = free.difference(free_indices(defined(difference)))
     factors = (factor for term in monomials(difference, quantities) for factor in term.factors)
-    for inverse in (factor for factor in factors if isinstance(factor, Inverse | Inverted)):
+    for inverse in uniq(factor for factor in factors if isinstance(factor, Inverse | Inverted)):
         for side, index in zip((1, -1), inverse.args[1:], strict=True):
             if index in mixable and set(free_indices(inverse.matrix)) <= free - {index}:
                 (inner,) = apart([index], Tuple(difference))

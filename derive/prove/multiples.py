@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Mul, Tuple
 
+from derive.algebra.effort import spend
 from derive.algebra.evaluate import SIGNS
 from derive.algebra.expr import Array, Compare, Entry, Index, Total, free_indices
 from derive.algebra.normal import is_nonnegative, is_positive, monomials, vanishes
@@ -109,6 +110,7 @@ def _through(term: Term, theory: Theory, sign: str) -> list[tuple[Compare, Row]]
                 if set(free_indices(side)) <= names.keys() and (
                     sign == "=" or is_nonnegative(quotient, theory.quantities)
                 ):
+                    spend(100 * len(patterns))
                     multiple = Total(quotient * rename(side, names), *bound)
                     found[Compare(multiple, sign, 0)] = row_of(multiple, theory.quantities)
     return [(comparison, row) for comparison, row in found.items() if row]

@@ -1,9 +1,11 @@
 """The only place where a proof is issued."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from sympy import Expr, preorder_traversal
 
+from derive.algebra.effort import within
 from derive.algebra.expr import AllOf, Condition, Greatest, Inverted, Within
 from derive.algebra.normal import normal
 from derive.prove.argument import argument_for
@@ -11,6 +13,7 @@ from derive.prove.logic import asked_by, claims_of, prepared
 from derive.prove.setting import Setting
 from derive.prove.trial import trial_of
 
+_MOST_EFFORT = 60_000
 _PROVISOS = {
     Greatest: "each minimum or maximum is over at least one index",
     Expr: "each quotient, root and logarithm is defined",
@@ -34,7 +37,7 @@ def proof_of(goal: Condition, setting: Setting, thorough: bool) -> Proved | None
         return None
     arguments = []
     for claim in claims:
-        argument = argument_for(claim, setting, thorough)
+        argument = within(_MOST_EFFORT, partial(argument_for, claim, setting, thorough))[0]
         if argument is None or not trial_of(claim, setting).applies:
             return None
         arguments.append(argument)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
+from math import inf
 from random import Random
 from typing import Any
 
@@ -38,6 +39,7 @@ from derive.prove.system import Junction, System, both
 
 # For each data set of a search. Nothing is proved without a point, so the smallest plans get more.
 MOST_EFFORT, MOST_EFFORT_WHEN_SMALL = 3_000, 12_000
+HARD = 30_000  # for the first four plans. Where they take more, larger ones are hopeless
 DRAWS = 3  # data sets for one plan: some have no solution
 GUESSES = 4  # attempts by propagation when the data are fixed
 GUESSES_AT_DATA = 8
@@ -89,6 +91,7 @@ class Sampler:
         about_data = [h for h in hypotheses if all(q.role == "data" for q in arrays_in(h, self.arrays).values())]
         self._of_data = all_of(*map(everywhere, about_data))
         self._points: dict[Plan, Point | None] = {}
+        self._efforts: dict[Plan, float] = {}
         self.is_fixed = not any(q.axes or q.role == "data" for q in quantities) and not sizes_in(self.condition)
 
     @cached_property
@@ -96,11 +99,18 @@ class Sampler:
         return any(map(self.attempt, PROBES))
 
     def point(self, plan: Plan) -> Point | None:
-        return self.attempt(plan) if self.has_points else None
+        return self.attempt(plan) if self.has_points and (plan in PROBES or not self._is_hard) else None
+
+    @cached_property
+    def _is_hard(self) -> bool:
+        for plan in QUICK[:4]:
+            self.attempt(plan)
+        return sum(self._efforts[plan] for plan in QUICK[:4]) > HARD
 
     def attempt(self, plan: Plan) -> Point | None:
         if plan not in self._points:
-            self._points[plan] = self._one_of_few(plan) if self.is_fixed else self.search(plan, TRUE, self.arrays)
+            find = self._one_of_few if self.is_fixed else partial(self.search, wanted=TRUE, arrays=self.arrays)
+            self._points[plan], self._efforts[plan] = within(inf, lambda: find(plan))
         return self._points[plan]
 
     def _one_of_few(self, plan: Plan) -> Point | None:
@@ -194,7 +204,7 @@ def sampler_for(setting: Setting) -> Sampler:
     return _sampler(tuple(arrays.values()), setting.hypotheses)
 
 
-_sampler = lru_cache(maxsize=128)(Sampler)
+_sampler = lru_cache(maxsize=512)(Sampler)
 
 
 def sized(plan: Plan, arrays: Quantities, node: Condition, chosen: Mapping[str, int]) -> dict[str, int]:

@@ -7,6 +7,7 @@ from itertools import combinations
 from math import isclose
 from typing import Any
 
+from derive.algebra.effort import spend
 from derive.algebra.evaluate import Irrational, Number
 from derive.prove.roots import real_roots
 from derive.prove.setting import Unsupported
@@ -28,6 +29,7 @@ SEARCH_STEPS = 40_000
 MOST_PRODUCTS = 20  # of unknowns, in a search. With more, z3 is slow and seldom finds anything.
 # z3 counts no steps inside its arithmetic on algebraic numbers, which on rare questions never ends.
 LAST_RESORT_MS = 5_000
+_EFFORT_OF_ASKING, _STEPS_AS_ONE = 300, 30  # in operations on terms, which take as long
 
 
 def impossible(system: System) -> bool:
@@ -97,7 +99,9 @@ def _ask(script: str, steps: int) -> tuple[str, Any]:
     # These two heuristics take much time for each step, and settle nothing here that the others do not.
     solver.set("arith.nl.grobner", False, "arith.nl.horner", False)
     solver.from_string(script)
-    return str(solver.check()), solver
+    answer = str(solver.check())
+    spend(_EFFORT_OF_ASKING + solver.statistics().get_key_value("rlimit count") // _STEPS_AS_ONE)
+    return answer, solver
 
 
 def _laws(system: System) -> list[Formula]:

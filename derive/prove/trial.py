@@ -7,6 +7,7 @@ from math import prod
 
 from sympy import Basic
 
+from derive.algebra.effort import within
 from derive.algebra.evaluate import Undefined, Unsettled, evaluate, extent, nested
 from derive.algebra.expr import (
     AllOf,
@@ -31,6 +32,7 @@ from derive.prove.setting import Setting
 MOST_WORK = 20_000  # nodes evaluated at one point
 LARGEST_SIZE = 12
 LARGEST_SOLVED_SIZE = 6
+_MOST_EFFORT = 60_000  # for each kind of search
 
 Culprit = tuple[dict[Index, int], str, str]
 
@@ -86,14 +88,21 @@ class Trial:
     def failure(self) -> tuple[Point | None, int]:
         """A counterexample, or else the number of distinct points at which the claim applied and held."""
         passed = set()
-        for point in self._thorough():
-            if self.fails_at(point):
-                return point, 0
-            if self.applies_at(point):
-                passed.add(repr(point))
-        # Failures on a boundary or at a tie are too rare to draw, so the solver is asked for one.
-        points = chain(self._searched(FURTHER, self.claim.failure), self._points(OUTLIERS))
-        return next(filter(self.fails_at, points), None), len(passed)
+
+        def among_samples() -> Point | None:
+            for point in self._thorough():
+                if self.fails_at(point):
+                    return point
+                if self.applies_at(point):
+                    passed.add(repr(point))
+            return None
+
+        def asked_for() -> Point | None:
+            """Failures on a boundary or at a tie are too rare to draw."""
+            points = chain(self._searched(FURTHER, self.claim.failure), self._points(OUTLIERS))
+            return next(filter(self.fails_at, points), None)
+
+        return within(_MOST_EFFORT, among_samples)[0] or within(_MOST_EFFORT, asked_for)[0], len(passed)
 
     def _thorough(self) -> Iterator[Point]:
         applied = 0

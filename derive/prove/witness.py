@@ -9,6 +9,7 @@ from typing import Any
 
 from sympy import Expr
 
+from derive.algebra.effort import within
 from derive.algebra.evaluate import Irrational, evaluate, extent
 from derive.algebra.expr import AllOf, Index, Opaque
 from derive.algebra.instances import described, is_parameter
@@ -32,12 +33,14 @@ from derive.prove.trial import Trial
 
 MOST_SOLVES = 24
 MOST_CANDIDATES = 400
+MOST_EFFORT = 30_000
 _SIMPLEST = tuple(map(Fraction, (0, 1, -1, 2)))
 
 
 def refutation(trial: Trial, point: Point) -> Refuted:
     if trial.sampler.arrays and (_oddities(trial, point) or sum(point.sizes.values()) > 4):
-        point = fairest(trial, chain(trial.failures(READABLE), [point])) or point
+        others = chain(trial.failures(READABLE), [point])
+        point = within(MOST_EFFORT, lambda: fairest(trial, others))[0] or point
     point = shrunk(trial, point)
     at, left, right = trial.culprit(point)
     instances = tuple(described([name for name in point.values if is_parameter(name)]))
@@ -63,7 +66,9 @@ def _value_at(expr: Expr, indices: tuple[Index, ...], point: Point, place: Place
 
 
 def shrunk(trial: Trial, point: Point) -> Point:
-    return _Shrinker(trial, point).run()
+    shrinker = _Shrinker(trial, point)
+    within(MOST_EFFORT, shrinker.run)
+    return shrinker.best
 
 
 def fairest(trial: Trial, points: Iterable[Point]) -> Point | None:
@@ -93,26 +98,25 @@ def _length(number: Any) -> int:
 
 class _Shrinker:
     def __init__(self, trial: Trial, point: Point) -> None:
-        self._trial, self._best = trial, point
+        self._trial, self.best = trial, point
         self._solves, self._candidates = MOST_SOLVES, MOST_CANDIDATES
         self._unknowns = {name for name, quantity in trial.sampler.arrays.items() if quantity.role != "data"}
 
-    def run(self) -> Point:
+    def run(self) -> None:
         while any(self._accept(smaller, resolve=True) for smaller in self._deletions()):
             pass
-        self._accept(self._best, resolve=True, afresh=True)
+        self._accept(self.best, resolve=True, afresh=True)
         for _ in range(2):
             for name, quantity in self._trial.arrays.items():
-                for place in places(shape_of(quantity, self._best.sizes)):
+                for place in places(shape_of(quantity, self.best.sizes)):
                     resolve = name in self._trial.sampler.arrays and name not in self._unknowns
                     any(self._accept(simpler, resolve) for simpler in self._simplifications(quantity, place))
         # Where a variable is free to move, the solver's choice is seldom a round number.
         for name, quantity in self._trial.sampler.arrays.items():
-            if quantity.role == "variable" and not quantity.axes and _length(self._best.values[name]) > 4:
+            if quantity.role == "variable" and not quantity.axes and _length(self.best.values[name]) > 4:
                 self._solves = len(_SIMPLEST)
                 scalars = {q.name for q in self._trial.arrays.values() if q.role == "variable" and not q.axes}
                 any(self._accept(simpler, True, held=scalars) for simpler in self._simplifications(quantity, ()))
-        return self._best
 
     def _cost(self, point: Point) -> tuple[int, int, int]:
         lengths = map(_length, entries(list(point.values.values())))
@@ -122,7 +126,7 @@ class _Shrinker:
         """Keep a candidate that is simpler and still fails, solving the hypotheses anew if its data changed."""
         trial = self._trial
         self._candidates -= 1
-        if self._candidates < 0 or self._cost(candidate)[:2] > self._cost(self._best)[:2]:
+        if self._candidates < 0 or self._cost(candidate)[:2] > self._cost(self.best)[:2]:
             return False
         if any(len(set(candidate.values[label.name])) < 2 for label in labels_among(trial.sampler.arrays)):
             return False
@@ -137,20 +141,20 @@ class _Shrinker:
                 if found is None or trial.fails_at(found):
                     break
                 found = None
-        if found is None or self._cost(found) >= self._cost(self._best):
+        if found is None or self._cost(found) >= self._cost(self.best):
             return False
-        self._best = found
+        self.best = found
         return True
 
     def _deletions(self) -> Iterator[Point]:
-        point = self._best
+        point = self.best
         for name, count in point.sizes.items():
             for gone in reversed(range(count if count > 1 else 0)):
                 values = {key: _without(point.values[key], q.axes, name, gone) for key, q in self._trial.arrays.items()}
                 yield Point(point.sizes | {name: count - 1}, values)
 
     def _simplifications(self, quantity: Quantity, place: Place) -> Iterator[Point]:
-        point = self._best
+        point = self.best
         old, shape = point.values[quantity.name], shape_of(quantity, point.sizes)
         changed = {place, mirrored(place)} if quantity.is_symmetric else {place}
         for number in _SIMPLEST:

@@ -7,6 +7,7 @@ from math import floor
 
 from sympy import factorint
 
+from derive.algebra.effort import spend
 from derive.algebra.normal.terms import (
     CACHED,
     CONDITIONS,
@@ -56,6 +57,7 @@ def multiply(left: Poly, right: Poly) -> Poly:
         return right if left == ONE else left
     if len(left) * len(right) > MOST_PAIRS:
         raise TooLarge(f"a product has more than {MOST_PAIRS} terms")
+    spend(2 * len(left) * len(right))
     return combine((_merge(p, q), a * b) for p, a in left.items() for q, b in right.items())
 
 
