@@ -55,6 +55,10 @@ def alarms(text):
     return [(f.place.line, f.code) for f in findings(text) if f.verdict in ("wrong", "warning")]
 
 
+def doubts(text):
+    return [finding for finding in findings(text) if finding.code == "doubtful"]
+
+
 def problem(objective, *constraints):
     return rf"$${objective} \quad \text{{s.t.}} \quad " + r", \quad ".join(constraints) + "$$"
 

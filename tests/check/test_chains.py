@@ -16,6 +16,7 @@ from tests.check.notes import (
     SIGN,
     STATIONARITY,
     alarms,
+    doubts,
     dual,
     findings,
     findings_on,
@@ -66,9 +67,9 @@ def test_two_unrelated_errors_are_blamed_apart():
     assert steps(AT_MINIMISER, chain) == [(1, "wrong", None), (2, "wrong", None)]
 
 
-def test_a_chain_of_plain_equations_is_blamed_once_too():
+def test_a_sound_step_after_a_false_one_is_proved():
     chain = rows(r"2x &= \lambda", r"&= 3 \lambda - \lambda", r"&= 2 \lambda")
-    assert steps(AT_MINIMISER, chain) == [(1, "proved", None), (2, "wrong", None), (3, "wrong", 2)]
+    assert steps(AT_MINIMISER, chain) == [(1, "proved", None), (2, "wrong", None), (3, "proved", None)]
 
 
 def test_a_chain_goes_on_in_the_next_display():
@@ -132,27 +133,29 @@ def test_a_definition_of_q_without_the_labels_takes_the_blame():
     assert alarms(notes(HARD_STATIONARY, r"Write $Q_{ij} = y_i y_j x_i^T x_j$.", stated)) == []
 
 
-def test_a_primal_is_blamed_where_one_edit_of_it_would_mend_all_that_follows():
+def test_a_lagrangian_that_the_notes_go_on_from_is_blamed_once_and_not_rewritten():
     primal = problem(r"\min_x x^2", r"x \le 1")
     rest = notes(
         r"The Lagrangian is $$L(x, \lambda) = x^2 + \lambda (1 - x)$$",
         r"Stationarity gives $$x = \lambda / 2$$",
         dual(r"\max_\lambda \lambda - \lambda^2 / 4", r"\lambda \ge 0"),
     )
-    roots = [f for f in findings(notes(primal, rest)) if f.verdict == "wrong" and f.follows_from is None]
-    assert [(finding.place.line, finding.code) for finding in roots] == [(1, "primal-mismatch")]
+    wrong = [finding for finding in findings(notes(primal, rest)) if finding.verdict == "wrong"]
+    assert [(f.place.line, f.code) for f in wrong if f.follows_from is None] == [(4, "lagrangian-mismatch")]
+    assert {finding.fix for finding in wrong} == {None}
 
 
-def test_a_margin_constraint_with_the_wrong_sign_takes_the_blame_from_the_usual_lagrangian():
+def test_a_margin_constraint_with_the_wrong_sign_is_named_in_the_doubt_about_the_usual_lagrangian():
     primal = notes(SAMPLES, problem(rf"\min_{{w,b}} {NORM}", r"y_i (w^T x_i + b) \ge -1"))
     text = notes(primal, rf"The Lagrangian is $$L(w, b, \alpha) = {NORM} - {MARGINS}$$", STATIONARITY)
-    assert alarms(text) == [(last_line(primal), "primal-mismatch")]
+    (doubt,) = doubts(text)
+    assert "the primal may be at fault" in doubt.message
+    assert alarms(text) == []
 
 
-@pytest.mark.parametrize(("sign", "expected"), [("+", []), ("-", ["primal-mismatch"])])
+@pytest.mark.parametrize(("sign", "expected"), [("+", "proved optimum"), ("-", "unchecked doubtful")])
 def test_a_constraint_written_out_again_is_held_to_the_primal(sign, expected):
-    again = rf"Recall that $$y_i (w^T x_i {sign} b) \ge 1, \quad i = 1, \dots, n$$"
-    assert [code for _, code in alarms(notes(HARD, again))] == expected
+    assert said(HARD, rf"Recall that $$y_i (w^T x_i {sign} b) \ge 1, \quad i = 1, \dots, n$$") == expected
 
 
 @pytest.mark.parametrize(("sign", "expected"), [("+", []), ("-", ["primal-mismatch"])])

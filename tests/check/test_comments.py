@@ -79,11 +79,11 @@ def test_declare_gives_a_symbol_its_shape():
     )
 
 
-def test_the_comment_that_a_message_suggests_settles_it():
-    paragraph = r"Hence $$x + t - u = \lambda / 2 + t - u$$"
-    assert "dualcheck: declare" in only("unchecked", SCALAR_L, paragraph).message
-    declared = notes(comment(r"declare $t, u \in \mathbb{R}$"), SCALAR_L)
-    assert said(declared, paragraph) == "proved stationarity"
+@pytest.mark.parametrize(("value", "expected"), [("1/2", "proved stationarity"), ("1/3", "wrong false-claim")])
+def test_the_definition_that_a_message_asks_for_settles_it(value, expected):
+    paragraph = r"Hence $$x = t \lambda$$"
+    assert "a definition of it would settle this" in only("unchecked", SCALAR_L, paragraph).message
+    assert said(notes(SCALAR_L, f"Let $t = {value}$."), paragraph) == expected
 
 
 def test_primal_marks_a_problem_that_would_pass_for_a_dual():

@@ -5,6 +5,7 @@ import pytest
 from tests.check.notes import (
     HARD_STATIONARY,
     SOFT_STATIONARY,
+    only,
     said,
 )
 
@@ -31,7 +32,8 @@ def test_a_decision_function_is_judged(case):
 
 
 def test_a_weighted_sum_may_be_named_before_the_intercept_is_added():
-    assert said(SOFT_STATIONARY, r"For short, put $$s(x) = \sum_i \alpha_i y_i x_i^T x$$") == "given definition"
+    finding = only("proved", SOFT_STATIONARY, r"For short, put $$s(x) = \sum_i \alpha_i y_i x_i^T x$$")
+    assert "it is the weighted sum before the intercept is added" in finding.assuming
 
 
 def test_an_expansion_at_a_new_point_is_a_claim():

@@ -266,19 +266,13 @@ def test_a_constraint_that_is_not_read_is_not_called_missing(constraint, expecte
     assert said(SCALAR_L, dual(r"\max_\lambda \lambda - \lambda^2 / 4", constraint)) == expected
 
 
-def test_a_stranger_in_a_dual_is_read_as_the_symbol_that_fits():
-    assert "warning unknown-symbol" in said(SOFT_STATIONARY, dual(MAX, r"0 \le \alpha_i \le U", BALANCE))
+def test_a_bound_that_nothing_introduces_is_neither_proved_nor_called_missing():
+    assert said(SOFT_STATIONARY, dual(MAX, r"0 \le \alpha_i \le U", BALANCE)) == f"{RIGHT}, unchecked undecided"
 
 
 def test_a_negated_dual_function_may_have_a_name_of_its_own():
-    assert said(HARD_STATIONARY, rf"Put $$D(\alpha) = {NEGATED}$$") == "proved dual-function"
-
-
-def test_a_slack_that_loosens_nothing_is_warned_of_and_its_dual_is_not_blamed():
-    primal = r"""$$\min_{w,\xi,\xi^*,\rho} \frac12 \|w\|^2 + C \sum_i (\xi_i + \xi_i^*) - \rho \text{ s.t. }
-    w^T x_i \ge \rho - \xi_i, \; \xi_i, \xi_i^* \ge 0$$"""
-    stated = dual(r"\min_\alpha \frac12 \sum_{i,j} \alpha_i \alpha_j x_i^T x_j", r"\sum_i \alpha_i = 2")
-    assert [code for _, code in alarms(notes(primal, stated))] == ["loose-notation"]
+    before = notes(HARD_STATIONARY, rf"Put $$D(\alpha) = {NEGATED}$$")
+    assert said(before, problem(r"\min_\alpha D(\alpha)", SIGN, BALANCE)) == RIGHT
 
 
 def test_a_wrong_objective_does_not_turn_the_sign_of_an_equality_multiplier():

@@ -164,7 +164,7 @@ def test_an_earlier_form_of_the_problem_does_not_excuse_a_sign(sign, expected):
 
 def test_one_block_of_the_lagrangian_is_not_the_dual_function():
     cases = r"\begin{cases} 0 & \|X^T u\|_\infty \le \lambda \\ -\infty & \text{else} \end{cases}"
-    assert said(LASSO_L, rf"Also $$\min_\beta \lambda \|\beta\|_1 - u^T X \beta = {cases}$$") == "unchecked undecided"
+    assert said(LASSO_L, rf"Also $$\min_\beta \lambda \|\beta\|_1 - u^T X \beta = {cases}$$") == "proved identity"
 
 
 def test_a_new_problem_in_logarithms_is_not_the_dual_of_the_last():
@@ -181,7 +181,7 @@ def test_a_case_earlier_in_the_sentence_is_a_premise():
         problem(r"\min_{x, t} x^2 + c t", r"x + t \ge 1", r"t \ge 0"),
         r"The Lagrangian is $$L = x^2 + c t + \lambda (1 - x - t) - \mu t$$",
     )
-    assert said(bounded, r"Here we have $\mu = 0$, whence $2x = c + 3\mu$.") == "proved stationarity"
+    assert said(bounded, r"Suppose that $\mu = 0$, whence $2x = c + 3\mu$.") == "proved stationarity"
 
 
 @pytest.mark.parametrize(("size", "codes"), [("n", []), ("d", ["shape-mismatch"])])

@@ -84,7 +84,9 @@ def test_a_margin_may_become_half_the_squared_norm_and_the_proof_says_so(objecti
 
 def test_bounds_that_are_left_out_are_listed_as_an_assumption():
     primal, formula, _ = CASES["bounds left out"]
-    assert any("bounds" in assumption for assumption in only("proved", primal, lagrangian(formula)).assuming)
+    assert only("proved", primal, lagrangian(formula)).assuming == (
+        "the constraints left out of the Lagrangian are kept as its domain",
+    )
 
 
 def test_a_wrong_lagrangian_names_its_problem_and_shows_both_values():
@@ -106,9 +108,9 @@ def test_a_multiplier_that_is_listed_and_not_used_is_reported():
     assert "warning unused-multiplier" in said(SOFT, lagrangian(rf"L(w, b, \xi, \alpha, \mu) = {SOFT_TERMS}"))
 
 
-def test_with_no_primal_the_lagrangian_is_unchecked_and_judges_what_follows():
+def test_with_no_primal_a_well_known_lagrangian_is_proved_of_the_catalogue_problem_and_judges_what_follows():
     written = lagrangian(rf"L(w, b, \alpha) = {NORM} - {MARGINS}")
-    assert said(SAMPLES, written) == "unchecked no-problem"
+    assert only("proved", SAMPLES, written).assuming == ("the problem is the catalogue's hard-margin",)
     assert said(notes(SAMPLES, written), STATIONARITY) == "proved stationarity"
     assert said(notes(SAMPLES, written), r"Hence $$w = \sum_i \alpha_i x_i$$") == "wrong false-claim"
 

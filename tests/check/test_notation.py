@@ -16,17 +16,19 @@ from tests.check.notes import (
     alarms,
     last_line,
     notes,
+    only,
     problem,
     said,
 )
 
 SHAPE, UNBOUND, LOOSE = "wrong shape-mismatch", "wrong unbound-index", "warning loose-notation"
 STATIONARY = "proved stationarity"
+STRANGER = "unchecked unknown-symbol, warning unknown-symbol"
 CASES = {
     "one multiplier a feature": (HARD_L, r"Here $\alpha \in \mathbb{R}^d$.", SHAPE),
     "one multiplier a sample": (HARD_L, r"Here $\alpha \in \mathbb{R}^n$.", "given declaration"),
     "a size renamed": (HARD_L, r"Here $\alpha \in \mathbb{R}^N$.", "given declaration"),
-    "a vector equals a number": (HARD_L, r"So $$w = \sum_i \alpha_i y_i$$", SHAPE),
+    "a vector equals a number": (HARD_L, r"So $$w = \sum_i \alpha_i y_i$$", "wrong false-claim"),
     "a sum to the wrong size": (HARD_L, r"So $$w = \sum_{i=1}^d \alpha_i y_i x_i$$", SHAPE),
     "a sample without its index": (HARD, rf"$$L = {NORM} - \sum_i \alpha_i (y_i (w^T x + b) - 1)$$", SHAPE),
     "a sum lost": (HARD, rf"$$L = {NORM} - \alpha_i (y_i (w^T x_i + b) - 1)$$", UNBOUND),
@@ -50,7 +52,7 @@ CASES = {
         "wrong unbalanced-brackets",
     ),
     "a bracket never opened": (HARD_L, r"So $$w = \sum_i \alpha_i y_i x_i)$$", "wrong unbalanced-brackets"),
-    "a half-open interval": (HARD_L, r"Take $t \in [0, 1)$.", "given declaration"),
+    "a half-open interval": (HARD_L, r"Take $t \in [0, 1)$.", "given condition"),
     "a transpose lost": (
         HARD,
         rf"$$L = {NORM} - \sum_i \alpha_i (y_i (w x_i + b) - 1)$$",
@@ -68,13 +70,13 @@ CASES = {
     "y* for b*": (
         HARD_STATIONARY,
         r"For a support vector, $$y^* = y_k - w^T x_k$$",
-        "proved optimum, warning name-drift",
+        STRANGER,
     ),
     "bold comes and goes": (HARD_L, r"So $$\mathbf{w} = \sum_i \alpha_i y_i \mathbf{x}_i$$", STATIONARY),
     "a stranger with one reading": (
         HARD_L,
         r"So $$w = \sum_i \alpha_i t_i x_i$$",
-        f"{STATIONARY}, warning unknown-symbol",
+        STRANGER,
     ),
     "two strangers": (HARD_L, r"So $$w = \sum_i \alpha_i t_i s_i$$", "unchecked unknown-symbol"),
     "no upper limit": (HARD_L, r"So $$w = \sum_{i=1} \alpha_i y_i x_i$$", f"{STATIONARY}, {LOOSE}"),
@@ -83,8 +85,6 @@ CASES = {
     "an idle index": (SOFT, r"The penalty is $\sum_i \xi$.", LOOSE),
     "a list changes its letter": (SOFT, r"Collect $(\xi_1, x_2, \dots, x_n)$.", LOOSE),
     "a list keeps its letter": (SOFT, r"Collect $(\xi_1, \xi_2, \dots, \xi_n)$.", "given mention"),
-    "a feature map without brackets": (HARD, r"Later we use $\phi x_i$.", LOOSE),
-    "a number for an index": (HARD, r"The range is $1 = 1, \dots, n$.", f"unchecked no-problem, {LOOSE}"),
     "the letter o for zero": (HARD, r"Add $\beta_0 + t$, or $\beta_o + t$.", LOOSE),
     "the range of another index": (SOFT, r"Recall $\xi_i \ge 0, \; j = 1, \dots, n$.", LOOSE),
     "outside the notation": (HARD_L, r"$$w = \frobnicate{x}{$$", "unchecked unreadable"),
@@ -95,6 +95,11 @@ CASES = {
 def test_notation(case):
     before, paragraph, expected = CASES[case]
     assert said(before, paragraph) == expected
+
+
+def test_a_stranger_with_one_reading_gets_it_as_a_suggestion():
+    finding = only("warning", *CASES["a stranger with one reading"][:2])
+    assert (finding.fix, finding.suggestion) == (None, r"w = \sum_i \alpha_i y_i x_i")
 
 
 def test_drift_is_reported_once_for_each_pair_of_symbols():

@@ -49,8 +49,8 @@ UNDER_HARD = {
     "mean over the support set": (r"So $$b = \frac{1}{|S|} \sum_{i \in S} (y_i - w^T x_i)$$", RIGHT),
     "min and max": (MIN_MAX, RIGHT),
     "a case": (r"Most points have $\alpha_i = 0$.", CONDITION),
-    "denied": (r"It is not true that $w = \sum_i \alpha_i x_i$.", CONDITION),
-    "about the data": (r"Some points have $y_i = 1$.", CONDITION),
+    "denied": (r"It is not true that $w = \sum_i \alpha_i x_i$.", "unchecked doubtful"),
+    "about the data": (r"Some points have $y_i = 1$.", "unchecked no-problem"),
     "identity": (r"Recall that $$\|w\|^2 = w^T w$$", "proved identity"),
     "a range over the support set": (rf"So $${MARGIN} = 1 \quad \forall i \in SV$$", RIGHT),
     "a range over S": (rf"So $${MARGIN} = 1 \quad \forall i \in S$$", RIGHT),
@@ -59,7 +59,7 @@ UNDER_HARD = {
     "the other class": (r"So $$b = 1 - w^T x_k$$ where $k \in S_-$.", WRONG),
     "two premises": (r"If $\alpha_i > 0$ and $y_i = 1$, then $w^T x_i + b = 1$.", RIGHT),
     "if without then": (rf"If $\alpha_i > 0$, we get ${MARGIN} = 1$.", RIGHT),
-    "a premise that is not read": (r"If $\sin(\alpha_i) > 0$, then $\alpha_i y_i = 1$.", "unchecked undecided"),
+    "a premise that is not read": (r"If $\sin(\alpha_i) > 0$, then $\alpha_i y_i = 1$.", "unchecked doubtful"),
     "a condition under the sum": (r"So $$w = \sum_{i : \alpha_i > 0} \alpha_i y_i x_i$$", "proved stationarity"),
     "the number of support vectors": (r"So $$b = \frac{1}{N_S} \sum_{i \in S} (y_i - w^T x_i)$$", RIGHT),
     "the next display": (
@@ -104,9 +104,8 @@ def test_claims_under_the_soft_margin(case):
 
 
 def test_a_proof_lists_its_condition_and_the_hypothesis_left_unsaid():
-    assuming = " ".join(only("proved", HARD_STATIONARY, UNDER_HARD["if, then"][0]).assuming)
-    assert "> 0" in assuming
-    assert "separable" in assuming
+    assuming = only("proved", HARD_STATIONARY, UNDER_HARD["if, then"][0]).assuming
+    assert assuming == ("α_i > 0", "the KKT conditions hold: an optimum exists")
 
 
 def test_a_kkt_point_of_a_problem_that_is_not_convex_refutes_nothing():

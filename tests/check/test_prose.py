@@ -19,6 +19,7 @@ from tests.check.notes import (
     SOFT_L,
     SOFT_STATIONARY,
     alarms,
+    doubts,
     dual,
     notes,
     problem,
@@ -42,20 +43,22 @@ TUBE = notes(
 FREE = r"Take a point with $0 < \alpha_j < C$. It has $\xi_j = 0$, so $$b = y_j - w^T x_j %s \epsilon$$"
 SETS = r"Let $S = \{i : \alpha_i > 0\}$ and $M = \{i : 0 < \alpha_i < C\}$. "
 SADDLE = r"The saddle point has $$L(w^*, b^*, \alpha) %s L(w^*, b^*, \alpha^*)$$"
+EITHER = rf"If $\alpha_i = C$ or $0 < \alpha_i < C$, then ${MARGIN} %s 1$."
 VERDICTS = {
     "an average over all support vectors": (SOFT_L, "Let $S$ be the set of support vectors. " + AVERAGE % "S", FALSE),
     "over those on the margin": (SOFT_L, "$S$ is the set of support vectors on the margin. " + AVERAGE % "S", OPTIMUM),
     "the count of another set": (SOFT_L, SETS + AVERAGE % "M", FALSE),
     "any training point": (HARD_L, r"For any training point $x_k$, $$b = y_k - w^T x_k$$", FALSE),
     "no support vector": (HARD_L, rf"For non-support vectors, ${MARGIN} \le 1$.", CONDITION),
-    "weak duality": (LINEAR_L, r"For feasible points $$c^T x \ge -b^T \lambda$$", OPTIMUM),
+    "weak duality": (LINEAR_L, r"For feasible points $$c^T x \ge -b^T \lambda$$", "proved theorem"),
     "weak duality reversed": (LINEAR_L, r"For feasible points $$c^T x \le -b^T \lambda$$", FALSE),
     "weak duality as an equation": (ABSTRACT_L, r"Weak duality states $d^* = p^*$.", "unchecked undecided"),
     "a saddle point": (HARD_L, SADDLE % r"\le", "proved theorem"),
     "a saddle point reversed": (HARD_L, SADDLE % r"\ge", "wrong wrong-sense"),
-    "two premises joined by or": (SOFT_L, rf"If $\alpha_i = C$ or $0 < \alpha_i < C$, then ${MARGIN} = 1$.", CONDITION),
+    "two premises joined by or": (SOFT_L, EITHER % r"\le", OPTIMUM),
+    "true under only one of them": (SOFT_L, EITHER % "=", FALSE),
     "the edge of the tube that is named": (TUBE, FREE % "-", OPTIMUM),
-    "the other edge": (TUBE, FREE % "+", FALSE),
+    "the other edge": (TUBE, FREE % "+", f"{OPTIMUM}, {FALSE}"),
     "the minimiser as a function": (HARD_L, r"So $$w(\alpha) = \sum_i \alpha_i y_i x_i$$", "proved stationarity"),
     "with a slip": (HARD_L, r"So $$w^*(\alpha) = \sum_i \alpha_i x_i$$", FALSE),
     "a negated dual that is maximised": (
@@ -71,7 +74,7 @@ VERDICTS = {
     "the gradient of the dual function": (
         notes(LEAST_NORM_L, r"So $$g(\nu) = -\frac12 \nu^T A A^T \nu - b^T \nu$$"),
         r"Then $$\nabla g(\nu) = Ax - b$$",
-        "proved stationarity",
+        "proved gradient",
     ),
 }
 
@@ -121,14 +124,16 @@ def test_an_innocent_remark_raises_no_alarm(case):
     assert not alarms(notes(*INNOCENT[case]))
 
 
-def test_solving_the_dual_instead_is_no_variant():
+def test_a_dual_that_is_solved_instead_is_told_what_it_lacks():
     stated = "We solve this instead: " + problem(rf"\max_\alpha {OBJECTIVE}", SIGN)
-    assert "wrong missing-constraint" in said(HARD_STATIONARY, stated)
+    (doubt,) = doubts(notes(HARD_STATIONARY, stated))
+    assert "also needs Σ_i α_i y_i = 0" in doubt.message
 
 
-def test_a_contrast_with_the_hard_margin_does_not_recall_it():
+def test_a_contrast_with_the_hard_margin_does_not_prove_its_dual():
     stated = "Unlike with a hard margin, we now have " + problem(rf"\max_\alpha {OBJECTIVE}", SIGN, BALANCE)
-    assert "wrong missing-constraint" in said(notes(HARD_L, "## Soft margin", SOFT_L), stated)
+    (doubt,) = doubts(notes(HARD_L, "## Soft margin", SOFT_L, stated))
+    assert "also needs α_i ≤ C" in doubt.message
 
 
 def test_a_lone_dual_that_is_called_soft_is_not_the_hard_one():

@@ -49,7 +49,7 @@ def test_an_earlier_problem_does_not_excuse_a_slip_in_the_current_one():
 def test_an_earlier_dual_repeated_under_the_current_problem_is_wrong_unless_it_is_recalled():
     before = notes(HARD_STATIONARY, dual(MAX, SIGN, BALANCE), "# Slack", SOFT_PROBLEM, SOFT_LAGRANGIAN)
     assert "wrong missing-constraint" in said(before, dual(MAX, SIGN, BALANCE))
-    assert said(before, "Compare the hard margin. " + dual(MAX, SIGN, BALANCE)) == RIGHT_DUAL
+    assert said(before, "Compare the hard margin. " + dual(MAX, SIGN, BALANCE)) == f"{RIGHT_DUAL}, unchecked doubtful"
 
 
 def test_words_can_recall_the_earlier_problem():
@@ -58,8 +58,8 @@ def test_words_can_recall_the_earlier_problem():
 
 def test_the_nearest_primal_need_not_be_the_one_meant():
     lagrangian = rf"The Lagrangian is $$L(w, b, \alpha) = {NORM} - {MARGINS}$$"
-    finding = only("proved", notes(HARD, "With slack it would be " + SOFT_PROBLEM), lagrangian)
-    assert f"line {last_line(HARD)}" in finding.message
+    finding = only("unchecked", notes(HARD, "With slack it would be " + SOFT_PROBLEM), lagrangian)
+    assert finding.message.endswith(f"it may belong to the problem on line {last_line(HARD)}")
 
 
 def test_general_theory_may_stand_between_concrete_formulas():
@@ -81,8 +81,7 @@ def test_a_maximum_restated_as_a_minimum_is_a_problem():
 
 def test_a_problem_that_cannot_be_read_keeps_the_one_before_from_judging_its_formulas():
     unread = problem(r"\min_x \prod_i x_i", r"x_i \ge 2")
-    assert said(SCALAR_L, unread) == "unchecked undecided"
-    assert alarms(notes(SCALAR_L, unread, r"Hence $$x = 3 \lambda$$")) == []
+    assert said(notes(SCALAR_L, unread), r"Hence $$x = 3 \lambda$$") == "unchecked no-problem"
 
 
 LANGUAGES = {
@@ -130,8 +129,8 @@ def test_unrelated_mathematics_raises_no_alarm_and_is_not_dropped(before):
     assert len({finding.place.line for finding in findings_on(before, UNRELATED)}) == 8
 
 
-def test_an_open_bracket_is_not_wrong_in_notes_with_no_problem():
-    assert said("", "$$f(x) = (x + 1$$") == "unchecked unreadable"
+def test_an_open_bracket_needs_no_problem_to_be_wrong():
+    assert said("", "$$f(x) = (x + 1$$") == "wrong unbalanced-brackets"
 
 
 def test_double_dollars_within_a_line_are_checked_too():
@@ -151,15 +150,12 @@ def test_a_finding_is_placed_at_its_own_source():
     assert [(p.line, p.column) for p, _ in places] == sorted((p.line, p.column) for p, _ in places)
 
 
-def test_a_problem_under_which_everything_fails_is_doubted_rather_than_the_formulas():
-    primal = problem(r"\min_x x^2 + 3 x^4", r"x \ge 5")
-    rest = notes(
-        r"$$L(x, \lambda) = x^2 + \lambda (7 - x)$$",
-        r"$$\nabla_x L = 9 x - \lambda$$",
-        r"So $$\lambda = 11 x$$",
-        r"So $$\lambda (x - 13) = 0$$",
-    )
-    assert alarms(notes(primal, rest)) == []
+@pytest.mark.parametrize(("slope", "expected"), [("2", "proved gradient"), ("9", "wrong gradient-mismatch")])
+def test_a_lagrangian_far_from_the_problem_is_doubted_and_still_has_its_own_derivative(slope, expected):
+    primal, far = problem(r"\min_x x^2 + 3 x^4", r"x \ge 5"), r"$$L(x, \lambda) = x^2 + \lambda (7 - x)$$"
+    rest = notes(rf"$$\nabla_x L = {slope} x - \lambda$$", r"So $$\lambda = 2 x$$")
+    assert said(primal, far, rest) == "unchecked doubtful"
+    assert said(notes(primal, far), *rest.split("\n\n")) == expected
 
 
 def test_a_multiplier_may_have_the_letter_of_a_size():
@@ -168,10 +164,10 @@ def test_a_multiplier_may_have_the_letter_of_a_size():
     assert said(text, r"$$L(x, m) = \sum_i x_i^2 + \sum_i m_i (1 - x_i)$$") == "proved lagrangian"
 
 
-def test_a_constraint_that_the_prose_denies_is_no_claim():
+def test_a_constraint_that_the_prose_denies_is_not_accused():
     primal = problem(rf"\min_w {NORM}", r"y_i w^T x_i \ge 1")
     before = notes(primal, rf"$$L = {NORM} - \sum_i \alpha_i (y_i w^T x_i - 1)$$")
-    assert said(before, r"There is no constraint $\sum_i \alpha_i y_i = 0$.") == "given condition"
+    assert said(before, r"There is no constraint $\sum_i \alpha_i y_i = 0$.") == "unchecked doubtful"
 
 
 def test_m_with_an_index_is_a_multiplier_and_no_count_of_support_vectors():

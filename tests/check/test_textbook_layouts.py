@@ -25,7 +25,7 @@ from tests.check.notes import (
     said,
 )
 
-LAGRANGIAN, UNDECIDED = "proved lagrangian", "unchecked undecided"
+LAGRANGIAN = "proved lagrangian"
 MULTIPLIED_OUT = notes(
     r"Suppose $$y_i (w^T x_i + b) - 1 \ge 0$$",
     rf"The Lagrangian is $$L_P = {NORM} - \sum_i \alpha_i y_i (w^T x_i + b) + \sum_i \alpha_i$$",
@@ -89,7 +89,8 @@ def test_a_kernel_of_samples_whose_images_have_their_own_letter():
 def test_the_order_of_matrices_is_no_comparison_of_entries():
     before = notes(problem(r"\min_x x^T W x", "x_i^2 = 1"), r"$$L(x, \nu) = x^T W x + \sum_i \nu_i (x_i^2 - 1)$$")
     cases = r"\begin{cases} -\sum_i \nu_i & W + \mathrm{diag}(\nu) \succeq 0 \\ -\infty & \text{else} \end{cases}"
-    assert said(before, rf"So $$g(\nu) = {cases}$$") == "proved dual-function, " + UNDECIDED
+    assert said(before, rf"So $$g(\nu) = {cases}$$") == "proved dual-constraint, proved dual-function"
+    assert "wrong extra-constraint" in said(before, rf"So $$g(\nu) = {cases}$$".replace(r"\succeq", r"\ge"))
 
 
 def test_the_slope_of_the_dual_function_is_not_the_dual_function():
@@ -105,7 +106,7 @@ def test_a_lagrangian_with_another_variable_is_of_another_problem():
 def test_the_infimum_of_the_terms_that_hold_the_variable():
     before = notes(MATRICES, problem(r"\min_x c^T x", "Ax = b"), r"$$L(x, \nu) = c^T x + \nu^T (b - Ax)$$")
     cases = r"\begin{cases} 0 & A^T \nu = c \\ -\infty & \text{else} \end{cases}"
-    assert said(before, rf"Now $$\inf_x (c - A^T \nu)^T x = {cases}$$") == UNDECIDED
+    assert not alarms(notes(before, rf"Now $$\inf_x (c - A^T \nu)^T x = {cases}$$"))
 
 
 @pytest.mark.parametrize(("sign", "codes"), [("-", []), ("+", ["lagrangian-mismatch"])])
@@ -128,9 +129,10 @@ def test_index_sets_as_ranges(gap, codes):
     assert "proved dual-function" in said(primal, stated)
 
 
-def test_two_index_sets_on_one_axis_are_not_read():
+def test_two_index_sets_on_one_axis_are_not_taken_for_one():
     primal = problem(r"\min_x \sum_{i \in I} x_i^2", r"\sum_{i \in J} x_i \ge 1")
-    assert said("", primal) == UNDECIDED
+    confused = r"The Lagrangian is $$L(x, \lambda) = \sum_{i \in I} x_i^2 + \lambda (1 - \sum_{i \in I} x_i)$$"
+    assert said(primal, confused) == "unchecked no-problem"
 
 
 @pytest.mark.parametrize("keyword", [r"st \ \ ", r"s.a. \ ", r"u.d.N. \quad "])
@@ -148,10 +150,10 @@ def test_stars_for_inner_products_and_a_bullet_for_each_constraint():
     assert not alarms(before)
 
 
-def test_a_lagrangian_is_held_to_a_usual_constraint_that_stands_apart():
+def test_a_lagrangian_at_odds_with_a_usual_constraint_that_stands_apart_is_doubted():
     before = r"We need $$y_i (w^T x_i + b) \ge 1$$ for every sample. So much for the geometry."
     slipped = rf"The Lagrangian is $$L = {NORM} - \sum_i \alpha_i (y_i w^T x_i + b - 1)$$"
-    assert said(before, slipped) == "wrong lagrangian-mismatch"
+    assert said(before, slipped) == "unchecked doubtful"
 
 
 @pytest.mark.parametrize(

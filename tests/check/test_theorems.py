@@ -9,6 +9,8 @@ from tests.check.notes import (
     HARD_L,
     LINEAR_L,
     SCALAR_L,
+    alarms,
+    last_line,
     notes,
     only,
     problem,
@@ -16,6 +18,7 @@ from tests.check.notes import (
 )
 
 THEOREM, FALSE, SENSE, UNDECIDED = "proved theorem", "wrong false-claim", "wrong wrong-sense", "unchecked undecided"
+SIGNS = "proved dual-constraint"  # of the range under a supremum
 L = r"L(x, \lambda, \nu)"
 LOW, HIGH = r"\min_x", r"\max_{\lambda \ge 0, \nu}"
 GENERAL = notes(ABSTRACT_L, rf"The dual function is $$q(\lambda, \nu) = \inf_x {L}$$")
@@ -39,12 +42,12 @@ CASES = {
     "an infinite supremum": (rf"Outside the feasible set $$\max_{{\lambda, \nu}} {L} = \infty$$", THEOREM),
     "an infinite infimum": (rf"For some multipliers $${LOW} {L} = -\infty$$", THEOREM),
     "an infimum of plus infinity": (rf"For some multipliers $${LOW} {L} = \infty$$", UNDECIDED),
-    "the supremum is the objective": (rf"At a feasible point $${HIGH} {L} = f(x)$$", THEOREM),
-    "a saddle point": (r"At the optimum $$f(x^*) = L(x^*, \lambda^*, \nu^*)$$", THEOREM),
+    "the supremum is the objective": (rf"At a feasible point $${HIGH} {L} = f(x)$$", f"{SIGNS}, {THEOREM}"),
+    "a saddle point": (r"At the optimum $$f(x^*) = L(x^*, \lambda^*, \nu^*)$$", "proved optimum"),
     "optimal values by their stars": (r"We get $$q(\lambda^*, \nu^*) = f(x^*)$$", THEOREM),
     "min max": (rf"We get $$\min \max {L} = \max \min {L}$$", THEOREM),
     "values that are not ordered": (rf"We get $${L} \le p^*$$", UNDECIDED),
-    "a formula as the bound": (rf"We get $$q(\lambda, \nu) \le {ABSTRACT_TERMS}$$", THEOREM),
+    "a formula as the bound": (rf"We get $$q(\lambda, \nu) \le {ABSTRACT_TERMS}$$", f"proved lagrangian, {THEOREM}"),
 }
 
 
@@ -52,11 +55,12 @@ CASES = {
 def test_general_theory(case):
     paragraph, expected = CASES[case]
     assert said(GENERAL, paragraph) == expected
+    assert [line for line, _ in alarms(notes(GENERAL, paragraph)) if line <= last_line(GENERAL)] == []
 
 
 @pytest.mark.parametrize(
     ("before", "premise"),
-    [(GENERAL, "Slater"), (HARD_L, "separable"), (LINEAR_L, "feasible")],
+    [(GENERAL, "Slater"), (HARD_L, "feasible"), (LINEAR_L, "feasible")],
     ids=["any", "svm", "lp"],
 )
 def test_strong_duality_lists_its_premise(before, premise):
@@ -85,7 +89,7 @@ def test_a_maximum_turns_weak_duality_round():
 )
 def test_the_supremum_over_the_multipliers(value, condition, elsewhere, expected):
     cases = rf"\begin{{cases}} {value} & {condition} \\ {elsewhere} & \text{{otherwise}} \end{{cases}}"
-    assert said(SCALAR_L, rf"Note that $$\sup_{{\lambda \ge 0}} L(x, \lambda) = {cases}$$") == expected
+    assert said(SCALAR_L, rf"Note that $$\sup_{{\lambda \ge 0}} L(x, \lambda) = {cases}$$") == f"{SIGNS}, {expected}"
 
 
 def test_the_multiplier_of_an_equality_has_no_sign():

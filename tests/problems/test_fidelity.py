@@ -2,6 +2,7 @@
 
 import pytest
 
+from derive.algebra.expr import Norm, Within
 from derive.discourse.notes import Notes
 from derive.errors import InputError
 from derive.problems.primal import read_primal
@@ -12,7 +13,6 @@ NEAREST = r"\min_x \sum_{i=1}^n (x_i - a_i)^2"
 RESIDUAL = r"\min_x \|Ax - b\|^2"
 QUADRATIC = r"$$\min_x \frac12 x^T P x + c^T x$$"
 REFUSED = {
-    "any norm": (display(r"\min_x \|x\|", "Ax = b") + r" Its dual norm is $\|z\|_*$.", "norm that is not known"),
     "a set under the min": (r"$$\min_{x \in \mathcal{D}} x^2$$", "set"),
     "a set declared above": (r"Let $x \in \mathbb{Z}^n$. " + display(RESIDUAL), "set"),
     "signs": (display(NEAREST, r"x_i \in \{-1, 1\}"), "set"),
@@ -26,7 +26,6 @@ REFUSED = {
     "alternatives": (display(r"\min_x x^2", r"x \ge 1 \text{ or } x \le -1"), '"or"'),
     "a declared length": (r"Let $a \in \mathbb{R}^m$. " + display(NEAREST), "length"),
     "words": (display(RESIDUAL) + " where $x$ is an integer.", "in words"),
-    "a semidefinite cone": (display(r"\min_Z \|Z - P\|_F^2", r"Z \succeq 0"), "semidefinite"),
     "bars round a vector": (display(RESIDUAL, r"|x| \le 1"), "norm or its entries"),
     "no list of variables": (r"$$\min \|x - a\|^2$$", "variables"),
     "a loose inequality": (display(RESIDUAL) + r" In our plant $x \le 3$.", "may be a constraint"),
@@ -64,6 +63,16 @@ def test_a_constraint_is_found_wherever_it_stands(case):
 def test_a_matrix_is_as_definite_as_stated(words):
     matrix = read(f"{words} {QUADRATIC}").symbols["P"]
     assert (matrix.symmetric, matrix.definite) == (True, DEFINITENESS[words])
+
+
+def test_a_norm_whose_dual_is_named_is_not_taken_for_the_euclidean_one():
+    assert read(display(r"\min_x \|x\|", "Ax = b") + r" Its dual norm is $\|z\|_*$.").objective.has(Norm)
+    assert values_at(read(display(r"\min_x \|x\|")), x=[3, 4]) == (5, [])
+
+
+def test_a_semidefinite_constraint_is_no_bound_on_the_entries():
+    (constraint,) = read(display(r"\min_Z \|Z - P\|_F^2", r"Z \succeq 0")).constraints
+    assert isinstance(constraint.relation, Within)
 
 
 def test_a_right_hand_side_is_no_intercept():

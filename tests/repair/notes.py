@@ -26,17 +26,26 @@ def faults(text: str, suffix: str = ".md") -> list:
     return [finding for finding in check_document(from_text(text, suffix)).findings if finding.verdict == "wrong"]
 
 
-def mended(text: str, suffix: str = ".md") -> str:
-    """The notes with every fix made. They must have had a fault, and have none left."""
+def _edited(text: str, suffix: str, kind: str) -> str:
     found = faults(text, suffix)
     assert found, "nothing was found wrong"
     for finding in reversed(found):
-        if finding.fix is not None:
+        if (edit := getattr(finding, kind)) is not None:
             lines = text.splitlines(keepends=True)
             start = sum(map(len, lines[: finding.place.line - 1])) + finding.place.column - 1
-            text = text[:start] + finding.fix + text[start + len(finding.source) :]
+            text = text[:start] + edit + text[start + len(finding.source) :]
     assert not faults(text, suffix)
     return text
+
+
+def mended(text: str, suffix: str = ".md") -> str:
+    """The notes with every fix made. They must have had a fault, and have none left."""
+    return _edited(text, suffix, "fix")
+
+
+def as_suggested(text: str, suffix: str = ".md") -> str:
+    """The same for suggestions, which a finding has only in place of a fix."""
+    return _edited(text, suffix, "suggestion")
 
 
 def slipped(text: str, right: str, wrong: str) -> str:

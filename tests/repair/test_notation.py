@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repair.notes import GRADIENT, OBJECTIVE, lecture, mended, slipped
+from tests.repair.notes import GRADIENT, as_suggested, faults, lecture, mended, slipped
 
 MACROS = r"""\documentclass{article}
 \newcommand{\half}{\frac{1}{2}}
@@ -55,12 +55,12 @@ def test_a_macro_is_spelt_out_only_where_the_fault_is_in_its_body():
 
 
 def test_a_lost_term_is_printed_with_the_authors_macros():
-    fixed = mended(slipped(MACROS, r"- \Sum{j} \alpha_j \lab{j} \pt{j}", r"- 3 \vw"), ".tex")
+    fixed = as_suggested(slipped(MACROS, r"- \Sum{j} \alpha_j \lab{j} \pt{j}", r"- 3 \vw"), ".tex")
     assert any(rf"L = \vw - \Sum{{{k}}} \alpha_{k} \lab{{{k}}} \pt{{{k}}} \]" in fixed for k in "ij")
 
 
 @pytest.mark.parametrize("product", ["K(x_i, x_j)", r"\phi(x_i)^T \phi(x_j)"])
-def test_the_derived_formula_keeps_the_right_terms_and_the_authors_kernel(product):
+def test_a_formula_far_from_the_dual_function_is_not_typed_anew(product):
     wrong = rf"g(\alpha) = \sum_{{i=1}}^n \alpha_i + 3 C \sum_{{i=1}}^n \sum_{{j=1}}^n \alpha_i^2 \mu_j {product}"
-    right = rf"g(\alpha) = {OBJECTIVE}".replace("x_i^T x_j", product)
-    assert mended(lecture(GRADIENT, wrong)) == lecture(GRADIENT, right)
+    (fault,) = faults(lecture(GRADIENT, wrong))
+    assert (fault.code, fault.fix) == ("dual-mismatch", None)

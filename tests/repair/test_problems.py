@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, PRIMAL, faults, lecture, mended, slipped
+from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, PRIMAL, as_suggested, faults, lecture, mended, slipped
 
 DUAL = rf"""
 The dual problem is
@@ -18,32 +18,50 @@ $$
 NOTES = lecture(GRADIENT) + DUAL
 
 
-@pytest.mark.parametrize(
-    ("right", "wrong"),
-    [
-        (r"\max_", r"\min_"),
-        (r"\le C", r"\le 1"),
-        (r"\le C", r"\le 2 C"),
-        (r"0 \le \alpha_i \le C", r"0 < \alpha_i < C"),
-        (r"0 \le \alpha_i \le C", r"\alpha_i \ge 0"),
-        ("y_i = 0", r"y_i \le 0"),
-        ("\\sum_{i=1}^n \\alpha_i y_i = 0 \\\\\n  & ", ""),
-    ],
-)
+@pytest.mark.parametrize(("right", "wrong"), [(r"\max_", r"\min_"), (r"0 \le \alpha_i \le C", r"0 < \alpha_i < C")])
 def test_a_slip_in_the_dual_problem(right, wrong):
     assert mended(slipped(NOTES, right, wrong)) == NOTES
+
+
+def test_a_lost_constraint_is_suggested_on_a_row_of_its_own():
+    suggested = as_suggested(slipped(NOTES, "\\sum_{i=1}^n \\alpha_i y_i = 0 \\\\\n  & ", ""))
+    assert suggested.split() == NOTES.split()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "lacking"),
+    [
+        (r"\le C", r"\le 2 C", r"\alpha_i \le C"),
+        (r"0 \le \alpha_i \le C", r"\alpha_i \ge 0", r"\alpha_i \le C"),
+        ("y_i = 0", r"y_i \le 0", r"\sum_{i=1}^n \alpha_i y_i = 0"),
+    ],
+)
+def test_what_a_loose_constraint_lacks_is_suggested(right, wrong, lacking):
+    assert lacking in as_suggested(slipped(NOTES, right, wrong))
+
+
+def test_another_bound_is_told_the_right_one_and_is_not_rewritten():
+    (fault,) = faults(slipped(NOTES, r"\le C", r"\le 1"))
+    assert (fault.code, fault.fix) == ("extra-constraint", None)
+    assert "α_i ≤ C" in fault.message
 
 
 def test_a_constraint_joins_a_problem_on_one_line():
     dual = rf"\max_\alpha {OBJECTIVE} \quad \text{{s.t.}} \quad"
     dual += r" \sum_{i=1}^n \alpha_i y_i = 0, \quad 0 \le \alpha_i \le C"
     text = f"{lecture(GRADIENT)}\nThe dual problem is $${dual}$$\n"
-    assert mended(slipped(text, r"\sum_{i=1}^n \alpha_i y_i = 0, \quad ", "")) == text
+    assert as_suggested(slipped(text, r"\sum_{i=1}^n \alpha_i y_i = 0, \quad ", "")) == text
 
 
-@pytest.mark.parametrize(("right", "wrong"), [(r"\xi_i) -", r"\xi_i -"), (r"\xi_i) -", r"\xi_) -"), ("+ b)", "+ b))")])
+@pytest.mark.parametrize(("right", "wrong"), [(r"\xi_i) -", r"\xi_i -"), (r"\xi_i) -", r"\xi_) -")])
 def test_a_stray_bracket_gets_the_mending_that_is_proved(right, wrong):
     assert mended(lecture(lagrangian=slipped(LAGRANGIAN, right, wrong))) == lecture()
+
+
+def test_a_bracket_too_many_is_wrong():
+    (fault,) = faults(lecture(lagrangian=slipped(LAGRANGIAN, "+ b)", "+ b))")))
+    assert fault.code == "unbalanced-brackets"
+    assert fault.fix in (None, LAGRANGIAN)
 
 
 def test_a_stray_bracket_with_two_sensible_mendings_is_left_to_the_author():
@@ -66,4 +84,6 @@ def test_a_hinge_loss_gets_back_its_margin():
 
 def test_a_wrong_equality_is_not_loosened_even_where_the_other_constraints_are_wrong_too():
     text = slipped(slipped(NOTES, "y_i = 0", "y_i = 1"), r"\le C", r"\le 1")
-    assert mended(text) == NOTES
+    equality, bound = faults(text)
+    assert equality.fix in (None, r"\sum_{i=1}^n \alpha_i y_i = 0")
+    assert bound.fix in (None, r"0 \le \alpha_i \le C")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, faults, lecture, mended, slipped
+from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, as_suggested, faults, lecture, mended, slipped
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,6 @@ from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, faults, lecture,
         ("y_i (w^T x_i + b)", "y_i w^T x_i + b"),
         ("(y_i (w", "((w"),
         (r"\mu_i \xi_i", r"\mu_i \xi_j"),
-        (r"- 1 + \xi_i)", "- 1)"),
         (r"+ b) - 1", r"- b) + 1"),
     ],
 )
@@ -39,9 +38,6 @@ def test_a_slip_in_the_lagrangian(right, wrong):
         (rf"g(\alpha) = {OBJECTIVE}", " y_i y_j", ""),
         (rf"g(\alpha) = {OBJECTIVE}", r"\sum_{j=1}^n ", ""),
         (r"\alpha_i = 0 \implies y_i (w^T x_i + b) \ge 1", r"\ge", r"\le"),
-        (r"\alpha_i = 0 \implies y_i (w^T x_i + b) \ge 1", r"\ge 1", r"\ge 2"),
-        (r"\alpha_i = C \implies \mu_i = 0", r"\mu_i", r"\mu_j"),
-        (r"\alpha_i (y_i (w^T x_i + b) - 1 + \xi_i) = 0", r" + \xi_i", ""),
         (r"\alpha \in \mathbb{R}^n", "n", "d"),
     ],
 )
@@ -54,11 +50,19 @@ def test_a_constant_outside_the_sum_goes_inside_it():
     assert r"(\xi_i + y_i (w^T x_i + b) - 1)" in mended(lecture(lagrangian=wrong))
 
 
-def test_a_meaningless_lagrangian_is_given_a_meaning_and_then_put_right():
-    wrong = slipped(LAGRANGIAN, r"\mu_i \xi_i", r"y_i \xi_i)").replace(
-        r"- \sum_{i=1}^n \alpha", r"- \alpha (\sum_{i=1}^n \alpha"
-    )
-    assert mended(lecture(lagrangian=wrong)) == lecture()
+def test_a_lagrangian_that_must_be_typed_anew_is_only_suggested():
+    assert r"\alpha_i \xi_i" in as_suggested(lecture(lagrangian=slipped(LAGRANGIAN, r"- 1 + \xi_i)", "- 1)")))
+
+
+def test_another_number_is_only_suggested():
+    claim = r"\alpha_i = 0 \implies y_i (w^T x_i + b) \ge 1"
+    assert as_suggested(lecture(GRADIENT, slipped(claim, r"\ge 1", r"\ge 2"))) == lecture(GRADIENT, claim)
+
+
+@pytest.mark.parametrize("claim", [r"\alpha_i = C \implies \mu_j = 0", r"\alpha_i (y_i (w^T x_i + b) - 1) = 0"])
+def test_a_claim_with_several_mendings_is_left_to_the_author(claim):
+    (fault,) = faults(lecture(GRADIENT, claim))
+    assert (fault.code, fault.fix) == ("false-claim", None)
 
 
 def test_a_repeated_slip_is_mended_each_time():
