@@ -24,7 +24,7 @@ CASES = {
     "zero or one": (display(SQUARES, r"x_i \in \{0, 1\}"), "set"),
     "a product over an index": (r"$$\min_x \prod_i x_i$$", "product"),
     "a function with no rule": (r"$$\min_x \sin(x)$$", "sin"),
-    "an unknown norm": (r"$$\min_x \|x\|_{\mathcal{H}}$$", "norm"),
+    "an unknown norm": (r"$$\min_x \|x\|_0$$", "norm"),
     "plus or minus": (display(r"\min_x x^2", r"x \ge \pm 1"), "±"),
     "division by zero": (r"$$\min_x \frac{x}{0}$$", "zero"),
     "a huge power": (r"$$\min_x x^{1000}$$", "power"),
