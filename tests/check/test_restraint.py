@@ -57,7 +57,7 @@ GUESSED = {
     ),
     "intervals": r"The ranges are $$t \in (0, 1], \quad s \in [0, 1[$$",
     "an evaluation bar": r"We get $$\left. \frac{d}{dt} t^2 \right|_{t = 1} = 2$$",
-    "a bracket across rows": "$$\\begin{aligned} s &= \\left( a + b \\right. \\\\ &\\quad \\left. + c \\right) \\end{aligned}$$",
+    "a bracket across rows": r"$$\begin{aligned} s &= \left( a + b \right. \\ & \left. + c \right) \end{aligned}$$",
     "a numbered item": r"$$1) \quad s = a + b$$",
 }
 NOT_SHOWN = {

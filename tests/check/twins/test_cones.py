@@ -5,7 +5,8 @@ from tests.check.twins.twins import each_right, each_slip
 NOTES = {
     "semidefinite, in standard form": r"""
         Let $C$ and $A_i$ be symmetric matrices.
-        $$\min_X \operatorname{tr}(C X) \quad \text{s.t.} \quad \operatorname{tr}(A_i X) = b_i, \; i = 1, \dots, m, \quad X \succeq 0$$
+        $$\min_X \operatorname{tr}(C X)
+        \quad \text{s.t.} \quad \operatorname{tr}(A_i X) = b_i, \; i = 1, \dots, m, \quad X \succeq 0$$
         The dual problem is
         $$\max_y b^T y \quad \text{s.t.} \quad C «- → +» \sum_{i=1}^m y_i A_i «\succeq → \preceq» 0$$
     """,
@@ -15,7 +16,8 @@ NOTES = {
         The Lagrangian is
         $$L(x, Z) = c^T x «+ → -» \operatorname{tr}(Z (\sum_{i=1}^n x_i F_i + G))$$
         The dual problem is
-        $$\max_Z \operatorname{tr}(G Z) \quad \text{s.t.} \quad \operatorname{tr}(F_i Z) «+ → -» c_i = 0, \quad Z \succeq 0$$
+        $$\max_Z \operatorname{tr}(G Z)
+        \quad \text{s.t.} \quad \operatorname{tr}(F_i Z) «+ → -» c_i = 0, \quad Z \succeq 0$$
     """,
     "an unspecified cone": r"""
         Let $K$ be a proper cone with dual cone $K^*$. Take $M \in \mathbb{R}^{m \times n}$.

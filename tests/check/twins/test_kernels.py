@@ -33,7 +33,8 @@ NOTES = {
     """,
     "the hinge": r"""
         Fix $C > 0$.
-        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
+        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i
+        \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
         At the optimum
         $$s_i = «\max → \min»(0, 1 - y_i (w^T x_i + b))$$
     """,

@@ -16,7 +16,8 @@ NOTES = {
         $$\max_u r^T u \quad \text{s.t.} \quad M^T u = 0, \quad \|u\|_«1 → 2» \le 1$$
     """,
     "any norm": r"""
-        Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$. Let $\|\cdot\|$ be any norm, with dual norm $\|\cdot\|_*$.
+        Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$.
+        Let $\|\cdot\|$ be any norm, with dual norm $\|\cdot\|_*$.
         $$\min_x \|x\| \quad \text{s.t.} \quad M x = r$$
         The Lagrangian is
         $$L(x, u) = \|x\| + u^T (r - M x)$$
@@ -37,7 +38,8 @@ NOTES = {
         Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$.
         $$\min_{x, z} \log \sum_{i=1}^m e^{z_i} \quad \text{s.t.} \quad M x + r = z$$
         The dual problem is
-        $$\max_u r^T u «- → +» \sum_{i=1}^m u_i \log u_i \quad \text{s.t.} \quad M^T u = 0, \; \sum_{i=1}^m u_i = 1, \; u \ge 0$$
+        $$\max_u r^T u «- → +» \sum_{i=1}^m u_i \log u_i
+        \quad \text{s.t.} \quad M^T u = 0, \; \sum_{i=1}^m u_i = 1, \; u \ge 0$$
     """,
 }
 

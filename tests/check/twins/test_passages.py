@@ -65,7 +65,8 @@ NOTES = {
     """,
     "a stated weight": r"""
         Throughout, $C = 1$.
-        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
+        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i
+        \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
         The dual problem is
         $$\max_a \sum_i a_i - \frac12 \sum_{i,j} a_i a_j y_i y_j x_i^T x_j
         \quad \text{s.t.} \quad 0 \le a_i \le «1 → 1/2», \quad \sum_i a_i y_i = 0$$
@@ -95,7 +96,8 @@ NOTES = {
     """,
     "a premise in the sentence before": r"""
         Fix $C > 0$.
-        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
+        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i
+        \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
         The Lagrangian is
         $$L = \frac12 \|w\|^2 + C \sum_i s_i - \sum_i a_i (y_i (w^T x_i + b) - 1 + s_i) - \sum_i r_i s_i$$
         Suppose that $s_k > 0$. Then slackness gives

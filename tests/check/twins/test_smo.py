@@ -5,7 +5,8 @@ from tests.check.twins.twins import each_right, each_slip
 NOTES = {
     "one round": r"""
         Fix $C > 0$, and labels $y_i \in \{-1, 1\}$.
-        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
+        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i
+        \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
         The dual problem is
         $$\max_a \sum_i a_i - \frac12 \sum_{i,j} a_i a_j y_i y_j x_i^T x_j
         \quad \text{s.t.} \quad 0 \le a_i \le C, \quad \sum_i a_i y_i = 0$$
@@ -28,7 +29,8 @@ NOTES = {
     """,
     "equal labels, in letters": r"""
         Fix $C > 0$, and labels $y_i \in \{-1, 1\}$.
-        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
+        $$\min_{w,b,s} \frac12 \|w\|^2 + C \sum_i s_i
+        \quad \text{s.t.} \quad y_i (w^T x_i + b) \ge 1 - s_i, \; s_i \ge 0$$
         The dual problem is
         $$\max_\beta \sum_i \beta_i - \frac12 \sum_{i,j} \beta_i \beta_j y_i y_j x_i^T x_j
         \quad \text{s.t.} \quad 0 \le \beta_i \le C, \quad \sum_i \beta_i y_i = 0$$
