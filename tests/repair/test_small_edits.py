@@ -65,6 +65,13 @@ def test_a_claim_with_several_mendings_is_left_to_the_author(claim):
     assert (fault.code, fault.fix) == ("false-claim", None)
 
 
+def test_a_wrong_constant_is_changed_and_not_made_up_for():
+    text = r"""$$\max_{x, y} x y \quad \text{s.t.} \quad x + 3 y = 24$$
+    The Lagrangian is $$L(x, y, \lambda) = x y - \lambda (x + 3 y - 24)$$"""
+    (fault,) = faults(slipped(text, "24", "25"))
+    assert (fault.fix or fault.suggestion).endswith("(x + 3 y - 24)")
+
+
 def test_a_repeated_slip_is_mended_each_time():
     wrong = slipped(GRADIENT, "-", "+")
     assert mended(lecture(wrong, wrong, f"  {wrong}")) == lecture(GRADIENT, GRADIENT, f"  {GRADIENT}")

@@ -46,7 +46,7 @@ def verdicts(text):
 DOCUMENTS = (
     Document(
         "A thermostat",
-        {"x": "x t u", "l": r"\lambda \mu p", "g": "g q h"},
+        {"x": "x t u", "l": r"\lambda \mu \alpha", "g": "g q h"},
         r"""
         ⟨We solve¦The room should be warm at little cost:¦Here is today's problem.⟩
         $$\min_@x 3 @x^2 \quad \text{s.t.} \quad @x \ge 2$$

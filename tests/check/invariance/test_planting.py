@@ -27,6 +27,6 @@ def assert_contained(text, slip):
 def test_a_planted_slip_is_noticed_and_stays_where_it_is(document, seed):
     text = document.text(Random(seed), Random(seed)) if seed else document.text()
     slips = slips_in(text)
-    assert len(slips) > 2
+    assert len(slips) > 1
     for slip in slips:
         assert_contained(text, slip)

@@ -8,7 +8,7 @@ from tests.check.invariance.documents import DOCUMENTS, verdicts
 
 each_document = pytest.mark.parametrize("document", DOCUMENTS, ids=lambda document: document.title)
 each_seed = pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(4, 30))]
+    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(6, 30))]
 )
 
 
