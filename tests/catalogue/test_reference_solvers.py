@@ -34,6 +34,14 @@ hinge = cp.pos(1 - margins)
 distances = cp.hstack([cp.sum_squares(x - w) for x in X])
 CLASSES, TARGETS, SYSTEM = {"x": X, "y": NOISY}, {"x": X, "y": TARGET}, {"A": A, "b": RIGHT}
 
+matrix, rows = cp.Variable((D, D), symmetric=True), cp.Variable((3, D))
+WAVES = generator.normal(size=(D, D, D)).round(1)
+FORMS = WAVES + WAVES.transpose(0, 2, 1)
+BOWLS = (WAVES @ WAVES.transpose(0, 2, 1)).round(2)
+SLOPE, CLASS = np.array([1, -2, 0.5]), np.arange(N) % 3
+FIT, FACES = {"A": X, "b": TARGET}, {"a": X, "b": PRICES}
+scores, own = X @ rows.T, np.eye(3)[CLASS]
+
 # The data, and the problem as a minimisation that CVXPY can take.
 MODELS = {
     "hard-margin": ({"x": X, "y": CLEAN}, half, [cp.multiply(CLEAN, X @ w + b) >= 1]),
@@ -73,6 +81,39 @@ MODELS = {
     ),
     "water-filling": ({"alpha": PRICES}, -cp.sum(cp.log(PRICES + z)), [z >= 0, cp.sum(z) == 1]),
     "simplex-projection": ({"v": PRICES}, cp.sum_squares(z - PRICES) / 2, [z >= 0, cp.sum(z) == 1]),
+    "chebyshev-approximation": (FIT, cp.norm_inf(X @ w - TARGET), []),
+    "norm-approximation": (FIT, cp.norm2(X @ w - TARGET), []),
+    "chebyshev-centre": (FACES, -rho, [X @ w + rho * np.linalg.norm(X, axis=1) <= PRICES]),
+    "log-sum-exp": (FACES, cp.log_sum_exp(X @ w + PRICES), []),
+    "inequality-lp": ({"A": X, "b": PRICES, "c": SLOPE}, SLOPE @ w, [X @ w <= PRICES]),
+    "covering-ellipsoid": ({"a": X}, -cp.log_det(matrix), [x @ matrix @ x <= 1 for x in X]),
+    "d-optimal-design": ({"v": X}, -cp.log_det(A @ cp.diag(z) @ X), [z >= 0, cp.sum(z) == 1]),
+    "partition-bound": ({"W": FORMS[0]}, cp.trace(FORMS[0] @ matrix), [cp.diag(matrix) == 1, matrix >> 0]),
+    "sdp": (
+        {"C": FORMS[0], "A": BOWLS[:2], "b": [3, 4]},
+        cp.trace(FORMS[0] @ matrix),
+        [cp.trace(BOWLS[0] @ matrix) == 3, cp.trace(BOWLS[1] @ matrix) == 4, matrix >> 0],
+    ),
+    "inequality-sdp": (
+        {"c": -np.trace(FORMS, axis1=1, axis2=2), "G": -BOWLS[0] - np.eye(D), "F": FORMS},
+        -np.trace(FORMS, axis1=1, axis2=2) @ w,
+        [sum(w[k] * FORMS[k] for k in range(D)) << BOWLS[0] + np.eye(D)],
+    ),
+    "qcqp": (
+        {"P_0": np.eye(D), "q_0": 3 * SLOPE, "P": BOWLS, "q": X[:D], "r": -PRICES[:D]},
+        half + 3 * SLOPE @ w,
+        [cp.sum_squares(WAVES[k].T @ w) / 2 + X[k] @ w <= PRICES[k] for k in range(D)],
+    ),
+    "socp": (
+        {"f": SLOPE, "A": WAVES, "b": X[:D], "c": X[D : 2 * D] / 10, "d": [4, 5, 6]},
+        SLOPE @ w,
+        [cp.norm2(WAVES[k] @ w + X[k]) <= X[D + k] @ w / 10 + 4 + k for k in range(D)],
+    ),
+    "multiclass-svm": (
+        {"x": X, "y": CLASS + 1, "C": 2},
+        cp.sum_squares(rows) / 2 + 2 * (cp.sum(cp.max(scores + 1 - own, axis=1)) - cp.sum(cp.multiply(own, scores))),
+        [],
+    ),
 }
 
 
@@ -82,7 +123,7 @@ def solved(name, data, **options):
     return result
 
 
-@pytest.mark.parametrize("name", sorted(set(names()) - {"abstract"}))
+@pytest.mark.parametrize("name", sorted(set(names()) - {"abstract", "norm-minimisation", "partitioning"}))
 def test_the_catalogue_agrees_with_cvxpy(name):
     data, objective, constraints = MODELS[name]
     value = cp.Problem(cp.Minimize(objective), constraints).solve(cp.CLARABEL)
@@ -90,7 +131,13 @@ def test_the_catalogue_agrees_with_cvxpy(name):
     sense = 1 if load_problem(name).sense == "min" else -1
     assert sense * result.primal_value == pytest.approx(value, rel=1e-6, abs=1e-7)
     if "w" in result.variables:
-        assert result.variables["w"] == pytest.approx(w.value, abs=1e-3)
+        assert result.variables["w"] == pytest.approx((rows if name == "multiclass-svm" else w).value, abs=1e-3)
+
+
+def test_the_dual_of_partitioning_has_the_value_of_its_relaxation():
+    data, objective, constraints = MODELS["partition-bound"]
+    bound = cp.Problem(cp.Minimize(objective), constraints).solve(cp.CLARABEL)
+    assert solve_dual(dualise(load_problem("partitioning")), data).dual_value == pytest.approx(bound, rel=1e-5)
 
 
 @QUICK

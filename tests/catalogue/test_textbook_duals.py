@@ -1,10 +1,11 @@
 """Each entry, read from its notes and dualised, gives the dual that textbooks print, at every size."""
 
 import pytest
-from sympy import Rational, exp, log
+from sympy import Rational, exp, log, sqrt
 
 from derive.algebra.expr import Entry, Index, Inverse, Total, free_indices, size
 from derive.algebra.normal import normal, vanishes
+from derive.algebra.printing import text
 from derive.catalogue import load_problem, names
 from derive.duality.dualise import dualise
 
@@ -17,6 +18,7 @@ C, NU, LAMBDA = Entry("C"), Entry("nu"), Entry("lambda")
 alpha, beta, y = Entry("alpha", i), Entry("beta", i), Entry("y", i)
 row = Entry("alpha", r)
 pulled = Total(Entry("A", r, i) * row, r)
+mixed = Total(Entry("a", r, i) * row, r)
 cost = Total(Entry("b", r) * row, r)
 total, squares, balance = Total(alpha, i), Total(alpha**2, i), Total(alpha * y, i)
 
@@ -82,11 +84,44 @@ TEXTBOOK = {
         [alpha],
         [],
     ),
+    "inequality-lp": (-cost, [row], [pulled + Entry("c", i)]),
+    "chebyshev-approximation": (
+        -Total(Entry("b", r) * (row - Entry("beta", r)), r),
+        [row, Entry("beta", r)],
+        [Total(Entry("A", r, i) * (row - Entry("beta", r)), r), Total(row + Entry("beta", r), r) - 1],
+    ),
+    "chebyshev-centre": (-cost, [row], [mixed, Total(row * sqrt(Total(Entry("a", r, i) ** 2, i)), r) - 1]),
+    "log-sum-exp": (cost - Total(row * log(row), r), [row], [mixed, Total(row, r) - 1]),
+    "norm-approximation": (-cost, [1 - sqrt(Total(row**2, r))], [pulled]),
+}
+# Where a dual holds matrices or cones, as textbooks print it.
+PRINTED = {
+    "covering-ellipsoid": ("n + log det(Σ_i α_i a_i a_iᵀ) - Σ_i α_i", "α_i ≥ 0", "Σ_i α_i a_i a_iᵀ ≻ 0"),
+    "d-optimal-design": ("n - β + log det(Z)", "β - v_iᵀZ v_i ≥ 0", "Z ≻ 0"),
+    "inequality-sdp": ("tr(G Z)", "Z ⪰ 0", "tr(F_i Z) = -c_i"),
+    "multiclass-svm": (
+        "Σ_i Σ_j α_ji - ½ Σ_i ‖Σ_j α_ji x_j - Σ_j Σ_l α_jl y_ji x_j‖² - Σ_i Σ_j α_ji y_ji",
+        "α_ik ≥ 0",
+        "Σ_l α_il = C",
+    ),
+    "norm-minimisation": ("-bᵀα", "‖-Aᵀα‖_* ≤ 1"),
+    "partition-bound": ("-𝟏ᵀα", "W + diag(α) ⪰ 0"),
+    "partitioning": ("-Σ_i α_i", "W + diag(α) ⪰ 0"),
+    "qcqp": ("Σ_i α_i r_i - ½ (q_0 + Σ_i α_i q_i)ᵀ(P_0 + Σ_i α_i P_i)⁻¹ (q_0 + Σ_i α_i q_i)", "α_i ≥ 0"),
+    "sdp": ("-Σ_i α_i b_i", "C + Σ_i α_i A_i ⪰ 0"),
+    "socp": ("Σ_i β_iᵀb_i - Σ_i α_i d_i", "α_i ≥ 0", "Σ_i A_iᵀβ_i - Σ_i α_i c_i = -f", "‖β_i‖ ≤ α_i"),
 }
 
 
 def test_every_concrete_entry_is_listed():
-    assert set(TEXTBOOK) == set(names()) - {"abstract"}
+    assert {*TEXTBOOK, *PRINTED} == set(names()) - {"abstract"}
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_the_dual_is_printed_as_in_the_textbooks(name):
+    derivation = dualise(load_problem(name))
+    parts = (derivation.dual.objective, *derivation.dual.constraints)
+    assert tuple(text(part, derivation.standard.symbols) for part in parts) == PRINTED[name]
 
 
 @pytest.mark.parametrize("name", TEXTBOOK)

@@ -11,7 +11,7 @@ The Lagrangian is
 $$L(s, t, \lambda) = s^2 + 2 t^2 + \lambda (3 - s - t)$$
 
 """
-PROGRAM = r"""$$\max 2x_1 + 5x_2 \quad \text{s.t.} \quad x_1 + 3x_2 \le 9, \quad 4x_1 + x_2 \le 8, \quad x_1, x_2 \ge 0$$
+PROGRAM = r"""$$\max 2x_1 + 5x_2 \quad \text{s.t.} \quad x_1 + 3x_2 \le 9, \quad 4x_1 + x_2 \le 8, x_1, x_2 \ge 0$$
 
 The dual is
 
@@ -56,7 +56,7 @@ def test_a_doubtful_formula_is_shown_fails_only_a_strict_run_and_is_never_rewrit
 def test_the_problem_and_the_premises_are_shown(check):
     out = check(PROBLEM + r"If $\lambda > 0$, then $s + t = 3$.", "--all")[1]
     assert "the problem on line 1" in out
-    assert "assuming λ > 0" in out
+    assert "assuming: λ > 0" in out
 
 
 @pytest.mark.parametrize("row", [r"y_1 + 3y_2 \ge 2", r"y_1 + y_2 \ge 2", r"y_1 + 4y_2 \ge 9", r"y_1 + 4y_2 \le 2"])

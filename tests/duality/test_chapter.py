@@ -10,10 +10,11 @@ from derive.algebra.printing import text
 from derive.duality.dualise import dualise
 from derive.errors import InputError
 from derive.numeric.computable import computable
+from derive.numeric.run import solve_dual
 from derive.prove import Refuted, Setting, decide, domain_of, plausible, prove, satisfiable
 from derive.report.derivation import render
 from tests.algebra.matrices import POSITIVE, det, holds, inv, length, psd, trace
-from tests.duality.chapter import CHAPTER, A, C, P, W, X, b, c, eq, f, ge, le, mu, primal, r, t, x, x1, x2
+from tests.duality.chapter import CHAPTER, A, C, P, X, b, c, eq, f, ge, le, mu, primal, r, t, x, x1, x2
 from tests.duality.primals import CONVEX
 
 
@@ -66,7 +67,10 @@ def test_definiteness_that_is_not_shown_is_assumed():
     derivation = dualise(primal("x", x @ P @ x / 2, mu=le(A @ x, b), facts={"P": {"symmetric": True}}))
     assert [text(condition, derivation.standard.symbols) for condition in derivation.assuming] == ["P ≻ 0"]
     assert "we assume that P ≻ 0" in render(derivation)
-    assert computable(derivation).dual is None
+    data = {"A": [[1, 0], [-1, 0], [0, 1], [0, -1]], "b": [2, -1, 1, 1]}
+    assert solve_dual(derivation, data | {"P": [[1, 0], [0, 1]]}).derivation.dual is not None
+    with pytest.raises(InputError, match="assumes P ≻ 0"):
+        solve_dual(derivation, data | {"P": [[1, 0], [0, 0]]})
 
 
 def test_a_matrix_that_is_not_declared_symmetric_counts_by_its_symmetric_part():
@@ -127,16 +131,11 @@ def test_a_declared_bound_of_a_variable_is_its_domain():
 
 
 @pytest.mark.parametrize(
-    ("problem", "named"),
-    [
-        (CHAPTER["semidefinite"].problem, "matrix inequality"),
-        (CHAPTER["covering ellipsoid"].problem, "determinant"),
-        (primal("X", trace(X @ W), facts={"X": {"symmetric": True}}), "symmetric matrix"),
-    ],
+    ("name", "named"), [("any norm", "the norm"), ("cone program", "the cone K"), ("conjugate", "the function f")]
 )
-def test_what_cannot_be_solved_in_numbers_is_refused_by_name(problem, named):
+def test_what_cannot_be_solved_in_numbers_is_refused_by_name(name, named):
     with pytest.raises(InputError, match=named):
-        computable(dualise(problem))
+        computable(dualise(CHAPTER[name].problem))
 
 
 @pytest.mark.parametrize("sign", [">=", "<=", None])

@@ -30,7 +30,12 @@ def brief_shrinking(monkeypatch):
     monkeypatch.setattr(run, "SHRINKING_TRIALS", 0)
 
 
-@pytest.mark.parametrize("name", names())
+def test_a_norm_that_is_left_open_is_refused():
+    with pytest.raises(InputError, match="the norm is not specified"):
+        verify(load_problem("norm-minimisation"))
+
+
+@pytest.mark.parametrize("name", [name for name in names() if name != "norm-minimisation"])
 def test_every_catalogue_entry_passes(name):
     found = verify(load_problem(name), examples=5, seed=1)
     assert not failures(found)

@@ -23,7 +23,8 @@ NOTES = {
         = \begin{pmatrix} «-c → c» \\ r \end{pmatrix}$$
     """,
     "several classes": r"""
-        Take $x_i \in \mathbb{R}^d$ and classes $y_i \in \{1, \dots, K\}$, with one $w_k \in \mathbb{R}^d$ for each class.
+        Take $x_i \in \mathbb{R}^d$ and classes $y_i \in \{1, \dots, K\}$, with one
+        $w_k \in \mathbb{R}^d$ for each class.
         $$\min_{w, s} \frac12 \sum_{k=1}^K \|w_k\|^2 + C \sum_{i=1}^n s_i
         \quad \text{s.t.} \quad w_{y_i}^T x_i - w_k^T x_i \ge 1 - \delta_{y_i k} - s_i$$
         The Lagrangian is
