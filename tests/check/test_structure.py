@@ -20,6 +20,7 @@ from tests.check.notes import (
     SOFT_STATIONARY,
     STATIONARITY,
     alarms,
+    doubts,
     dual,
     findings,
     findings_on,
@@ -150,12 +151,15 @@ def test_a_finding_is_placed_at_its_own_source():
     assert [(p.line, p.column) for p, _ in places] == sorted((p.line, p.column) for p, _ in places)
 
 
-@pytest.mark.parametrize(("slope", "expected"), [("2", "proved gradient"), ("9", "wrong gradient-mismatch")])
-def test_a_lagrangian_far_from_the_problem_is_doubted_and_still_has_its_own_derivative(slope, expected):
-    primal, far = problem(r"\min_x x^2 + 3 x^4", r"x \ge 5"), r"$$L(x, \lambda) = x^2 + \lambda (7 - x)$$"
-    rest = notes(rf"$$\nabla_x L = {slope} x - \lambda$$", r"So $$\lambda = 2 x$$")
-    assert said(primal, far, rest) == "unchecked doubtful"
-    assert said(notes(primal, far), *rest.split("\n\n")) == expected
+def test_a_lagrangian_far_from_the_problem_is_doubted_with_all_that_follows_from_it():
+    text = notes(
+        problem(r"\min_x x^2 + 3 x^4", r"x \ge 5"),
+        r"$$L(x, \lambda) = x^2 + \lambda (7 - x)$$",
+        r"$$\nabla_x L = 2 x - \lambda$$",
+        r"So $$\lambda = 2 x$$",
+    )
+    assert [doubt.follows_from and doubt.follows_from.line for doubt in doubts(text)] == [None, 3, 3]
+    assert alarms(text) == []
 
 
 def test_a_multiplier_may_have_the_letter_of_a_size():
