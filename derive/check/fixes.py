@@ -7,7 +7,8 @@ from derive.algebra.printing import plain
 from derive.check.verdicts import Judgement, Malformation, Witness, malformation
 from derive.elaborate.tensor import ShapeError
 from derive.notation import names
-from derive.notation.binding import sides_of
+from derive.notation.binding import is_equation, sides_of
+from derive.prove import Refuted, refute
 from derive.read import tree
 from derive.readings.candidates import Candidates
 from derive.readings.costs import COSTS, MARGIN, cost_of
@@ -24,7 +25,9 @@ _NEAR = 12  # statements
 def _is_plainly_read(judgement: Judgement) -> bool:
     """A whole formula, read with no liberty, right after its problem was stated or vouched for."""
     outcome, move, statement = judgement.outcome, judgement.move, judgement.step.statement
-    if outcome is None or move is None or outcome.way is None or not outcome.needs_world:
+    if outcome is None or move is None or not outcome.needs_world:
+        return False
+    if outcome.way is None and (getattr(outcome.step, "force", "") != "founding" or move.world.stated.is_doubtful):
         return False
     last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
     is_near = last is not None and last.section == statement.section and statement.number - last.number < _NEAR
@@ -61,17 +64,31 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
     )
 
 
+def _shown_to_be_meant(judgement: Judgement, outcome: Outcome, move: Move, candidates: Candidates) -> Judgement:
+    """An equation that may be imposed is a claim where one small edit makes it an identity."""
+    case = candidates.case(move.world, outcome.step.statement)
+    is_claimed = case.stance.mood == "concluded" or getattr(outcome.step, "force", "") == "anchored"
+    if not (is_claimed and outcome.way and outcome.broken) or outcome.way.rests_on or outcome.way.choices:
+        return judgement
+    retrial = Retrial(outcome, case, move.unit, move.reading, case.statement)
+    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, False))[0]
+    if found is None or not found.is_proved or (found.cost or 0) > _SLIP_OF_THE_PEN:
+        return judgement
+    if not isinstance(point := refute(*outcome.broken), Refuted):
+        return judgement
+    margin, excuse = outcome.excuse[0] - max(COSTS["near slip"], found.cost or 0), outcome.excuse[1]
+    witness = Witness(outcome.way, outcome.broken, point)
+    return replace(judgement, evidence=witness, margin=margin, excuse=excuse, mending=replace(found, is_sure=False))
+
+
 def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     """A slip that was not seen to be near costs what its smallest edit does."""
     outcome, move = judgement.outcome, judgement.move
     if outcome is None or move is None:
         return judgement
     if not isinstance(judgement.evidence, Witness | Malformation):
-        return (
-            _given_a_meaning(judgement, outcome, move, candidates)
-            if isinstance(judgement.evidence, Unread)
-            else judgement
-        )
+        retried = _shown_to_be_meant if outcome.broken else _given_a_meaning
+        return retried(judgement, outcome, move, candidates) if isinstance(judgement.evidence, Unread) else judgement
     is_far = outcome.is_far
     if judgement.margin + is_far * (COSTS["far slip"] - COSTS["near slip"]) < MARGIN:
         return judgement
@@ -96,14 +113,19 @@ def unmended(judgement: Judgement) -> Judgement:
 def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
     """Whether the accusation is beyond doubt, and the edit is the author's own formula without its slip."""
     found, world, root = judgement.mending, judgement.world, judgement.follows or judgement
+    outcome = judgement.outcome
     if found is None or not found.is_sure:
         return False
-    if judgement.outcome and judgement.outcome.kind == "number slip":
+    sides = sides_of(judgement.step.statement.node)
+    is_answer = len(sides) == 2 and names.head(sides[0]) and names.number(sides[1]) not in (None, 0)
+    if (is_answer and is_equation(judgement.step.statement.node)) or (outcome and outcome.kind == "number slip"):
         return False  # another number is another answer, and not the same one mended
     if judgement.way and cost_of(judgement.way.choices) > COSTS["silence"]:
         return False
     if world.posed is None:
         return True
+    if not world.letter and any(naming.factor != 1 for naming in world.namings):
+        return False  # the sign or scale of a multiplier was guessed, and may be what is at fault
     # Notes that go on from a false Lagrangian may as well have slipped in their primal.
     followers = (other for other in others if other.follows and other.follows.step is root.step)
     is_carried_on = any(other.way and root.way and other.way.code != root.way.code for other in followers)

@@ -35,6 +35,7 @@ _CUES = {
     "otherwise": r"otherwise|\belse\b|o\.w|sonst|sinon|иначе|其他|否则",
     "denied": r"\b(no(?= constraint)|not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
     r"|mistake|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
+    "governed": r"(?:(?<=\bto)|(?<=might)|(?<=would)|(?<=\bnot)) \w+",
     "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)"
     r"|^\s*\?|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
     "ends clause": r"[,;]|\bthen\b",
@@ -76,6 +77,7 @@ _CUES = {
     "alternative": r"\bor\W*$",
     "only for": r"\b(if|when|whenever|for)\b[^.,]*$",
     "is confined": r"^\W*(\w+ ){0,4}(non-?negative|positive|negative|integ(er|ral)|binary|symmetric|sums? to)",
+    "is whole": r"^\W*(is|are|be|must be) (an? )?(\w+ )?(integers?|whole numbers?)\b",
     "semidefinite": r"semi-? ?definite?|\bpsd\b|p\.s\.d|non-?negative definite|半正定",
     "definite": r"positive[ -]definite?|\bs?pd\b|(?<!半)正定|covariance",
     "symmetric": r"(?<!non-)(?<!not )(?<!necessarily )\bsymmetri",

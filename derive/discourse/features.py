@@ -46,6 +46,11 @@ class Words:
         """What is said of a lone symbol: the words right after it and right before it."""
         return f"{self.after} | {self.clause.rpartition(MENTION)[2][-40:]}"
 
+    @property
+    def description(self) -> str:
+        """As `own`, without the words that describe the symbol before it."""
+        return self.after if MENTION in self.clause and not only_joins(self.after) else self.own
+
 
 def _in(stretch: str, cue: str, last: int = 0) -> Callable[[Words], bool]:
     return lambda words: says(getattr(words, stretch)[-last:], cue)
@@ -109,11 +114,12 @@ _FEATURES: dict[str, Callable[[Words], bool]] = {
     **{cue: _described(cue) for cue in ("semidefinite", "definite", "symmetric", "unsymmetric")},
     "stands for": _in("after", "stands for"),
     "conjugate": lambda words: says(words.heading + words.run_up, "conjugate"),
+    "whole": _in("after", "is whole"),
     "cone": lambda words: says(words.own, "cone"),
     "column": _in("sentence", "column"),
     "row": _in("sentence", "row"),
     **{
-        f"set: {cue}": _in("own", cue)
+        f"set: {cue}": _in("description", cue)
         for cue in ("set", "any", "support vector", "on the margin", "at the bound", "slack")
     },
     **{f"set: {cue}": _in("after", cue) for cue in ("positive class", "negative class")},

@@ -16,12 +16,14 @@ from derive.read import tree
 from derive.read.document import Document, Math
 
 _FAR = 10**6
+_APART = 100  # statements
 
 
 class Notes:
     def __init__(self, document: Document, assumed: Iterable[Math] = ()) -> None:
         self.flow = Flow(document)
         self.sketches = find_sketches(self.flow)
+        self._with_problems = {sketch.statement.section for sketch in self.sketches}
         self._stances = stances_of(self.flow.formulas, {s for sketch in self.sketches for s in sketch.constraints})
         self.definitions = Definitions(self.flow, self._stances)
         self.sizes = {size_name(span.last) for _, span in self.flow.ranges if span.last}
@@ -90,9 +92,11 @@ class Notes:
         def remoteness(number: int | None) -> int:
             if number is None:
                 return -1
-            gap = number - at.number
-            near = gap <= 0 or self.flow.statements[number].sentence == at.sentence
-            return abs(gap) if near else 3 * gap + 20
+            gap, other = number - at.number, self.flow.statements[number]
+            near = gap <= 0 or other.sentence == at.sentence
+            # Under a new heading, a new problem uses the letters afresh.
+            is_apart = other.section != at.section and (gap > 0 or {other.section, at.section} <= self._with_problems)
+            return (abs(gap) if near else 3 * gap + 20) + _APART * is_apart
 
         found = sorted(self._declared.get(key, ()), key=lambda pair: remoteness(pair[0]))
         return [declaration for number, declaration in found if remoteness(number) <= within]

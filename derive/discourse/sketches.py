@@ -95,7 +95,7 @@ def _objective(statement: Statement) -> Sketch | None:
 def _could_constrain(statement: Statement) -> bool:
     node = statement.node
     if isinstance(node, tree.Unreadable):
-        return True
+        return "lagrangian" not in statement.features
     if not isinstance(node, tree.Relation) or node.sides[0] is None or statement.link in ("implies", "iff"):
         return False
     return not any(side and unwrapped(side)[0] for side in node.sides)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from derive.discourse.cues import last_cue, last_said, only_joins, says
+from derive.discourse.cues import last_cue, last_said, only_joins, says, without
 from derive.discourse.statements import Statement
 from derive.notation import names
 from derive.notation.binding import INEQUALITIES
@@ -76,7 +76,7 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
         elif mood is None and k and only_joins(lead):
             ends_condition = moods[-1] in _CONDITIONS and "and" not in lead and not same_formula
             is_listed = is_simple(statement.node) or (moods[-1] == "stipulated" and not statement.stands_out)
-            mood = "concluded" if ends_condition and not is_listed else moods[-1]
+            mood = "concluded" if ends_condition and (":" in lead or not is_listed) else moods[-1]
             if k > 1 and statement.stands_out and sentence[k - 2].stands_out and not before.stands_out:
                 mood = moods[-2]  # A in the case p, and B in the case q
         mood = mood or "plain"
@@ -118,7 +118,7 @@ def _may_be_antecedent(statement: Statement) -> bool:
 
 def _is_denied(statement: Statement, asked: bool) -> bool:
     words = statement.features.words
-    said = last_said(words.intro[-80:], "denied", "then") == "denied"
+    said = last_said(without(words.intro[-80:], "governed"), "denied", "then") == "denied"
     return asked or said or says(words.tail.partition("\n\n\n")[0], "retracted")
 
 
@@ -168,7 +168,8 @@ def stances_of(formulas: list[Statement], constraints: set[Statement]) -> dict[i
         if says(first.features.words.lead, "asks") or not only_joins(first.features.words.clause.strip()[3:]):
             question = first.section if says(first.features.words.lead, "asks") else -1
         for statement, stance in zip(sentence, _in_sentence(sentence, moods, tuple(in_force)), strict=True):
-            denied = stance.mood not in _CONDITIONS and _is_denied(statement, question == statement.section)
+            is_quoted = stance.mood == "stipulated" and statement.stands_out and statement not in constraints
+            denied = (stance.mood not in _CONDITIONS or is_quoted) and _is_denied(statement, question == first.section)
             premises = tuple(p for p in stance.premises if p not in constraints or statement in constraints)
             found[statement.number] = replace(stance, mood="denied" if denied else stance.mood, premises=premises)
         if opens_case or all(mood in _CONDITIONS for mood in moods):

@@ -21,7 +21,7 @@ from derive.elaborate.scope import Context, Env, Head, Opened
 from derive.elaborate.symbols import array, at_places, expansion, inner, resolve, symbols_behind
 from derive.elaborate.tensor import Beyond, Dim, ShapeError, Tensor, Unlowerable, indexed
 from derive.notation import names
-from derive.notation.binding import free_letters
+from derive.notation.binding import free_letters, unwrapped
 from derive.notation.letters import FEATURE_MAPS, FUNCTION_LETTERS, KERNELS
 from derive.read import tree
 from derive.read.grammar import unparse
@@ -147,7 +147,8 @@ def _is_new_function(ctx: Context, name: Name, arguments: Arguments) -> bool:
         return False
     found = ctx.scope.definitions.of(key, len(arguments), ctx.statement)
     reach = _NEARBY if name.letter in _GENERIC else ctx.statement.number
-    return not any(-reach <= definition.statement.number - ctx.statement.number <= 6 for definition in found)
+    formulas = (definition for definition in found if not unwrapped(definition.body)[0])
+    return not any(-reach <= definition.statement.number - ctx.statement.number <= 6 for definition in formulas)
 
 
 def _unspecified(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor | None:

@@ -14,6 +14,7 @@ from derive.elaborate.scope import Context, Limit, Scope
 from derive.elaborate.symbols import symbols_behind
 from derive.elaborate.tensor import Dim, ShapeError, Unlowerable
 from derive.notation import names
+from derive.notation.binding import bound_letters
 from derive.notation.declarations import Declaration, size_name
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -87,6 +88,13 @@ def read(
     """Raises Unlowerable. `nodes` are all that the job reads."""
     nodes = with_definitions(scope, statement, nodes)
     written = [name for node in nodes for name in names.symbols(node) if not symbols_behind(scope, name)]
+    limits = {size_name(part.above) for node in nodes for part in tree.walk(node) if isinstance(part, tree.Big)}
+    if (
+        counts := limits.intersection(map(names.whole_key, written))
+        - scope.sizes
+        - bound_letters(tree.Group(tuple(nodes)))
+    ):
+        scope = replace(scope, sizes=scope.sizes | counts)  # the n of 1/n is the one to which the sums run
     plain = {names.key(name) for name in written if names.stem(name) is name}
     indexed = frozenset(names.key(name) for name in written if names.indices(name))
     numbered = frozenset(names.key(names.stem(name)) for name in written if names.stem(name) is not name) & plain
@@ -163,11 +171,17 @@ def quantity_of(key: str, name: Name, dims: Iterable[Dim]) -> Quantity:
 def _name_axes(ctx: Context, declared: Mapping[str, Declaration]) -> None:
     for limit in ctx.limits:
         _settle(ctx, limit)
+    stated: set[str] = set()
     for key, declaration in declared.items():
         dims = ctx.opened[key].dims if key in ctx.opened else ()
         for dim, node in zip(reversed(dims), reversed(declaration.dimensions or ()), strict=False):
+            if size_name(node).isdigit() and dim.name in stated - {size_name(node)}:
+                raise Unlowerable(
+                    f"{key} is declared with length {size_name(node)}, and meets one of length {dim.name}"
+                )
             if not dim.name and size_name(node).isdigit():
                 dim.merge(ctx.dim(size_name(node)))
+                stated.add(dim.name)
     if samples := ctx.scope.samples:
         for slot in (limit.slot for limit in ctx.limits if not limit.slot.dim.name):
             slot.dim.merge(Dim(samples.axes[0].name))

@@ -78,6 +78,8 @@ def membership(name: Name, space: Node) -> Declaration | None:
     pluses = space.marks.count("plus")
     if space.letter == "R":
         return replace(declared, low=Bound(Fraction(0), pluses > 1) if pluses else None)
+    if space.letter in ("Z", "N") and space.font == "bb":
+        return replace(declared, discrete=True)
     if space.letter == "S" and len(dimensions) == 1:
         return replace(declared, dimensions=dimensions * 2, symmetric=True, definite=_CONES[min(pluses, 2)])
     return None

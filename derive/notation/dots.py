@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from derive.notation import names
+from derive.notation.binding import free_letters
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -46,7 +48,19 @@ def _as_sum(node: Node) -> Node:
     return node
 
 
+def _over_pairs(part: Node, whole: Node) -> Node:
+    """Σ_{i≠j} binds j as well, where the formula has no j outside it."""
+    test = part.below[0] if isinstance(part, tree.Big) and len(part.below) == 1 else None
+    if not isinstance(part, tree.Big) or not isinstance(test, tree.Relation) or test.signs not in (("!=",), ("<",)):
+        return part
+    pair = tuple(side for side in test.sides if side and names.index_letter(side) in free_letters(part.body))
+    inside, everywhere = (sum(other == pair[-1] for other in tree.walk(n)) if pair else 0 for n in (part, whole))
+    return replace(part, below=(*pair, test)) if len(pair) == 2 and inside == everywhere else part
+
+
 def with_sums(node: Node) -> Node:
+    if any(_over_pairs(part, node) is not part for part in tree.walk(node)):
+        node = names.rebuilt(node, partial(_over_pairs, whole=node))
     return names.rebuilt(node, _as_sum) if any(map(names.is_dots, tree.walk(node))) else node
 
 

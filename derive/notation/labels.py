@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from derive.notation import names
 from derive.notation.binding import bound_letters
-from derive.notation.letters import INDEX_LETTERS
+from derive.notation.letters import INDEX_LETTERS, MULTIPLIER_LETTERS
 from derive.read import tree
 from derive.read.tree import Name, Node
 
@@ -20,7 +20,7 @@ class Usage:
     plain: frozenset[str]  # letters that are symbols of their own
     families: frozenset[str]  # symbols that carry a running index somewhere
     iterates: frozenset[tuple[str, str]]  # symbols with the letter that counts their steps, as in θ_{k+1}
-    doubled: frozenset[str]  # letters that one formula has both plain and in script, as two symbols
+    doubled: frozenset[str]  # letters that stand both plain and in script, as two symbols
 
 
 def _in_font(node: Node, font: str) -> set[str]:
@@ -40,13 +40,19 @@ def usage_in(nodes: Iterable[Node]) -> Usage:
         for part in names.symbols(script)
         if part.letter in _STEP_LETTERS
     }
+    weighted: dict[str, set[bool]] = {}  # for each font, whether the formulas for L have multipliers
+    for node in nodes:
+        if isinstance(node, tree.Relation) and (head := names.head(node.sides[0])) and head[0].letter == "L":
+            letters = {name.letter for name in names.symbols(node)}
+            weighted.setdefault(head[0].font, set()).add(not letters.isdisjoint(MULTIPLIER_LETTERS))
+    is_loss_apart = weighted.get("") == {False} and weighted.get("cal") == {True}
     in_formulas = (name for node in nodes if not isinstance(node, Name) for name in names.symbols(node))
     return Usage(
         frozenset(running),
         frozenset(name.letter for name in in_formulas if name.letter in "xyz"),
         frozenset(name.letter for name in written if running.intersection(names.indices(name))),
         frozenset(iterates),
-        frozenset(letter for node in nodes for letter in _in_font(node, "cal") & _in_font(node, "")),
+        frozenset("L" * is_loss_apart).union(*(_in_font(node, "cal") & _in_font(node, "") for node in nodes)),
     )
 
 

@@ -48,7 +48,7 @@ def _as_square_matrix(quantity: Quantity, notes: Notes, at: Statement) -> Quanti
         quantity = replace(quantity, symmetric=True, definite=_DEFINITE.get(said, ""))
     for declared in reversed(notes.declarations(quantity.name, at, within=_NEAR)):
         definite = declared.definite
-        if declared.low and not quantity.shown and not names.indices(declared.name):
+        if declared.low and len(quantity.axes) - max(quantity.shown, len(names.indices(declared.name))) == 2:
             definite = "positive" if declared.low.strict else "semi"
         if definite or declared.symmetric:
             quantity = replace(quantity, symmetric=True, definite=definite or quantity.definite)

@@ -15,6 +15,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _INDEX_LETTERS = set("ijk")
+_NEAR = 4  # statements
 
 
 def is_real_space(space: Node | None) -> bool:
@@ -48,6 +49,13 @@ def check_domains(notes: Notes, relations: Iterable[tuple[Statement, Node]], var
             continue
         if confined := _keys(node.sides[0]).intersection(variables):
             raise Unlowerable(f"it confines {min(confined)} to a set that is not known", node)
+
+
+def check_whole_numbers(notes: Notes, at: Statement, variables: Collection[str]) -> None:
+    for key in variables:
+        is_declared = any(d.discrete and not (d.signs or d.high) for d in notes.declarations(key, at, _NEAR))
+        if is_declared or any("whole" in other.features for other in notes.mentions(key, at, 3 * _NEAR)):
+            raise Unlowerable(f"it confines {key} to whole numbers")
 
 
 def check_left_out(left_out: Iterable[tuple[Statement, Node]], variables: Collection[str], used: set[str]) -> None:

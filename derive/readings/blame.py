@@ -72,6 +72,8 @@ def _inherits(world: World, outcome: Outcome, earlier: Outcome) -> bool:
         return _code(outcome) == _code(earlier) and _is_same(world, way.written, before.written)
     if way.written is not None and _code(outcome) not in values:
         return False
+    if _code(outcome) == "missing-constraint" and _code(earlier) == "dual-mismatch":
+        return False
     equalities = tuple(c.relation for c in world.constraints if c.is_equality)
     return any(
         _follows(broken.goal, Setting(quantities, (*own, *more)))

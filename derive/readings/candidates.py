@@ -12,6 +12,7 @@ from derive.elaborate.symbols import symbols_behind
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import sides_of, unwrapped
+from derive.problems.parts import is_conic
 from derive.problems.primal import read_primal
 from derive.problems.reading import marked_primals
 from derive.read.tree import Name
@@ -205,6 +206,8 @@ class Candidates:
                 if s.math is unit.first.math or s.sentence == unit.first.sentence
             ]
         strangers = {names.key(n): n for s in reversed(statements) for n in self.case(world, s).strangers_in(s.node)}
+        cones = {key for s in statements if is_conic(self.notes, s.node) for key in names.keys(sides_of(s.node)[-1])}
+        strangers = {key: name for key, name in strangers.items() if key not in cones}
         head = names.head(unwrapped(sides_of(unit.first.node)[0])[1])
         listed = sketch.variables if sketch and sketch.variables else head[1] or () if head else ()
         listed = tuple(name for name in listed if not case.known_in(name))

@@ -114,7 +114,8 @@ class Options:
                 return None
             is_rival = not is_own and not is_stand_in and not state.world.named and reading.world.is_confirmed
             if is_rival and self._move(reading, 0.0, "").confirms:
-                price = min(price, COSTS["switch after a break"])  # of two primals, the nearer need not be meant
+                # Of two primals the nearer need not be meant, unless the other has had its Lagrangian.
+                price = min(price, COSTS["switch" if base.named else "switch after a break"])
             letters = ({names.key(naming.name) for naming in world.namings} for world in (reading.world, base))
             is_readable = self._stay is not None and self._stay.statuses != {"open"}
             is_swapped = base.letter and reading.world is not base and is_readable and next(letters) == next(letters)
@@ -198,5 +199,7 @@ class Options:
         if again and "fails" in again.statuses:
             price += COSTS["switch"]
             yield again
+        elif again and again.is_clean:
+            reading = replace(reading, steps=again.reading.steps)
         kept = replace(reading, world=state.world) if self.is_bound else reading
         yield self._move(kept, price, "it may be a problem of its own")

@@ -121,9 +121,10 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)
     if (is_sure or isinstance(obstacle, Reversed)) and not any(True for _ in step.ways):
         return Outcome(step, "fails", kind="near slip" if isinstance(obstacle, Reversed) else "far slip", excuse=excuse)
-    return Outcome(
-        step, "open" if step.otherwise is None or isinstance(step.otherwise, Unread) else "silent", inherited
-    )
+    if step.otherwise is not None and not isinstance(step.otherwise, Unread):
+        return Outcome(step, "silent", inherited)
+    # One that may be imposed keeps its witness, in case a small edit shows that it was meant.
+    return Outcome(step, "open", *(decisive if decisive and not inherited else (inherited, None)), "far slip", excuse)
 
 
 def _is_unknown(outcome: Outcome) -> bool:

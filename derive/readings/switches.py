@@ -47,7 +47,7 @@ def is_after_break(state: State, statement: Statement) -> bool:
 
 def _is_unsure(state: State) -> bool:
     posed = state.world.stated
-    is_guessed = posed.origin == "catalogue" or (posed.is_doubtful and not state.world.is_confirmed)
+    is_guessed = (posed.origin == "catalogue" or posed.is_doubtful) and not state.world.is_confirmed
     return posed.origin == "implied" or (is_guessed and state.vouched < _VOUCHED)
 
 

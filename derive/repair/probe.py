@@ -11,6 +11,7 @@ from derive.prove import Point
 from derive.prove.logic import claims_of, conjuncts
 from derive.prove.points import arrays_in, sizes_in
 from derive.prove.sampler import QUICK, sampler_for, sized
+from derive.prove.setting import Unsupported
 from derive.prove.trial import drawn, trial_of
 from derive.repair.retrial import Retrial
 from derive.repair.splices import Edit
@@ -49,7 +50,10 @@ class Probe:
         way = next(islice(step.ways, self._place[0], None), None) if isinstance(step, Claim) else None
         if way is None or len(way.sequents) != len(self._way.sequents) or len(way.slips) > len(self._way.slips):
             return Gap()
-        return self._gap(way.sequents[self._place[1]])
+        try:
+            return self._gap(way.sequents[self._place[1]])
+        except Unsupported:
+            return Gap()
 
     @cached_property
     def _points(self) -> list[Point]:

@@ -61,6 +61,10 @@ class SymbolEdits:
                 yield from self._replacements(part, quantity)
             elif isinstance(part, Name) and part in self.strangers:
                 yield from self._renamings(part)
+            elif isinstance(part, Name) and len(part.below) == 1 and names.number(part.below[0]) in (1, 2, 3):
+                others = {n.below[0] for n in names.symbols(self.formula) if len(n.below) == 1} - {part.below[0]}
+                numbers = sorted(filter(None, map(names.number, others)))
+                yield from (edit(1.4, instead(part.below[0], str(number))) for number in numbers)
             elif isinstance(part, tree.Big) and part.operator == "sum":
                 yield from self._sum(part)
                 yield from self._insertions(part.body, [names.key(name) for name in _bound_by(part)])

@@ -18,6 +18,7 @@ _OPPOSITE = {"min": "max", "max": "min", "inf": "sup", "sup": "inf", "Min": "Max
 _RELATION = re.compile(r"\\(?:[lg]eq?(?:q|slant)?|(?:prec|succ)eq|[lg]t)(?![A-Za-z])|[<>]=?|[=≤≥]")
 _ORDER = re.compile(r"_\s*(?:\{[^{}]*\}|\\[A-Za-z]+|.)$")
 _SPELT = {"<=": r"\le", ">=": r"\ge"}
+_CURLY = {"<=": r"\preceq", ">=": r"\succeq"}
 # For each sign, those that may have been meant, and the cost.
 _MEANT = {
     "<=": {">=": 0.9, "=": 1.7},
@@ -169,6 +170,11 @@ def sign_edits(text: str, formula: Node) -> Iterator[Edit]:
             yield edit(1.6, *(flipped(text, term) for term in terms_of(part)))
 
 
+def _is_matrix(factor: Node) -> bool:
+    base = factor.base if isinstance(factor, tree.Power | tree.Transpose) else factor
+    return isinstance(base, Name) and base.letter[0].isupper()
+
+
 def number_edits(text: str, formula: Node) -> Iterator[Edit]:
     """Squares, and constants, which scaling a term does not reach."""
     squared = {id(part.base) for part in parts(formula) if isinstance(part, tree.Power)}
@@ -206,6 +212,13 @@ def number_edits(text: str, formula: Node) -> Iterator[Edit]:
             )
             if (is_matrix or isinstance(factor, tree.Group)) and "^" not in text[factor.span[1] - 4 : factor.span[1]]:
                 yield edit(1.7, after(factor, "^{-1}"))
+    for part in parts(formula):
+        number = part.exponent if isinstance(part, tree.Power) else part
+        if isinstance(number, tree.Number) and number.value.denominator == 1 and number.value > 1:
+            yield from (edit(1.45, instead(number, str(n))) for n in (number.value - 1, number.value + 1) if n > 1)
+        if isinstance(part, tree.Product) and len(part.factors) == 2 and all(map(_is_matrix, part.factors)):
+            first, second = (text[slice(*factor.span)] for factor in part.factors)
+            yield edit(1.4, instead(part.factors[0], second), instead(part.factors[1], first))
     for term in all_terms(formula):
         if isinstance(term.body, tree.Number):
             alone = term.node is formula
@@ -251,7 +264,7 @@ def relation_edits(text: str, relation: tree.Relation, region: Span, may_weaken:
             continue
         found = list(_RELATION.finditer(text, max(left.span[1], region[0]), min(right.span[0], region[1])))
         for meant, cost in _MEANT.get(sign, {}).items() if found else ():
-            splice = Splice(*found[-1].span(), _SPELT.get(meant, meant), printed=True)
+            splice = Splice(*found[-1].span(), (_CURLY if relation.curly else _SPELT).get(meant, meant), printed=True)
             turned += [splice] * (meant[0] != sign[0] and len(meant) == len(sign) and "=" not in (meant, sign))
             yield edit(cost, splice)
     if len(turned) > 1:

@@ -17,6 +17,7 @@ from derive.roles import habits
 from derive.roles.world import World
 
 _CUSTOMARY = ("I", "e", "K", "X", "Y", "Phi", "delta")
+_JUST_NOW = 6  # statements
 
 
 def is_lagrangian_letter(name: Name) -> bool:
@@ -67,10 +68,14 @@ class Case:
             key, shown = names.key(plain), len(names.indices(name))
             if any(d.statement is not self.statement for d in self.notes.definitions.of(key, None, self.statement)[:1]):
                 continue
+            is_declared = any(d.dimensions for d in self.notes.declarations(key, self.statement, _JUST_NOW))
+            if is_lagrangian_letter(name) or is_declared:
+                continue
             alike = {letter for group in LOOKALIKES if name.letter in group for letter in group}
             for letter in sorted(alike | {name.letter.swapcase()}):
                 other = scope.quantities.get(resolve(scope, replace(plain, letter=letter)) or "")
-                if other is None or (other.name in present and other.role != "multiplier" and other.axes):
+                is_constant = other is not None and other.role == "data" and not other.axes
+                if other is None or (other.name in present and other.role != "multiplier" and not is_constant):
                     continue
                 fits = other.shown == shown or (other.role == "multiplier" and other.shown < shown <= len(other.axes))
                 by_case = letter == name.letter.swapcase()

@@ -34,6 +34,8 @@ def chain_of(case: Case, node: Node) -> Chain | None:
     while isinstance(current, tree.Relation) and current.sides[0] is None:
         if not above or isinstance(current := above.pop().node, tree.Unreadable):
             return None
+        if isinstance(current, tree.Relation) and names.number(current.sides[-1]) == 0 and names.symbols(sides[0]):
+            return None  # nothing is worked out from a zero: the row above was a remark
         sides, signs = sides_of(current) + sides, list(getattr(current, "signs", ())) + signs
     return Chain(tuple(sides), tuple(signs), len(sides) - own)
 

@@ -61,7 +61,7 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
     # A bound that nothing introduces is the dual's own under another name, unless the dual has none.
     has_bound = nearest is not None and not names_in(nearest) <= world.multipliers
     is_bound = all(not (found.quantities[key].axes or key[-1].isdigit() or has_bound) for key in found.strangers)
-    is_bound = is_bound and not found.ctx.opaque
+    is_bound = is_bound and not found.ctx.opaque and not (found.strangers and world.stated.origin == "catalogue")
     fault = (
         Fault("extra-constraint", message, is_near=is_simple(node))
         if is_bound and (function or world.has_variables(goal) or world.is_abstract)
@@ -107,7 +107,7 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
     """Signs belong to a dual problem. The dual function's domain, which has no `last`, is stated without them."""
     world = case.world
     derivation, found = world.derivation, [_read(case.at(statement), node) for statement, node in written]
-    if any(one.quantities[key].axes for one in found for key in one.strangers):
+    if any(one.ctx.opaque or any(one.quantities[key].axes for key in one.strangers) for one in found):
         raise Unlowerable("its constraints hold arrays that nothing introduces")
     conditions = [part for one in found for part in conjuncts(one.built)] + [f for one in found[:1] for f in one.facts]
     quantities = {key: quantity for one in found for key, quantity in one.quantities.items()} or world.quantities
@@ -133,7 +133,7 @@ def _completeness(case: Case, written: Written, last: Statement | None, kind: st
 
     def way(more: Sequence[Condition], fault: Fault | None = None, kind: str = "") -> Way:
         sequents = tuple(unfolded(goal, [*conditions, *more], quantities, {}) for goal in wanted)
-        choices = (Choice(kind, "the constraints that are stated nearby belonged to it"),) * bool(kind)
+        choices = (Choice(kind, "the conditions nearby count among its constraints"),) * bool(kind)
         return Way(
             sequents,
             "dual-constraint",

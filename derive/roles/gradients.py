@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from derive.algebra.expr import Compare, names_in
+from derive.algebra.expr import Compare, Inverse, Inverted, free_indices, names_in
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.problems.facts import is_open_to_assumption
@@ -22,9 +22,9 @@ from derive.roles.world import Level
 def is_derivative(case: Case, node: Node) -> bool:
     """∂L/∂w, ∇f(x), or g'(λ) for a function g that the notes define."""
     node = names.bare(node)
-    head = names.head(node)
-    if head and head[1] and "prime" in head[0].marks:
-        plain = replace(head[0], marks=tuple(mark for mark in head[0].marks if mark != "prime"))
+    called = [name for name, _ in names.calls(node)[:1] if len(getattr(node, "factors", ())) == 2]
+    if called and called[0] is tree.children(node)[0] and "prime" in called[0].marks:
+        plain = replace(called[0], marks=tuple(mark for mark in called[0].marks if mark != "prime"))
         return bool(case.notes.definitions.of(names.key(plain), 1, case.statement))
     if not isinstance(node, tree.Derivative):
         return False
@@ -46,6 +46,11 @@ def _symmetric(found: Grounded[Any]) -> dict[str, Any]:
     return {
         q.name: replace(q, symmetric=True) for q in square if is_open_to_assumption(q.name, case.notes, case.statement)
     }
+
+
+def _is_second(derivative: Node) -> bool:
+    inner = names.bare(derivative)
+    return isinstance(inner, tree.Derivative) and isinstance(inner.body, tree.Derivative)
 
 
 def _mismatch(found: Grounded[Any]) -> str:
@@ -77,11 +82,19 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
         quantities, choices = charitably(found, goal)
         if matrices := _symmetric(found):
             quantities |= matrices
-            choices += (Choice("silence", f"{', '.join(matrices)} is symmetric"),)
+            # In a quadratic form or an inverse, symmetry goes without saying. Elsewhere a transpose may be lost.
+            is_usual = len(free_indices(goal)) < 2 or goal.has(Inverse, Inverted) or _is_second(derivative)
+            choices += (Choice("silence" if is_usual else "excuse", f"{', '.join(matrices)} is symmetric"),)
         if quantities:
             yield found.way(goal, Level.EVERYWHERE, fault, quantities=quantities, choices=choices, **details)
-        if world.named and not is_of_lagrangian(case, derivative) and world.has_variables(written):
-            yield found.way(goal, Level.STATIONARY, **details)  # ∇g(λ) = Ax - b
+        # At the minimiser the Lagrangian and the dual function have the same slope in a multiplier.
+        by = getattr(names.bare(derivative), "by", None)
+        if is_of_lagrangian(case, derivative):
+            is_of_other = by is not None and case.known_in(by) & world.named and not world.has_variables(written)
+        else:
+            is_of_other = world.named and world.has_variables(written)
+        if is_of_other and names_in(written):
+            yield found.way(goal, Level.STATIONARY, **details)
     if not is_of_lagrangian(case, derivative):
         yield from from_lines_above(case, tree.Relation((derivative, side), ("=",)), case.scope, is_decisive=False)
 

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from sympy import Basic, Expr, S, Tuple
 
 from derive.algebra.expr import AllOf, AnyOf, Compare, Condition, Entry, Implies, free_indices, names_in
+from derive.algebra.printing import plain
 from derive.algebra.quantity import Quantity
 from derive.algebra.substitute import rename
 from derive.discourse.stances import is_simple
@@ -24,6 +25,7 @@ from derive.problems.facts import with_facts
 from derive.prove import Setting
 from derive.prove.logic import conjuncts
 from derive.read import tree
+from derive.read.grammar import unparse
 from derive.read.tree import Node
 from derive.roles.case import Case
 from derive.roles.steps import Choice, Fault, Sequent, Way
@@ -132,7 +134,9 @@ def stated_facts(case: Case) -> list[Statement]:
             and not _has_strangers(case, node)
         ):
             found[sides_of(node)[0]] = other
-    return list(found.values())
+    assumed = (n for n in case.notes.stated if isinstance(n, tree.Relation) and not any(declared_by(n)))
+    of_data = (n for n in assumed if case.known_in(n) and not case.known_in(n) & (world.variables | world.multipliers))
+    return [*found.values(), *(replace(start, node=node) for node in of_data if not _has_strangers(case, node))]
 
 
 def _has_strangers(case: Case, node: Node) -> bool:
@@ -149,6 +153,7 @@ class Grounded(Generic[Built]):
     premises: tuple[Condition, ...] = ()
     facts: tuple[Condition, ...] = ()
     is_complete: bool = True  # every premise could be read
+    written: tuple[Node, ...] = ()  # the premises and facts, as the notes have them
 
     @property
     def ctx(self) -> Context:
@@ -238,7 +243,9 @@ class Grounded(Generic[Built]):
 
         uses_world = level is not Level.EVERYWHERE or bool(self.ctx.used) or bool(names_in(goal) & world.named)
         choices = (*(world.assuming if uses_world else ()), *self.choices, *details.pop("choices", ()))
-        premises = tuple(map(self.show, (*self.premises, *more, *self.facts)))
+        said = (*self.premises, *self.facts)
+        own = (plain(unparse(n)) for n in self.written) if any(map(has_positions, said)) else map(self.show, said)
+        premises = (*own, *map(self.show, more))
         assuming = (*premises, *[assumed] * bool(assumed), *details.pop("assuming", ()))
         details = {"code": code, "message": message, "show": self.show, "knobbed": knobbed, **details}
         slips, definitions = tuple(self.ctx.slips), tuple(self.ctx.definitions)
@@ -376,12 +383,13 @@ def ground(
     others = [node for other in (*premises, *facts) if (node := as_condition(other))]
     found = read(scope or case.scope, statement, [*nodes, *others], whole, *[_BRIEF_WORK] * case.is_brief)
     built, conditions, known, is_complete = found.built
-    return Grounded(case, found, built, tuple(conditions), tuple(known), is_complete)
+    return Grounded(case, found, built, tuple(conditions), tuple(known), is_complete, tuple(others))
 
 
 def _is_for_all(premise: Statement, ctx: Context) -> bool:
     """Whether a premise is said of every index, and not of the one that the claim is about."""
     letters = set(free_letters(premise.node))
-    is_case = is_simple(premise.node) and bool(ctx.free) and not set(getattr(premise.node, "signs", ())) <= {"<=", ">="}
+    signs = set(getattr(premise.node, "signs", ()))
+    is_case = bool(ctx.free) and (not signs <= {"<=", ">="} if is_simple(premise.node) else signs <= {"<", ">"})
     is_of_one = "some" in premise.features or (is_case and not premise.range_follows)
     return bool(letters) and not letters & ctx.free.keys() and not is_of_one

@@ -7,8 +7,9 @@ from typing import Any
 from sympy import Expr, Rational
 
 from derive.algebra.evaluate import evaluate
-from derive.algebra.expr import Compare, Condition, free_indices
-from derive.prove import Setting, example
+from derive.algebra.expr import Compare, Condition, Entry, free_indices
+from derive.elaborate.tensor import Unlowerable
+from derive.prove import Setting, domain_of, example
 from derive.roles.grounds import Grounded
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.world import Level, World
@@ -18,28 +19,31 @@ _ROUNDS = 6
 
 @lru_cache(maxsize=32)
 def _best_value(world: World) -> tuple[Expr | None, bool]:
-    """For a problem in plain numbers: the least value at a KKT point, and whether some feasible point beats it."""
+    """The least value at a KKT point, and whether some feasible point beats it. Any data get one set of values."""
     quantities, objective = world.problem.quantities, world.problem.objective
-    if any(quantity.axes or quantity.role in ("data", "function") for quantity in quantities):
+    if any(quantity.axes or quantity.role == "function" for quantity in quantities):
         return None, False
+    data = tuple(Compare(Entry(q.name), "=", k) for k, q in enumerate(quantities, 1) if q.role == "data")
     best = None
     better: tuple[Condition, ...] = ()
     for _ in range(_ROUNDS):
-        point = example(Setting(quantities, (*world.hypotheses(Level.OPTIMUM), *better)))
+        point = example(Setting(quantities, (*world.hypotheses(Level.OPTIMUM), *data, *better)))
         value = evaluate(objective, point.sizes, point.values) if point else None
         if not hasattr(value, "denominator"):
             break
         best = Rational(value)
         better = (Compare(objective, "<", best),)
-    is_beaten = best is not None and example(Setting(quantities, (*world.derivation.kkt.primal, *better))) is not None
-    return best, is_beaten
+    rivals = (*world.derivation.kkt.primal, *domain_of(objective), *data, *better)
+    return None if data else best, best is not None and example(Setting(quantities, rivals)) is not None
 
 
 def at_known_optimum(found: Grounded[Condition], fault: Fault | None, of_optimum: bool) -> Iterator[Way]:
     world, claim = found.case.world, found.built
     best, is_beaten = _best_value(world)
     hypotheses = (*world.hypotheses(Level.OPTIMUM), *world.interior)
-    if of_optimum and is_beaten and best is not None:
+    if of_optimum and is_beaten:
+        if best is None:
+            raise Unlowerable("it speaks of the optimum, and for some data no KKT point is one")
         # No KKT point is optimal, so the claim must hold of the feasible points that do at least as well.
         rivals = (*world.derivation.kkt.primal, Compare(world.problem.objective, "<", best))
         beaten = Fault("false-claim", lambda: f"no optimum of {world.where}: another feasible point does better")

@@ -59,7 +59,14 @@ def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
     if not isinstance(claim, Compare) or (claim.sign != "=" and not (of_support or on_margin)):
         return
     if (is_case and not on_margin) or (of_all and not (of_support or on_margin)) or _weighs_own_sample(case, claim):
-        other = (Choice("other premise", "it were said of the support vectors inside their bounds"),)
+        earlier = (s for s in case.notes.flow.before(case.statement, 6) if s.paragraph == case.statement.paragraph)
+        may_linger = any(
+            getattr(premise.node, "signs", ()) == (">",) and case.known_in(premise.node) & world.named
+            for other in earlier
+            for premise in set(case.notes.stance(other).premises) - set(case.stance.premises)
+        )
+        kind = "excuse" if may_linger and all(getattr(p, "sign", "") == "<" for p in is_case) else "other premise"
+        other = (Choice(kind, "it were said of the support vectors inside their bounds"),)
         bare = replace(found, premises=())
         yield from (
             bare.way(claim, Level.OPTIMUM, None, more, choices=other) for more, _ in habits.unsaid(world, claim, True)

@@ -12,7 +12,7 @@ from derive.algebra.substitute import rename, substitute
 from derive.discourse.sketches import Sketch
 from derive.elaborate.tensor import UnboundIndex, Unlowerable
 from derive.notation import names
-from derive.notation.binding import is_equation, sides_of, unwrapped
+from derive.notation.binding import is_equation, sides_of, unwrapped, variables_under
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Node
@@ -22,7 +22,7 @@ from derive.roles.dispatch import identity_steps
 from derive.roles.grounds import ground, relation_job
 from derive.roles.objectives import read_value
 from derive.roles.slips import notation_slips
-from derive.roles.steps import Claim, Fault, NoClaim, Step, Unread, Way, Ways
+from derive.roles.steps import Claim, Fault, Loose, NoClaim, Step, Unread, Way, Ways
 from derive.roles.world import World, entry_of
 
 
@@ -32,8 +32,13 @@ def _claims(case: Case, node: Node) -> list[Step]:
     operators = [big.operator for side in sides_of(node) for big in unwrapped(side)[0]]
     if not is_equation(node) or len(formulas) < 2 or not operators or any("arg" in operator for operator in operators):
         return []
-    primal = NoClaim(case.statement, node, "primal", "part of a primal problem")
-    return [replace(step, otherwise=primal) for step in identity_steps(case, node) if isinstance(step, Claim)]
+    steps = [step for step in identity_steps(case, node) if isinstance(step, Claim)]
+    bound = {names.key(n) for side in formulas for big in unwrapped(side)[0] for n in variables_under(big.below)}
+    if bound and not unwrapped(formulas[-1])[0] and not bound & names.keys(formulas[-1]):
+        return list(steps)  # it has worked the minimum out
+    return [
+        replace(step, otherwise=NoClaim(case.statement, node, "primal", "part of a primal problem")) for step in steps
+    ]
 
 
 def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) -> list[Step]:
@@ -55,6 +60,7 @@ def primal_steps(case: Case, sketch: Sketch, obstacle: Exception | None = None) 
             steps.append(
                 Unread(statement, node, "undecided", f"a primal problem, to which nothing is held: {obstacle}")
             )
+            steps.append(Loose(statement, node, "loose-notation", str(obstacle)))
         elif is_membership(node) and statement is not sketch.statement:
             steps.append(NoClaim(statement, node, "declaration", "a declaration"))
         else:

@@ -122,7 +122,7 @@ def _read(case: Case, dual: _Dual, node: Node, places: list[str], kept: set[str]
 
 def _way(found: Grounded[Expr], goal: Condition, what: str, is_likeliest: bool = True, **details: Any) -> Way:
     where = found.case.world.where
-    fault = Fault("false-claim", lambda: f"not {what}, for the dual of {where}") if is_likeliest else None
+    fault = Fault("false-claim", lambda: f"not {what}, for the dual of {where}", is_near=True) if is_likeliest else None
     return found.way(
         goal, fault=fault, code="stationarity", message=f"{what}, for the dual of {where}", knobbed=None, **details
     )
