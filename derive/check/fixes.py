@@ -68,7 +68,7 @@ def _shown_to_be_meant(judgement: Judgement, outcome: Outcome, move: Move, candi
     """An equation that may be imposed is a claim where one small edit makes it an identity."""
     case = candidates.case(move.world, outcome.step.statement)
     is_claimed = case.stance.mood == "concluded" or getattr(outcome.step, "force", "") == "anchored"
-    if not (is_claimed and outcome.way and outcome.broken) or outcome.way.rests_on or outcome.way.choices:
+    if not (is_claimed and outcome.way and outcome.broken) or outcome.way.rests_on or cost_of(outcome.way.choices):
         return judgement
     retrial = Retrial(outcome, case, move.unit, move.reading, case.statement)
     found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, False))[0]

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from derive.algebra.printing import plain
 from derive.check.verdicts import Judgement, Malformation
 from derive.notation import names
+from derive.readings.costs import MARGIN
 from derive.readings.search import Search
 from derive.roles.indices import index_slips
+from derive.roles.oddities import oddities
 from derive.roles.patterns import pattern_slips
 from derive.roles.slips import notation_slips
 from derive.roles.steps import Claim, Loose, Unread
@@ -46,8 +48,17 @@ def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
         for pair, warning in _drift(search, judgement):
             found.setdefault(pair, Judgement(warning, world, warning))
     flow = search.notes.flow
-    meaningless = {judgement.step.statement for judgement in judgements if isinstance(judgement.evidence, Malformation)}
+    malformed = [(j, j.evidence) for j in judgements if isinstance(j.evidence, Malformation)]
+    meaningless = {j.step.statement for j, _ in malformed}
+    # Whatever the shapes and the problem, the index is unbound.
+    doubted = (j for j, evidence in malformed if evidence.code == "unbound-index" and j.margin < MARGIN)
     slips = [
+        Loose(j.step.statement, j.step.node, "loose-notation", str(j.step.ways.obstacle))
+        for j in doubted
+        if isinstance(j.step, Claim)
+    ]
+    slips += oddities(search.notes)
+    slips += [
         slip
         for statement in flow.formulas
         if statement not in meaningless

@@ -14,6 +14,7 @@ from derive.read.tree import Name, Node
 
 _COMPARISONS = {"<", "<=", ">", ">=", "succ", "prec"}
 _NEW_ITEM = re.compile(r"\n\s*(\n|[-*+] |\d+\. )")
+_STARTS_WITH_L = re.compile(r"\W*((math)?(cal|scr)\W*)?L\W")
 _LONGEST_LEAD = 160  # characters between two parts of one problem
 
 
@@ -95,7 +96,7 @@ def _objective(statement: Statement) -> Sketch | None:
 def _could_constrain(statement: Statement) -> bool:
     node = statement.node
     if isinstance(node, tree.Unreadable):
-        return "lagrangian" not in statement.features
+        return "lagrangian" not in statement.features and not _STARTS_WITH_L.match(statement.math.text, node.span[0])
     if not isinstance(node, tree.Relation) or node.sides[0] is None or statement.link in ("implies", "iff"):
         return False
     return not any(side and unwrapped(side)[0] for side in node.sides)

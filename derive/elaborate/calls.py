@@ -348,7 +348,7 @@ def _is_factor(ctx: Context, name: Name) -> bool:
     near = (other.node for other in ctx.scope.notes.flow.around(ctx.statement, 4, 2))
     key = names.key(name)
     is_array = any(declared.dimensions for declared in ctx.scope.notes.declarations(key, ctx.statement, _NEARBY))
-    defined = ctx.scope.definitions.named(key, ctx.statement)[:1]
+    defined = ctx.scope.definitions.named(names.key(names.stem(name)), ctx.statement)[:1]
     return (
         is_array
         or (name, 2) in hints(ctx.statement.node)

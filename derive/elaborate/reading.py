@@ -89,11 +89,7 @@ def read(
     nodes = with_definitions(scope, statement, nodes)
     written = [name for node in nodes for name in names.symbols(node) if not symbols_behind(scope, name)]
     limits = {size_name(part.above) for node in nodes for part in tree.walk(node) if isinstance(part, tree.Big)}
-    if (
-        counts := limits.intersection(map(names.whole_key, written))
-        - scope.sizes
-        - bound_letters(tree.Group(tuple(nodes)))
-    ):
+    if counts := limits.intersection(map(names.whole_key, written)).difference(scope.sizes, *map(bound_letters, nodes)):
         scope = replace(scope, sizes=scope.sizes | counts)  # the n of 1/n is the one to which the sums run
     plain = {names.key(name) for name in written if names.stem(name) is name}
     indexed = frozenset(names.key(name) for name in written if names.indices(name))

@@ -126,7 +126,8 @@ def terms(ctx: Context, node: tree.Terms, env: Env) -> Tensor:
     values = [ctx.knob(ctx.value(term, env), env) for term in with_sums_extended(node, {*env.slots, *ctx.free})]
     rank = max(value.rank for value in values)
     if any(value.rank < rank and not value.constant for value in values):
-        ctx.slip("spread", node, 1.5)
+        # In a primal, the b of Xw + b is one intercept for all samples.
+        ctx.slip("spread", node, 1.0 if names.keys(node.terms[-1]) == {"b"} <= (ctx.variables or set()) else 1.5)
     if len({value.row for value in values if value.rank == 1}) > 1:
         ctx.slip("row", node, 0.5)
     try:

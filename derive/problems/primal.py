@@ -91,8 +91,9 @@ class _Reader:
         self.called = {names.key(name) for node in self.nodes for name, _ in names.calls(node)}
         self.sizes = self._size_letters()
         fidelity.check_domains(notes, [pair for pair in written if literal or not is_domain(pair[1])], self.variables)
-        fidelity.check_whole_numbers(notes, self.at, self.variables)
-        if literal:
+        if not literal:  # a problem file is refused for any stray declaration
+            fidelity.check_whole_numbers(notes, self.at, self.variables)
+        else:
             fidelity.check_quantifiers(written)
             if not sketch.variables:
                 fidelity.check_guessed(sketch.objective, self.variables)

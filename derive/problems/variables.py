@@ -101,6 +101,9 @@ def variables_of(
         is_slack = both and (key in signed or key.split("_")[0] in _SLACKS)
         declared = any(d.dimensions is not None for d in notes.declarations(key, sketch.statement, within=12))
         is_intercept = key in INTERCEPTS and has_weights and key not in indexed and not (declared and sketch.variables)
+        sums = (part for node in objective + relations for part in tree.walk(node) if isinstance(part, tree.Terms))
+        is_added = key in in_constraints or any(_keys(term) == [key] for part in sums for term in part.terms)
+        is_intercept = is_intercept and is_added
         if literal and sketch.variables:
             is_intercept = is_intercept and _shifts_a_sample(key, objective + relations, found)
         unlisted = both or not (sketch.variables or key in indexed)

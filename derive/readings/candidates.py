@@ -18,6 +18,7 @@ from derive.problems.reading import marked_primals
 from derive.read.tree import Name
 from derive.readings.guessing import guesses
 from derive.readings.lagrangians import adopted, as_lagrangian
+from derive.readings.nearness import terms_off
 from derive.readings.sift import sifted
 from derive.readings.standins import implied_world
 from derive.roles.case import Case, could_be_multiplier
@@ -263,13 +264,14 @@ class Candidates:
         is_near = any(
             d.statement is not case.statement and d.statement.section == case.statement.section for d in found
         )
+        is_likely = could_be_multiplier(name)
         is_usual = (
             name.letter in ("I", "e", "K", "Q", "C", "Y", "X", "N", "n", "m", "L", "p", "d") or name.font == "text"
         )
         return (
             is_usual
-            or (is_near and not could_be_multiplier(name))
-            or (any(d.statement is case.statement for d in found) and not could_be_multiplier(name))
+            or (is_near and not is_likely)
+            or (any(d.statement is case.statement for d in found) and (bool(case.world.named) or not is_likely))
         )
 
     def as_guessed(self, world: World, unit: Unit, slack: int) -> Reading | None:
@@ -302,7 +304,7 @@ class Candidates:
                 brief = Case(guess, unit.first, case.notes, is_brief=True)
                 outcomes = sifted([step for one in units for step in steps_in(brief.at(one.first), one)], frozenset())
                 idle += not any(outcome.status in ("holds", "fails") for outcome in outcomes)
-                cost = sum(o.slip if o.status == "fails" else o.cost for o in outcomes)
+                cost = sum(o.slip + terms_off(o.broken) / 100 if o.status == "fails" else o.cost for o in outcomes)
                 best = min(best, (cost, guess), key=lambda pair: pair[0]) if best else (cost, guess)
                 if idle > 1 or all(outcome.status in ("holds", "silent") for outcome in outcomes):
                     break

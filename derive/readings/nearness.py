@@ -61,12 +61,19 @@ def _turned_knob(way: Way, broken: Sequent) -> Knob | None:
     return None
 
 
+def terms_off(sequent: Sequent | None) -> int:
+    """By how many terms the sides of an equation differ."""
+    if sequent is None or not isinstance(sequent.goal, Compare):
+        return 0
+    return len(_terms(sequent.goal.left - sequent.goal.right, sequent))
+
+
 def _is_one_term_off(sequent: Sequent) -> bool:
     goal = sequent.goal
     if not isinstance(goal, Compare) or goal.sign != "=":
         return False
     left, right = _terms(goal.left, sequent), _terms(goal.right, sequent)
-    return len(left & right) >= max(1, len(left ^ right)) and len(_terms(goal.left - goal.right, sequent)) <= 2
+    return len(left & right) >= max(1, len(left ^ right)) and terms_off(sequent) <= 2
 
 
 def _is_turned_round(sequent: Sequent) -> bool:

@@ -112,6 +112,8 @@ class Options:
         if reading := self.candidates.as_lagrangian(base, unit):
             if reading.world is state.world:
                 return None
+            if is_stand_in and reading.world.is_confirmed and self._move(reading, 0.0, "").is_clean:
+                price -= COSTS["stand-in"] - COSTS["habit"]
             is_rival = not is_own and not is_stand_in and not state.world.named and reading.world.is_confirmed
             if is_rival and self._move(reading, 0.0, "").confirms:
                 # Of two primals the nearer need not be meant, unless the other has had its Lagrangian.

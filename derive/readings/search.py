@@ -1,7 +1,7 @@
 """Finds the cheapest explanation of the notes, and by how much each slip in it beats the best one without."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 
 from derive.algebra.normal import TooLarge
@@ -60,7 +60,8 @@ def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[
         is_problem = any(getattr(outcome.step, "code", "") == "primal" for outcome in best.outcomes)
         # A proof in a problem that was fetched for the purpose needs the margin that an accusation does.
         is_borrowed = best.world.posed not in (best.source.world.posed, accuser.world.posed) and lead < MARGIN
-        if not is_problem and (is_borrowed if best.finds("holds", statement) else lead < COSTS["displayed"]):
+        is_close = lead < (MARGIN if is_problem else COSTS["displayed"])
+        if is_borrowed if best.finds("holds", statement) else is_close:
             doubted = (outcome for outcome in accuser.outcomes if outcome.step.statement is statement)
             yield from (Explained(outcome, accuser, -lead, best.reason) for outcome in doubted)
             return
@@ -70,6 +71,15 @@ def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[
         rivals = [other for other in rivals if other.finds("holds", statement)]
     margin, reason = min(((other.total - best.total, other.reason) for other in rivals), default=(inf, ""))
     yield from (Explained(outcome, best, margin, reason) for outcome in own)
+
+
+def _unvouched(explained: Explained) -> Explained:
+    """A problem that is said to follow from others is a claim, unless the notes go on to work from it."""
+    step, sketch = explained.outcome.step, explained.move.unit.sketch
+    if sketch is None or getattr(step, "code", "") != "primal" or "derived" not in sketch.statement.features:
+        return explained
+    unread = Unread(step.statement, step.node, "no-problem", "it was not matched to the problem that it comes from")
+    return replace(explained, outcome=replace(explained.outcome, step=unread))
 
 
 class Search:
@@ -89,7 +99,9 @@ class Search:
         statements = (
             (best, moves, s) for best, moves in path for s in dict.fromkeys(o.step.statement for o in best.outcomes)
         )
-        return [found for best, moves, statement in statements for found in _explained(best, moves, statement)]
+        found = (found for best, moves, statement in statements for found in _explained(best, moves, statement))
+        used = {best.world.posed for best, _ in path if best.tells}
+        return [_unvouched(one) if one.move.world.posed not in used - {None} else one for one in found]
 
     def path(self) -> list[tuple[Move, list[Move]]]:
         """For each unit, the winning move and all that were tried."""

@@ -1,4 +1,4 @@
-"""Tries a step at a few sample points. That ranks readings, and proves nothing."""
+"""Tries a step at a few sample points. That ranks readings, and names no verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from derive.discourse.definitions import Definition
 from derive.discourse.stances import is_simple
 from derive.elaborate.tensor import ShapeError, UnboundIndex
 from derive.notation.binding import is_equation
-from derive.prove import Setting, holds_somewhere, plausible, readily_satisfiable
+from derive.prove import Setting, holds_somewhere, plausible, prove, readily_satisfiable
 from derive.readings.costs import COSTS, cost_of
 from derive.readings.nearness import Nearness, nearness
 from derive.roles.steps import Claim, Malformed, Reversed, Sequent, Step, Unread, Way
@@ -102,7 +102,8 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
     excuse, inherited, is_meant = way_out(step), None, False
     for way in step.ways:
         if broken := first_broken(way):
-            decisive = (way, broken) if way.fault else decisive
+            is_misled = any(definition.statement.number in mistaken for definition in way.definitions)
+            decisive = (way, broken) if way.fault and not (is_misled and way.code == "identity") else decisive
         elif is_vacuous(way):
             continue
         elif any(choice.kind == "other premise" for choice in way.choices):
@@ -111,10 +112,9 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
             inherited = inherited or way
         elif reasons := [choice.reason for choice in way.choices if choice.kind == "excuse"]:
             excuse = min(excuse, (COSTS["excuse"], f"it would be right if {reasons[0]}"))
-        elif (is_tried := all(holds_somewhere(*sequent) for sequent in way.sequents)) or not (
-            way.rests_on and decisive
-        ):
-            return Outcome(step, "holds", way, is_untried=not is_tried)
+        elif not (way.rests_on and decisive) or all(prove(*sequent, thorough=False) for sequent in way.sequents):
+            # A few points can miss the case in which it fails, so against a witness only a proof counts.
+            return Outcome(step, "holds", way, is_untried=not all(holds_somewhere(*s) for s in way.sequents))
     if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
         return Outcome(step, "fails", *decisive, slip.kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from derive.algebra.expr import Compare, Implies, names_in
 from derive.algebra.normal import vanishes
+from derive.notation.binding import sides_of
 from derive.prove import plausible, prove
 from derive.read import tree
 from derive.read.document import Math
@@ -16,6 +17,7 @@ from derive.repair.formula import Mender
 from derive.repair.retrial import Retrial
 from derive.repair.spelling import Spelling
 from derive.repair.splices import Edit, rewritten
+from derive.repair.terms import terms_of
 from derive.repair.unbalanced import balancings
 from derive.roles.steps import Claim, NoClaim, Step, Way
 
@@ -53,6 +55,11 @@ def _says_as_much(retrial: Retrial, way: Way) -> bool:
     return not is_empty and (not unknowns or bool(unknowns & names_in(after)))
 
 
+def _repeats_itself(node: tree.Node) -> bool:
+    terms = [{(term.negative, term.body) for term in terms_of(side)} for side in sides_of(node)]
+    return any(left == right for left, right in pairwise(terms))
+
+
 def _broken_in(step: Step) -> int:
     outcome = sift(step)
     return sum(not plausible(*sequent) for sequent in outcome.way.sequents) if outcome.way and outcome.broken else 0
@@ -65,7 +72,7 @@ def _mends(retrial: Retrial, math: Math) -> Outcome | None:
     outcome = sift(step) if step else None
     if outcome is None or not (isinstance(step, NoClaim) or (outcome.way and outcome.status == "holds")):
         return None
-    if outcome.way and not _says_as_much(retrial, outcome.way):
+    if outcome.way and (not _says_as_much(retrial, outcome.way) or _repeats_itself(outcome.step.statement.node)):
         return None
     is_constraint = outcome.way is not None and outcome.way.code == "dual-constraint"
     for old, new in zip(retrial.reading.steps, steps, strict=True):

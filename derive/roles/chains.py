@@ -40,11 +40,28 @@ def chain_of(case: Case, node: Node) -> Chain | None:
     return Chain(tuple(sides), tuple(signs), len(sides) - own)
 
 
+def _multiplied_out(side: Node) -> Node:
+    """A matrix of blocks times a stack, as a stack."""
+    match getattr(side, "factors", ()):
+        case (tree.Matrix() as blocks, tree.Matrix() as stack) if any(
+            n.letter.isupper() for n in names.symbols(blocks)
+        ):
+            if {len(row) for row in blocks.rows} == {len(stack.rows)} and {len(row) for row in stack.rows} == {1}:
+                return tree.Matrix(tuple((_row_times(row, stack),) for row in blocks.rows), span=side.span)
+    return side
+
+
+def _row_times(row: tuple[Node, ...], stack: tree.Matrix) -> Node:
+    pairs = ((block, part) for block, (part,) in zip(row, stack.rows, strict=True) if names.number(block) != 0)
+    terms = (tree.Product((block, tree.Group((part,))), ("dot",), span=block.span) for block, part in pairs)
+    return tree.Terms(tuple(terms), span=(row[0].span[0], row[-1].span[1]))
+
+
 def stacked(node: Node) -> list[tree.Relation]:
     """The rows of an equation between stacks of blocks, such as (∂L/∂x; ∂L/∂β) = (...; ...) = 0."""
     if not is_equation(node):
         return []
-    sides = [names.bare(side) for side in sides_of(node)]
+    sides = [_multiplied_out(names.bare(side)) for side in sides_of(node)]
     stacks = [side for side in sides if isinstance(side, tree.Matrix) and all(len(row) == 1 for row in side.rows)]
     zeros = [side for side in sides if names.number(side) == 0]
     others = [

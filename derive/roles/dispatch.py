@@ -9,7 +9,7 @@ from derive.discourse.sketches import Sketch
 from derive.discourse.stances import is_simple
 from derive.elaborate.calls import is_conjugate
 from derive.notation import names
-from derive.notation.binding import EQUALS, free_letters, is_equation, sides_of, unwrapped
+from derive.notation.binding import EQUALS, free_letters, sides_of, unwrapped
 from derive.notation.declarations import is_membership
 from derive.problems.parts import is_conic
 from derive.read import tree
@@ -31,15 +31,18 @@ from derive.roles.values import spelt_out, value_steps
 _DECLARING = ("to", "mapsto", "subset", "gets", "sim", ":", "notin", "supset", "ni")
 
 
-def _unreadable(case: Case, node: tree.Unreadable) -> Step:
+def _unreadable(case: Case, node: tree.Unreadable) -> list[Step]:
     statement = case.statement
     text = statement.math.text[slice(*node.span)]
     # Where one bracket has lost its partner in a formula of several statements, the reader may have cut it wrongly.
     siblings = [s for s in case.notes.flow.around(statement, 3, 3) if s.math is statement.math and s is not statement]
     is_alone = not any(isinstance(other.node, tree.Unreadable) for other in siblings)
-    if node.unbalanced and is_alone and statement.stands_out and "=" in text and _is_unbalanced(statement.math.text):
-        return Malformed(statement, node, "unbalanced-brackets", node.reason)
-    return Unread(statement, node, "unreadable", f"could not be read: {node.reason}")
+    is_unpaired = node.unbalanced and is_alone and "=" in text and _is_unbalanced(statement.math.text)
+    if is_unpaired and statement.stands_out:
+        return [Malformed(statement, node, "unbalanced-brackets", node.reason)]
+    unread = Unread(statement, node, "unreadable", f"could not be read: {node.reason}")
+    # Within a sentence, the partner may stand in the prose.
+    return [unread, Loose(statement, node, "loose-notation", node.reason)] if is_unpaired else [unread]
 
 
 def _is_unbalanced(text: str) -> bool:
@@ -189,7 +192,7 @@ def steps_of(case: Case, is_first: bool = False) -> list[Step]:
     """`is_first` marks the Lagrangian from which the world has its multipliers."""
     statement, node, world = case.statement, case.statement.node, case.world
     if isinstance(node, tree.Unreadable):
-        return [_unreadable(case, node)]
+        return _unreadable(case, node)
     if statement.is_mention:
         return [NoClaim(statement, node, "mention", "an expression, which claims nothing")]
     if isinstance(node, tree.Relation):
@@ -221,7 +224,7 @@ def _steps(case: Case, node: Node, is_first: bool) -> list[Step]:
     is_placed = case.world.posed is not None and not has_derivative
     if is_placed and (steps := smo_steps(case, chain) or value_steps(case, chain, is_first=is_first)):
         return steps
-    if isinstance(node, tree.Relation) and is_simple(node) and not is_equation(node):
+    if isinstance(node, tree.Relation) and is_simple(node) and not set(node.signs) <= {*EQUALS, "approx"}:
         return [relation_step(case, node, [], False)]  # 0 ≤ α_i ≤ C is one claim
     return _chain_steps(case, chain, node)
 
@@ -232,7 +235,8 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
     chain = chain_of(case, statement.node)
     if chain is None:
         return steps_of(case)
-    steps = value_steps(case, chain, sketch) or []
+    constrains = any(case.at(s).known_in(s.node) & world.named for s in sketch.constraints)
+    steps = value_steps(case, chain, sketch) or [] if sketch.sense or constrains else steps_of(case)
     objective = side_of(case, sketch.objective)
     is_wolfe = objective.kind == "lagrangian"
     kind = (
@@ -242,7 +246,6 @@ def dual_steps(case: Case, sketch: Sketch) -> list[Step]:
         if objective.is_formula or spelt_out(case, objective).is_formula
         else "tied"
     )
-    constrains = any(case.at(s).known_in(s.node) & world.named for s in sketch.constraints)
     if not names.symbols(sketch.objective) or (is_wolfe and not constrains) or (not sketch.sense and not constrains):
         return steps + [step for other in sketch.constraints for step in steps_of(case.at(other))]
     # Formulas that recover the variables often follow the constraints with no word between.

@@ -62,8 +62,9 @@ def _constraint_ways(case: Case, node: Node) -> Iterator[Way]:
     has_bound = nearest is not None and not names_in(nearest) <= world.multipliers
     is_bound = all(not (found.quantities[key].axes or key[-1].isdigit() or has_bound) for key in found.strangers)
     is_bound = is_bound and not found.ctx.opaque and not (found.strangers and world.stated.origin == "catalogue")
+    is_near = is_simple(node) or (nearest is not None and names_in(nearest) == names_in(goal))
     fault = (
-        Fault("extra-constraint", message, is_near=is_simple(node))
+        Fault("extra-constraint", message, is_near=is_near)
         if is_bound and (function or world.has_variables(goal) or world.is_abstract)
         else None
     )

@@ -86,6 +86,9 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
         and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts))
         and not found.ctx.opaque
     )
+    is_derived = is_derived or (
+        case.stance.mood == "concluded" and bool(found.ctx.definitions) and not found.ctx.opaque
+    )
     is_worked_out = is_step and "optimised" in found.ctx.traits
     is_claimed = is_arithmetic or is_worked_out or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
     is_sure = (

@@ -1,5 +1,6 @@
 """Slips in the use of indices and arguments, which show in a formula whatever its symbols mean."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -77,6 +78,9 @@ def _idle(big: tree.Big) -> str:
     letters, used = set(written_letters(big)), set(free_letters(big.body, False))
     is_symbol = any(names.index_letter(name) in letters for name in names.symbols(big.body))
     is_computed = any(map(names.is_computed, names.symbols(big.body)))
+    tested = {letter for item in big.below for letter in free_letters(item)}
+    if len(letters) == 1 and tested and not letters & tested:
+        return f"the sum runs over {min(letters)}, and its condition is on the index {min(tested)}"
     if len(letters) != 1 or letters & used or not used or is_symbol or is_computed or letters - set("ijkn"):
         return ""
     return f"the sum runs over {min(letters)}, and its terms have the index {min(used)}"
@@ -113,13 +117,28 @@ def _astray(statement: Statement) -> str:
 def _other_index(statement: Statement) -> str:
     """ξ_i ≥ 0 for n = 1, ..., N."""
     own = set(free_letters(statement.node))
-    ranged = {
-        names.index_letter(i) for span in statement.ranges[: statement.range_follows] if span.last for i in span.indices
-    }
+    ranged = {names.index_letter(i) for span in statement.ranges[: statement.range_follows] for i in span.indices}
     is_ranged = any(own & set(map(names.index_letter, span.indices)) for span in statement.ranges)
     if len(own) != 1 or len(ranged) != 1 or is_ranged:
         return ""
     return f"its index is {own.pop()}, and the range beside it is for {ranged.pop()}"
+
+
+def _lone(statement: Statement) -> str:
+    """y_k (w·x_i + b) ≥ 1 - ξ_i: one index that nothing speaks of, among symbols that share another."""
+    node = statement.node
+    if not isinstance(node, tree.Relation) or bound_letters(node) or any(map(names.is_dots, tree.walk(node))):
+        return ""
+    counts = Counter(letter for name in names.symbols(node) for letter in names.indices(name))
+    usual, *others = counts.most_common() or [("", 0)]
+    ranged = {names.index_letter(index) for span in statement.ranges for index in span.indices}
+    is_single = all(len(names.indices(name)) < 2 for name in names.symbols(node))
+    factors = (part.factors for part in tree.walk(node) if isinstance(part, tree.Product))
+    for letter in (letter for letter, count in others if count == 1 and letter not in ranged and is_single):
+        is_beside = any({letter, usual[0]} <= set(free_letters(tree.Group(row))) for row in factors)
+        if usual[1] > 1 and is_beside and letter in "ijk" and usual[0] in "ijn":
+            return f"one symbol has the index {letter}, where the others have {usual[0]}"
+    return ""
 
 
 def _unused_argument(notes: Notes, statement: Statement) -> str:
@@ -161,6 +180,7 @@ def index_slips(notes: Notes, statement: Statement) -> Iterator[Loose]:
     messages = (
         _astray(statement),
         _other_index(statement),
+        _lone(statement),
         _unused_argument(notes, statement),
         _letter_for_zero(notes, statement),
     )

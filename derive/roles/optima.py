@@ -1,4 +1,4 @@
-"""Claims about the solution of a problem that was not shown to be convex, where a KKT point need not be one."""
+"""Claims about the solution where it is not unique, or where a KKT point need not be one."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,9 +7,10 @@ from typing import Any
 from sympy import Expr, Rational
 
 from derive.algebra.evaluate import evaluate
-from derive.algebra.expr import Compare, Condition, Entry, free_indices
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, free_indices
 from derive.elaborate.tensor import Unlowerable
 from derive.prove import Setting, domain_of, example
+from derive.prove.logic import conjuncts
 from derive.roles.grounds import Grounded
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.world import Level, World
@@ -35,6 +36,17 @@ def _best_value(world: World) -> tuple[Expr | None, bool]:
         better = (Compare(objective, "<", best),)
     rivals = (*world.derivation.kkt.primal, *domain_of(objective), *data, *better)
     return None if data else best, best is not None and example(Setting(quantities, rivals)) is not None
+
+
+def as_one_optimum(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
+    """A number for every variable is right if the point is feasible, and as good as any optimum."""
+    world = found.case.world
+    goal = found.sequent(found.built).goal
+    point = {c.left: c.right for c in conjuncts(goal) if isinstance(c, Compare) and c.sign == "=" and c.right.is_number}
+    if len(point) > 1 and point.keys() == set(map(Entry, world.variables)) and not found.premises:
+        objective, feasible = world.stated.objective, (c.relation.xreplace(point) for c in world.constraints)
+        goal = AllOf(Compare(objective.xreplace(point), "=", objective), *feasible)
+        yield found.way(goal, Level.OPTIMUM, fault, message="one of the optima", knobbed=None)
 
 
 def at_known_optimum(found: Grounded[Condition], fault: Fault | None, of_optimum: bool) -> Iterator[Way]:

@@ -17,7 +17,7 @@ from derive.roles import habits
 from derive.roles.case import Case
 from derive.roles.grounds import Grounded, ground, premises_of, relation_job, stated_facts
 from derive.roles.identities import from_lines_above, rounded
-from derive.roles.optima import at_known_optimum
+from derive.roles.optima import as_one_optimum, at_known_optimum
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.world import Level
 
@@ -128,6 +128,7 @@ def _in_world(found: Grounded[Condition], node: Node) -> Iterator[Way]:
                 claim, level, None, hypotheses=(*world.hypotheses(level), *world.interior), choices=inactive
             )
     if levels[-1] is Level.OPTIMUM and is_convex:
+        yield from as_one_optimum(found, fault_at(Level.OPTIMUM))
         yield from _unsaid(found, fault_at(Level.OPTIMUM))
     if (near := rounded(node, claim)) is not None:
         yield found.way(near, Level.OPTIMUM, message="the rounded value at the optimum")

@@ -12,7 +12,7 @@ from derive.algebra.substitute import rename, substitute
 from derive.discourse.sketches import Sketch
 from derive.elaborate.tensor import UnboundIndex, Unlowerable
 from derive.notation import names
-from derive.notation.binding import is_equation, sides_of, unwrapped, variables_under
+from derive.notation.binding import is_equation, sides_of, unwrapped
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Node
@@ -33,8 +33,8 @@ def _claims(case: Case, node: Node) -> list[Step]:
     if not is_equation(node) or len(formulas) < 2 or not operators or any("arg" in operator for operator in operators):
         return []
     steps = [step for step in identity_steps(case, node) if isinstance(step, Claim)]
-    bound = {names.key(n) for side in formulas for big in unwrapped(side)[0] for n in variables_under(big.below)}
-    if bound and not unwrapped(formulas[-1])[0] and not bound & names.keys(formulas[-1]):
+    bound = {key for side in formulas for big in unwrapped(side)[0] for key in names.keys(tree.Group(big.below))}
+    if bound and not unwrapped(formulas[-1])[0] and not bound <= names.keys(formulas[-1]):
         return list(steps)  # it has worked the minimum out
     return [
         replace(step, otherwise=NoClaim(case.statement, node, "primal", "part of a primal problem")) for step in steps

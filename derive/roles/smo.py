@@ -114,7 +114,7 @@ def _read(case: Case, dual: _Dual, node: Node, places: list[str], kept: set[str]
     whole = rename(whole, {i: Index(f"i{i.name}", i.size) for i in free_indices(whole) if is_position(i)})
     for equation in case.world.derivation.minimisers:
         whole = substitute(whole, equation.entry, equation.expression)
-    if strangers := found.strangers - kept - new:
+    if strangers := found.read.opened.keys() - kept - new:
         raise Unlowerable(f"nothing introduces {min(strangers)}")
     indices = [Index(f"i{place}" if place.isdigit() else place, dual.entry.indices[0].size) for place in places]
     return replace(found, built=whole[0], premises=tuple(whole[1:])), indices
