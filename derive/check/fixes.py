@@ -19,6 +19,7 @@ from derive.roles.steps import Claim, Unread
 
 _MOST_EFFORT = 150_000
 _SLIP_OF_THE_PEN = 2.0  # the cost of an edit
+_DEAR = 2.4  # such an edit adds or drops a whole term, which mends a formula of another problem too
 _NEAR = 12  # statements
 
 
@@ -27,6 +28,8 @@ def _is_plainly_read(judgement: Judgement) -> bool:
     outcome, move, statement = judgement.outcome, judgement.move, judgement.step.statement
     if outcome is None or move is None or not outcome.needs_world:
         return False
+    if outcome.way is None and move.confirms and not move.unit.sketch:
+        return True  # other links of its chain vouch for the shapes
     if outcome.way is None and (getattr(outcome.step, "force", "") != "founding" or move.world.stated.is_doubtful):
         return False
     last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
@@ -96,7 +99,7 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     retrial = Retrial(outcome, case, move.unit, move.reading, judgement.step.statement)
     may_retype = judgement.margin - COSTS["unmended"] * is_far >= MARGIN
     found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, may_retype))[0]
-    if is_far and found and found.cost is not None:
+    if is_far and found and found.cost is not None and found.cost < _DEAR:
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         return replace(judgement, mending=found, margin=judgement.margin + saving)
     return replace(unmended(judgement), mending=found)
@@ -104,10 +107,11 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
 
 def unmended(judgement: Judgement) -> Judgement:
     is_far = judgement.outcome is not None and judgement.outcome.is_far
-    if not is_far or judgement.margin < MARGIN or _is_plainly_read(judgement):
+    if not is_far or judgement.margin < MARGIN:
         return judgement
     excuse = "it may have been misread, since no small edit mends it"
-    return replace(judgement, margin=judgement.margin - COSTS["unmended"], excuse=excuse)
+    cost = COSTS["silence" if _is_plainly_read(judgement) else "unmended"]
+    return replace(judgement, margin=judgement.margin - cost, excuse=excuse)
 
 
 def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:

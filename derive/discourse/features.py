@@ -82,7 +82,7 @@ _FEATURES: dict[str, Callable[[Words], bool]] = {
     "lagrangian": _in("intro", "lagrangian"),
     "decision": _in("intro", "predicts"),
     "equivalent": _in("sentence_so_far", "equivalent"),
-    "derived": lambda words: any(says(words.intro[-120:], cue) for cue in ("equivalent", "substitutes", "then")),
+    "derived": lambda words: says(words.intro, "equivalent") or says(words.intro, "substitutes"),
     "maximised": lambda words: says(words.after[:30], "maximise"),
     "hard margin": lambda words: _topic(words) == "hard margin",
     "soft margin": lambda words: _topic(words) == "soft margin",

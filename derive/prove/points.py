@@ -67,7 +67,8 @@ def arrays_in(node: Basic, declared: Quantities) -> dict[str, Quantity]:
     """The arrays that need values, in the order of declaration. Of an undeclared one only the shape is known."""
     used = {use.name: use for use in _uses(node) if isinstance(use, Quantity)}
     for use in (use for use in _uses(node) if isinstance(use, Quantity)):
-        if len(use.axes) != len(declared.get(use.name, used[use.name]).axes):
+        own = declared.get(use.name, used[use.name])
+        if use.axes != own.axes or (own.is_symmetric and len(set(own.axes[-2:])) > 1):
             raise Unsupported(f"{use.name} is used with two shapes")
     for call in (use for use in _uses(node) if isinstance(use, Apply)):
         names = named_arguments(call)

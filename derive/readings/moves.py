@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from math import inf
 
+from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
 from derive.readings.blame import blamed
 from derive.readings.candidates import Reading, Unit
@@ -74,7 +75,8 @@ def move(state: State, unit: Unit, reading: Reading, price: float, reason: str, 
     if is_away and reading.world is not state.world:
         cost = max(cost, COSTS["unexplained"])  # or nothing would be cheaper than never to come back
     is_stated = unit.sketch is not None and not is_away and not any(outcome.way for outcome in outcomes)
-    speaks_of_it = any(o.confirms or (o.status == "fails" and o.needs_world and not o.is_far) for o in outcomes)
+    telling = (o for o in outcomes if o.step.statement.stands_out or not is_simple(o.step.statement.node))
+    speaks_of_it = any(o.confirms or (o.status == "fails" and o.needs_world and not o.is_far) for o in telling)
     recent = (world, *(other for other in state.recent if other.posed is not world.posed))
     target = State(
         world,

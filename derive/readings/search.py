@@ -60,7 +60,7 @@ def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[
         is_problem = any(getattr(outcome.step, "code", "") == "primal" for outcome in best.outcomes)
         # A proof in a problem that was fetched for the purpose needs the margin that an accusation does.
         is_borrowed = best.world.posed not in (best.source.world.posed, accuser.world.posed) and lead < MARGIN
-        is_close = lead < (MARGIN if is_problem else COSTS["displayed"])
+        is_close = lead < MARGIN * (accuser.world is best.source.world) if is_problem else lead < COSTS["displayed"]
         if is_borrowed if best.finds("holds", statement) else is_close:
             doubted = (outcome for outcome in accuser.outcomes if outcome.step.statement is statement)
             yield from (Explained(outcome, accuser, -lead, best.reason) for outcome in doubted)
@@ -70,7 +70,20 @@ def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[
         # Where the problem plays no part, failing to read the formula under another one explains nothing.
         rivals = [other for other in rivals if other.finds("holds", statement)]
     margin, reason = min(((other.total - best.total, other.reason) for other in rivals), default=(inf, ""))
+    margin, reason = min((margin, reason), *_weaknesses(best, own, margin))
     yield from (Explained(outcome, best, margin, reason) for outcome in own)
+
+
+def _weaknesses(best: Move, own: list[Outcome], margin: float) -> Iterator[tuple[float, str]]:
+    """What counts against a slip, besides the explanations that were tried."""
+    yield inf, ""
+    statement, last = own[0].step.statement, best.source.confirmed
+    is_unmatched = best.outcomes[0].status == "open" or ("open" in best.statuses and not best.confirms)
+    if best.unit.sketch and is_unmatched and all(outcome.needs_world for outcome in own):
+        yield min(margin, COSTS["doubt"]), "the rest of this problem was not matched"
+    is_far_off = not statement.stands_out and (last is None or statement.paragraph > last.paragraph + 1)
+    if is_far_off and any(outcome.kind == "number slip" for outcome in own):
+        yield margin - COSTS["doubt"], "it may answer another question"
 
 
 def _unvouched(explained: Explained) -> Explained:

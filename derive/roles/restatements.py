@@ -106,7 +106,11 @@ def _objective_ways(case: Case, sketch: Sketch, theirs: Expr) -> Iterator[Way]:
     if found.strangers or gt(*sizes):
         raise Unlowerable("it has a weight or a term of its own")
     target = _multiple(world, mine, theirs) * theirs
-    fault = Fault("primal-mismatch", lambda: f"its objective is no multiple of that of {world.where}")
+    # Where it says how the weights correspond, nothing is left to be renamed.
+    is_pinned = bool(found.ctx.definitions)
+    fault = Fault(
+        "primal-mismatch", lambda: f"its objective is no multiple of that of {world.where}", is_near=is_pinned
+    )
     yield found.way(
         Compare(mine, "=", target),
         fault=fault,

@@ -121,8 +121,10 @@ def _read(case: Case, dual: _Dual, node: Node, places: list[str], kept: set[str]
 
 
 def _way(found: Grounded[Expr], goal: Condition, what: str, is_likeliest: bool = True, **details: Any) -> Way:
-    where = found.case.world.where
-    fault = Fault("false-claim", lambda: f"not {what}, for the dual of {where}", is_near=True) if is_likeliest else None
+    where, is_near = found.case.world.where, len(free_indices(goal)) <= 2  # a third sample was misread
+    fault = (
+        Fault("false-claim", lambda: f"not {what}, for the dual of {where}", is_near=is_near) if is_likeliest else None
+    )
     return found.way(
         goal, fault=fault, code="stationarity", message=f"{what}, for the dual of {where}", knobbed=None, **details
     )
