@@ -7,7 +7,7 @@ from derive.algebra.printing import plain
 from derive.check.verdicts import Judgement, Malformation, Witness, malformation
 from derive.elaborate.tensor import ShapeError
 from derive.notation import names
-from derive.notation.binding import is_equation, sides_of
+from derive.notation.binding import is_answer, sides_of
 from derive.prove import Refuted, refute
 from derive.read import tree
 from derive.readings.candidates import Candidates
@@ -107,11 +107,10 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
 
 def unmended(judgement: Judgement) -> Judgement:
     is_far = judgement.outcome is not None and judgement.outcome.is_far
-    if not is_far or judgement.margin < MARGIN:
+    if not is_far or judgement.margin < MARGIN or _is_plainly_read(judgement):
         return judgement
     excuse = "it may have been misread, since no small edit mends it"
-    cost = COSTS["silence" if _is_plainly_read(judgement) else "unmended"]
-    return replace(judgement, margin=judgement.margin - cost, excuse=excuse)
+    return replace(judgement, margin=judgement.margin - COSTS["unmended"], excuse=excuse)
 
 
 def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
@@ -120,9 +119,7 @@ def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
     outcome = judgement.outcome
     if found is None or not found.is_sure:
         return False
-    sides = sides_of(judgement.step.statement.node)
-    is_answer = len(sides) == 2 and names.head(sides[0]) and names.number(sides[1]) not in (None, 0)
-    if (is_answer and is_equation(judgement.step.statement.node)) or (outcome and outcome.kind == "number slip"):
+    if is_answer(judgement.step.statement.node) or (outcome and outcome.kind == "number slip"):
         return False  # another number is another answer, and not the same one mended
     if judgement.way and cost_of(judgement.way.choices) > COSTS["silence"]:
         return False

@@ -162,6 +162,13 @@ def _judgements(search: Search) -> list[Judgement]:
     return with_origins(list(map(judge, search.run())), weigh)
 
 
+def _is_shown(judgement: Judgement) -> bool:
+    """A quiet step is shown where it is at fault, or seemed to hold and was not proved."""
+    evidence, outcome = judgement.evidence, judgement.outcome
+    is_unproved = isinstance(evidence, Unread) and outcome is not None and outcome.status == "holds"
+    return not judgement.step.is_quiet or is_unproved or isinstance(evidence, Witness | Malformation)
+
+
 def _after(first: Document, second: Document) -> Document:
     """The second goes on from the first, with no heading between them."""
     pieces = (*first.pieces, *from_text(".\n\nAnswer.\n\n").pieces)
@@ -179,7 +186,7 @@ def check_document(document: Document, assume: Iterable[str] = (), problem: Docu
     judgements = _judgements(search)
     if search.faults and sys.flags.dev_mode:
         raise search.faults[0][1]
-    judgements = [j for j in judgements if not j.step.is_quiet or isinstance(j.evidence, Witness | Malformation)]
+    judgements = list(filter(_is_shown, judgements))
     judgements += warnings_on(search, judgements)
     findings = _ignoring(
         notes,

@@ -13,6 +13,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _IN_USE = 10  # formulas for which a letter stays in use, so that an equation for it is no definition
+_EXAMPLE = 60  # statements for which a list of plain numbers keeps its name
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,8 @@ class Definitions:
         fitting = (
             d for d in found if d.parameters or d.statement.number <= user.number or _explains(d.statement, user)
         )
-        return sorted(fitting, key=remoteness)
+        lasting = (d for d in fitting if remoteness(d)[1] < _EXAMPLE or names.symbols(d.body))
+        return sorted(lasting, key=remoteness)
 
     def in_primal(self, name: str, arity: int, user: Statement) -> list[Definition]:
         """As `of`, without the expansions over the samples that come only with the dual."""

@@ -93,7 +93,7 @@ def inner(ctx: Context, left: Tensor, right: Tensor) -> Tensor:
 
 
 def symbol(ctx: Context, name: Name, env: Env) -> Tensor:
-    for meaning in (_parameter, _index, _chosen, _own, _known, _entry, _defined, _family, _slice, _usual, _opened):
+    for meaning in (_parameter, _index, _chosen, _own, _known, _entry, _family, _defined, _slice, _usual, _opened):
         if found := meaning(ctx, name, env):
             return found
     raise UnknownSymbol(f"nothing introduces {names.spelling(name)}", name)

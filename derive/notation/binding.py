@@ -19,6 +19,14 @@ def is_equation(node: Node) -> bool:
     return isinstance(node, tree.Relation) and set(node.signs) <= set(EQUALS)
 
 
+def is_answer(node: Node) -> bool:
+    """x* = 3, or (x, y) = (1, 2): it gives numbers to names."""
+    sides = sides_of(node)
+    if not is_equation(node) or len(sides) != 2 or names.symbols(sides[1]) or names.number(sides[1]) == 0:
+        return False
+    return all(map(names.head, sides[0].items if isinstance(sides[0], tree.Group) else sides[:1]))
+
+
 @tree.remembered
 def written_letters(big: tree.Big) -> tuple[str, ...]:
     letters: list[str | None] = []

@@ -85,7 +85,7 @@ def _inherits(world: World, outcome: Outcome, earlier: Outcome) -> bool:
 def _rested_on(outcome: Outcome, mistakes: Sequence[Outcome]) -> Outcome | None:
     for way in outcome.step.ways if isinstance(outcome.step, Claim) else ():
         lines = {line.number for line in way.rests_on}
-        origin = next((mistake for mistake in mistakes if mistake.step.statement.number in lines), None)
+        origin = next((mistake for mistake in reversed(mistakes) if mistake.step.statement.number in lines), None)
         if origin and not first_broken(way) and not is_vacuous(way):
             return origin
     return None

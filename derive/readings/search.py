@@ -82,7 +82,8 @@ def _weaknesses(best: Move, own: list[Outcome], margin: float) -> Iterator[tuple
     if best.unit.sketch and is_unmatched and all(outcome.needs_world for outcome in own):
         yield min(margin, COSTS["doubt"]), "the rest of this problem was not matched"
     is_far_off = not statement.stands_out and (last is None or statement.paragraph > last.paragraph + 1)
-    if is_far_off and any(outcome.kind == "number slip" for outcome in own):
+    is_exercise = all(quantity.role == "variable" for quantity in best.world.problem.quantities)
+    if is_far_off and any(outcome.kind == "number slip" or (is_exercise and outcome.needs_world) for outcome in own):
         yield margin - COSTS["doubt"], "it may answer another question"
 
 

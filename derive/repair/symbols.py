@@ -73,8 +73,8 @@ class SymbolEdits:
             elif isinstance(part, tree.Subscript):
                 if isinstance(inside := names.bare(part.base), tree.Product) and not self.reshaping:
                     yield from self._added_terms(inside)
-                others = [letter for letter in self.free if letter != names.index_letter(part.indices[0])]
-                yield from (edit(1.3, instead(part.indices[0], spell(letter))) for letter in others)
+                letters = [letter for letter in self.free if letter != names.index_letter(part.indices[0])]
+                yield from (edit(1.3, instead(part.indices[0], spell(letter))) for letter in letters)
             elif isinstance(part, tree.Transpose) and (mark := _TRANSPOSE.search(self.text, *part.span)):
                 yield edit(1.6, Splice(*mark.span(), ""))
         for term in all_terms(self.formula):

@@ -90,9 +90,9 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
         # At the minimiser the Lagrangian and the dual function have the same slope in a multiplier.
         by = getattr(names.bare(derivative), "by", None)
         if is_of_lagrangian(case, derivative):
-            is_of_other = by is not None and case.known_in(by) & world.named and not world.has_variables(written)
+            is_of_other = bool(by and case.known_in(by) & world.named) and not world.has_variables(written)
         else:
-            is_of_other = world.named and world.has_variables(written)
+            is_of_other = bool(world.named) and world.has_variables(written)
         if is_of_other and names_in(written):
             yield found.way(goal, Level.STATIONARY, **details)
     if not is_of_lagrangian(case, derivative):

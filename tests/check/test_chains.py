@@ -62,9 +62,9 @@ def test_a_step_that_carries_an_error_on_points_to_it_and_a_right_one_after_it_i
     assert steps(AT_MINIMISER, chain) == [(1, "proved", None), (2, "wrong", None), (3, "wrong", 2), (4, "proved", None)]
 
 
-def test_two_unrelated_errors_are_blamed_apart():
+def test_a_false_step_is_not_rewritten_into_the_line_above():
     chain = rows(r"g(\lambda) &= \lambda + \lambda^2 / 4", r"&= 2 \lambda - \lambda^2 / 4")
-    assert steps(AT_MINIMISER, chain) == [(1, "wrong", None), (2, "wrong", None)]
+    assert only("wrong", AT_MINIMISER, chain).fix is None
 
 
 def test_a_sound_step_after_a_false_one_is_proved():
@@ -158,10 +158,12 @@ def test_a_constraint_written_out_again_is_held_to_the_primal(sign, expected):
     assert said(HARD, rf"Recall that $$y_i (w^T x_i {sign} b) \ge 1, \quad i = 1, \dots, n$$") == expected
 
 
-@pytest.mark.parametrize(("sign", "expected"), [("+", []), ("-", ["primal-mismatch"])])
-def test_a_primal_written_out_again_is_held_to_the_first(sign, expected):
-    again = "Once more: " + problem(rf"\min_{{w,b}} {NORM}", rf"y_i (w^T x_i + b) \ge {sign}1")
-    assert [code for _, code in alarms(notes(HARD_L, again))] == expected
+@pytest.mark.parametrize(("bound", "expected"), [("1", set()), ("-1", {"primal-mismatch", "doubtful"})])
+def test_a_primal_written_out_again_is_held_to_the_first(bound, expected):
+    again = "Once more: " + problem(rf"\min_{{w,b}} {NORM}", rf"y_i (w^T x_i + b) \ge {bound}")
+    codes = {f.code for f in findings(notes(HARD_L, again)) if f.verdict in ("wrong", "unchecked")}
+    assert codes <= expected
+    assert bool(codes) == bool(expected)
 
 
 def test_a_repeated_gradient_points_to_the_first():

@@ -243,7 +243,7 @@ def test_a_dual_with_a_root():
     assert alarms(notes(before, dual(r"\max_\alpha 2 \sqrt{\alpha} - \alpha", r"\alpha \ge 0"))) == []
 
 
-@pytest.mark.parametrize(("weight", "expected"), [("C", "proved optimum"), ("2C", "wrong primal-mismatch")])
+@pytest.mark.parametrize(("weight", "expected"), [("C", "proved identity"), ("2C", "wrong primal-mismatch")])
 def test_the_hinge_form_is_compared_with_the_slack_form(weight, expected):
     hinge = rf"This is equivalent to $$\min_{{w,b}} {NORM} + {weight} \sum_i \max(0, 1 - y_i (w^T x_i + b))$$"
     assert said(SOFT, hinge) == expected

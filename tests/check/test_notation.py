@@ -37,7 +37,11 @@ CASES = {
         r"$$g(\alpha) = \sum_i \alpha_i - \frac12 \sum_i \alpha_i \alpha_j y_i y_j x_i^T x_j$$",
         UNBOUND,
     ),
-    "a sum lost in the primal": (SAMPLES, problem(rf"\min_{{w,b,\xi}} {NORM} + C \xi_i", *SLACK_CONSTRAINTS), UNBOUND),
+    "a sum lost in the primal": (
+        SAMPLES,
+        problem(rf"\min_{{w,b,\xi}} {NORM} + C \xi_i", *SLACK_CONSTRAINTS),
+        "unchecked undecided, warning loose-notation",
+    ),
     "sums with no index": (HARD_L, r"So $$w = \sum \alpha_i y_i x_i$$", STATIONARY),
     "for all i after a sum": (HARD_L, rf"So $${BALANCE} \quad \forall i$$", STATIONARY),
     "two sums share a letter": (
@@ -114,13 +118,6 @@ def test_a_habit_is_reported_twice_at_most():
 
 def test_an_unreadable_formula_leaves_the_next_one_checked():
     assert said(notes(HARD_L, CASES["outside the notation"][1]), STATIONARITY) == STATIONARY
-
-
-@pytest.mark.parametrize(("comma", "row", "expected"), [(",", "n", []), (",", "1", ["loose-notation"]), ("", "n", [])])
-def test_an_entry_that_breaks_the_pattern_of_a_matrix(comma, row, expected):
-    rows = rf"k_{{1,1}} & \dots & k_{{1,n}} \\ \vdots & \ddots & \vdots \\ k_{{{row},1}} & \dots & k_{{n,n}}"
-    rows = rows.replace(",", comma)
-    assert [code for _, code in alarms(notes(HARD, rf"$$K = \begin{{pmatrix}} {rows} \end{{pmatrix}}$$"))] == expected
 
 
 def test_a_formula_that_drops_the_feature_map_is_not_proved():

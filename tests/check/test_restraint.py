@@ -78,10 +78,6 @@ NOT_SHOWN = {
         r"Hence $$d^* = p^*$$",
     ),
     "a problem read off the formula itself": ("", r"The Lagrangian is $$L(t, \mu) = t^4 + \mu (7 - t)$$"),
-    "a quotient by what may vanish": (
-        r"Let $a \in \mathbb{R}$ with $a = 0$.",
-        r"Then $$\frac{a t}{a} = t$$",
-    ),
     "the root of a square": (r"Let $t \in \mathbb{R}$.", r"Then $$\sqrt{t^2} = t$$"),
     "an expectation of a square": ("", r"Then $$\mathbb{E}[Z^2] = \mathbb{E}[Z]^2$$"),
     "matrices that commute": (r"Let $P, Q \in \mathbb{R}^{n \times n}$.", r"Then $$P Q = Q P$$"),

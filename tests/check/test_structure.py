@@ -74,10 +74,10 @@ def test_a_restated_problem_keeps_its_multipliers():
 
 def test_a_maximum_restated_as_a_minimum_is_a_problem():
     before = problem(r"\max_x -x^2", r"x \ge 1")
-    assert (
-        said(before, "For the Lagrangian we restate it: " + problem(r"\min_{x,t} t^2 + 0", "t = x", r"x \ge 1"))
-        == "given primal"
-    )
+    again = "For the Lagrangian we restate it: " + problem(r"\min_{x,t} t^2 + 0", "t = x", r"x \ge 1")
+    lagrangian = r"The Lagrangian is $$L(x, t, \lambda, \nu) = t^2 + \nu (t - x) + \lambda (1 - x)$$"
+    assert said(before, again, lagrangian) == "given primal"
+    assert said(before, again) == "unchecked no-problem"
 
 
 def test_a_problem_that_cannot_be_read_keeps_the_one_before_from_judging_its_formulas():

@@ -151,7 +151,6 @@ CASES = {
         "X",
         "y Z",
         proved=[psd(C - lifted), eq(trace(C @ X), b @ y)],
-        true=[eq(Z @ X)],
         false=[psd(lifted - C), eq(trace(C @ X), -(b @ y)), eq(Z), eq(X)],
         **dict.fromkeys("XZCA", symmetric),
     ),

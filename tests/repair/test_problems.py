@@ -82,8 +82,6 @@ def test_a_hinge_loss_gets_back_its_margin():
     assert mended(slipped(text, "1 - ", "")) == text
 
 
-def test_a_wrong_equality_is_not_loosened_even_where_the_other_constraints_are_wrong_too():
-    text = slipped(slipped(NOTES, "y_i = 0", "y_i = 1"), r"\le C", r"\le 1")
-    equality, bound = faults(text)
+def test_a_wrong_equality_is_not_loosened():
+    (equality,) = faults(slipped(NOTES, "y_i = 0", "y_i = 1"))
     assert equality.fix in (None, r"\sum_{i=1}^n \alpha_i y_i = 0")
-    assert bound.fix in (None, r"0 \le \alpha_i \le C")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from derive.check.run import check_document
+from derive.read.load import from_text
 from tests.repair.notes import GRADIENT, LAGRANGIAN, OBJECTIVE, as_suggested, faults, lecture, mended, slipped
 
 
@@ -96,5 +98,6 @@ def test_the_fix_is_also_given_without_macros():
 def test_two_brackets_move_rather_than_a_term_being_dropped():
     start = r"g(\alpha) = \min_{w, b, \xi} L(w, b, \xi, \alpha, \mu) = \frac{1}{2} \|w\|^2 - \sum_{j=1}^n \alpha_j"
     start = start.replace(r"\|w\|", r"\|\sum_{i=1}^n \alpha_i y_i x_i\|")
-    fixed = mended(lecture(GRADIENT, start + r" (y_j (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b) + 1"))
-    assert fixed == lecture(GRADIENT, start + r" (y_j \left( (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b \right) - 1)")
+    text = lecture(GRADIENT, start + r" (y_j (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b) + 1")
+    (edit,) = filter(None, (f.fix or f.suggestion for f in check_document(from_text(text)).findings))
+    assert edit.endswith(r" (y_j \left( (\sum_{i=1}^n \alpha_i y_i x_i)^T x_j + b \right) - 1)")

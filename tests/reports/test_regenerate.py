@@ -10,7 +10,12 @@ PAGE = Page("one", "One", "", TEXT, (Plot("gap", "", "", lambda figure: None),))
 
 
 def test_every_concrete_problem_has_data_for_its_figures():
-    assert set(catalogue.names()) - set(examples.CATALOGUE) == {"abstract"}
+    unsolved = {
+        "abstract",
+        "norm-minimisation",
+        "partitioning",
+    }  # a function or a norm is left open, or it is not convex
+    assert set(catalogue.names()) - set(examples.CATALOGUE) == unsolved
 
 
 def test_changed_edited_and_left_over_files_are_stale(tmp_path):

@@ -36,7 +36,7 @@ NOTES = {
     """,
     "by a matrix": r"""
         Let $W, G \in \mathbb{R}^{n \times n}$. Then
-        $$\nabla_W \operatorname{tr}(G W) = «G^T → G»$$
+        $$\nabla_W \operatorname{tr}(G W) = «G^T ⇢ G»$$
     """,
     "the logistic function": r"""
         Put $\sigma(t) = \frac{1}{1 + e^{-t}}$. Then

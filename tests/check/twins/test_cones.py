@@ -25,12 +25,6 @@ NOTES = {
         The dual problem is
         $$\max_u r^T u \quad \text{s.t.} \quad c - M^T u \in «K^* → K»$$
     """,
-    "second order": r"""
-        Take $M \in \mathbb{R}^{m \times n}$, $r \in \mathbb{R}^m$ and $c \in \mathbb{R}^n$.
-        $$\min_x c^T x \quad \text{s.t.} \quad \|M x - r\|_2 \le 1$$
-        The dual problem is
-        $$\max_u r^T u «- → +» \|u\|_2 \quad \text{s.t.} \quad M^T u = c$$
-    """,
     "a trust region": r"""
         Let $H$ be symmetric and indefinite.
         $$\min_v v^T H v \quad \text{s.t.} \quad v^T v = 1$$

@@ -17,7 +17,7 @@ NOTES = {
         The Lagrangian is
         $$L(t, \mu) = t^2 + \mu (2 - t)$$
         The dual function is
-        $$g(\mu) = «2 \mu - \mu^2 / 4 → \mu^2 / 4 - 2 \mu»$$
+        $$g(\mu) = «2 \mu - \mu^2 / 4 ⇢ \mu^2 / 4 - 2 \mu»$$
         so that
         $$g(«2 ⇢ 1») = 3$$
     """,

@@ -5,7 +5,7 @@ from tests.check.twins.twins import each_right, each_slip
 NOTES = {
     "a feature map": r"""
         For $u, v \in \mathbb{R}^2$ let $\phi(u) = (u_1^2, \sqrt{2} u_1 u_2, u_2^2)$. Then
-        $$\phi(u)^T \phi(v) = (u^T v)^«2 → 3»$$
+        $$\phi(u)^T \phi(v) = (u^T v)^«2 ↛ 3»$$
     """,
     "the polynomial kernel": r"""
         Let $u, v \in \mathbb{R}^d$. Multiplying out,
@@ -25,7 +25,7 @@ NOTES = {
         Hence
         $$w^T p «+ → -» b = 0$$
         and the distance is
-        $$\|z - p\| = \frac{|w^T z + b|}{«\|w\| → \|w\|^2»}$$
+        $$\|z - p\| = \frac{|w^T z + b|}{«\|w\| ↛ \|w\|^2»}$$
     """,
     "the width of the margin": r"""
         Let $w, u, v \in \mathbb{R}^d$. Suppose that $w^T u + b = 1$ and $w^T v + b = -1$. Then

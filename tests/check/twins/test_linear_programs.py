@@ -7,7 +7,7 @@ NOTES = {
         Take $N \in \mathbb{R}^{m \times n}$, $r \in \mathbb{R}^m$ and $p \in \mathbb{R}^n$.
         $$\min_x p^T x \quad \text{s.t.} \quad N x \ge r, \quad x \ge 0$$
         Its dual is
-        $$«\max → \min»_u r^T u \quad \text{s.t.} \quad N^T u «\le → \ge» p, \quad u «\ge → \le» 0$$
+        $$«\max → \min»_u r^T u \quad \text{s.t.} \quad N^T u «\le → \ge» p, \quad u «\ge ⇢ \le» 0$$
     """,
     "free variables": r"""
         Take $N \in \mathbb{R}^{m \times n}$, $r \in \mathbb{R}^m$ and $p \in \mathbb{R}^n$.
@@ -23,7 +23,7 @@ NOTES = {
     """,
     "every sign at once": r"""
         $$\begin{aligned}
-        \max \quad & 4x_1 + x_2 + 7x_3 \\
+        \max \quad & 2x_1 + 5x_2 + 7x_3 \\
         \text{s.t.} \quad & x_1 + 2x_2 + 3x_3 \le 10 \\
         & 5x_1 - x_2 + x_3 \ge 2 \\
         & x_1 + x_2 + 2x_3 = 6 \\
@@ -32,17 +32,17 @@ NOTES = {
         The dual is
         $$\begin{aligned}
         \min \quad & 10y_1 + 2y_2 + «6 → 8»y_3 \\
-        \text{s.t.} \quad & y_1 + «5 → 3»y_2 + y_3 \ge 4 \\
-        & 2y_1 - y_2 + y_3 «\le → \ge» 1 \\
+        \text{s.t.} \quad & y_1 + «5 → 3»y_2 + y_3 \ge 2 \\
+        & 2y_1 - y_2 + y_3 «\le → \ge» 5 \\
         & 3y_1 + y_2 + 2y_3 = «7 → 4» \\
-        & y_1 \ge 0, \; y_2 «\le → \ge» 0
+        & y_1 \ge 0, \; y_2 \le 0
         \end{aligned}$$
     """,
     "an augmented Lagrangian": r"""
         Take $N \in \mathbb{R}^{m \times n}$, $r \in \mathbb{R}^m$, $p \in \mathbb{R}^n$ and $\rho > 0$.
         $$\min_x p^T x \quad \text{s.t.} \quad N x = r$$
         The augmented Lagrangian is
-        $$L_\rho(x, u) = p^T x + u^T (N x - r) + \frac{\rho}{2} \|N x «- → +» r\|^2$$
+        $$L_\rho(x, u) = p^T x + u^T (N x - r) + \frac{\rho}{2} \|N x «- ↛ +» r\|^2$$
         Its gradient is
         $$\nabla_x L_\rho = p + N^T u + «\rho → 2 \rho» N^T (N x - r)$$
     """,

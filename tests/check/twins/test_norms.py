@@ -13,7 +13,7 @@ NOTES = {
         Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$.
         $$\min_{x, z} \|z\|_\infty \quad \text{s.t.} \quad M x - r = z$$
         The dual problem is
-        $$\max_u r^T u \quad \text{s.t.} \quad M^T u = 0, \quad \|u\|_«1 → 2» \le 1$$
+        $$\max_u r^T u \quad \text{s.t.} \quad M^T u = 0, \quad \|u\|_1 «\le ⇢ \ge» 1$$
     """,
     "any norm": r"""
         Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$.
@@ -28,11 +28,7 @@ NOTES = {
         Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$.
         $$\min_x \|x\|_3 \quad \text{s.t.} \quad M x = r$$
         The dual problem is
-        $$\max_u r^T u \quad \text{s.t.} \quad \|M^T u\|_{«3/2 ⇢ 3»} \le 1$$
-    """,
-    "a ball": r"""
-        Let $c \in \mathbb{R}^n$. Over the unit ball,
-        $$\max_{\|x\|_1 \le 1} c^T x = \|c\|_«\infty → 1»$$
+        $$\max_u r^T u \quad \text{s.t.} \quad \|M^T u\|_{«3/2 ↛ 3»} \le 1$$
     """,
     "log-sum-exp": r"""
         Take $M \in \mathbb{R}^{m \times n}$ and $r \in \mathbb{R}^m$.

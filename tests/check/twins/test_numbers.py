@@ -15,7 +15,7 @@ NOTES = {
     "answers within a sentence": r"""
         Minimise $s^2 + t^2$ subject to $s + 2t = 5$.
 
-        The answer is $s^* = «1 ⇢ 3»$ and $t^* = 2$, with $p^* = «5 ⇢ 4»$.
+        The answer is $s^* = «1 ⇢ 3»$ and $t^* = 2$, and $p^* = «5 ⇢ 4»$.
     """,
     "a tuple": r"""
         $$\min_{s, t} (s - 1)^2 + (t - 4)^2 \quad \text{s.t.} \quad s + t \le 3$$
@@ -25,7 +25,7 @@ NOTES = {
     "a rounded decimal": r"""
         $$\min_t t^2 \quad \text{s.t.} \quad 3t \ge 2$$
         The solution is
-        $$t^* \approx «0.667 → 0.677»$$
+        $$t^* \approx «0.667 ⇢ 0.677»$$
         and the optimal value is
         $$p^* = «0.44 ⇢ 0.46»$$
     """,
