@@ -38,7 +38,8 @@ def _is_plainly_read(judgement: Judgement) -> bool:
     has_data = any(quantity.role in ("data", "function") for quantity in move.world.problem.quantities)
     is_vouched = move.world.is_confirmed or move.source.vouched > 2 or getattr(outcome.step, "force", "") == "founding"
     is_whole = len(sides_of(statement.node)) < 3 and outcome.slip == COSTS["far slip"]
-    return is_fresh and is_near and has_data and is_vouched and is_whole
+    is_first = not any(m.is_far and m.step.statement.section == statement.section for m in move.source.mistakes)
+    return is_fresh and is_near and has_data and is_vouched and is_whole and is_first
 
 
 def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candidates: Candidates) -> Judgement:
@@ -99,7 +100,8 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     retrial = Retrial(outcome, case, move.unit, move.reading, judgement.step.statement)
     may_retype = judgement.margin - COSTS["unmended"] * is_far >= MARGIN
     found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, may_retype))[0]
-    if is_far and found and found.cost is not None and found.cost < _DEAR:
+    is_linked = any(other.confirms and other.step.statement is outcome.step.statement for other in move.outcomes)
+    if is_far and found and found.cost is not None and (found.cost < _DEAR or is_linked):
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         return replace(judgement, mending=found, margin=judgement.margin + saving)
     return replace(unmended(judgement), mending=found)

@@ -8,7 +8,7 @@ from derive.readings.candidates import Candidates, Unit
 from derive.readings.costs import COSTS
 from derive.readings.moves import State
 from derive.roles import habits
-from derive.roles.case import Case
+from derive.roles.case import Case, could_be_multiplier
 from derive.roles.world import World
 
 _SILENCE = 40  # statements after which a problem's letters may have been reused
@@ -51,6 +51,12 @@ def _is_unsure(state: State) -> bool:
     return posed.origin == "implied" or (is_guessed and state.vouched < _VOUCHED)
 
 
+def _strangers(case: Case) -> int:
+    """A Lagrangian may bring in the multipliers of a problem that has none yet."""
+    may_name = not case.world.named and "lagrangian" in case.statement.features
+    return sum(not (may_name and could_be_multiplier(name)) for name in case.undefined_in(case.statement.node))
+
+
 def switch_price(candidates: Candidates, state: State, unit: Unit, to: World | None = None) -> float:
     statement, world = unit.first, state.world
     if to is not None and to.stated.origin == "stated" and _is_shadowed(state, to, statement):
@@ -61,7 +67,7 @@ def switch_price(candidates: Candidates, state: State, unit: Unit, to: World | N
     if world.posed is None:
         return 0.0 if to is None or to.stated.origin != "stated" else COSTS["switch after a break"]
     topic = topic_of(world, statement)
-    strangers = (len(candidates.case(own, statement).undefined_in(statement.node)) for own in (world, to or world))
+    strangers = (_strangers(candidates.case(own, statement)) for own in (world, to or world))
     if gt(*strangers) and not unit.sketch:
         return COSTS["return"]  # it has the letters of the other problem
     if "varied" in statement.features or topic < 0 or _is_outgrown(candidates.case(world, statement), unit):

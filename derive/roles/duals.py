@@ -18,7 +18,8 @@ from derive.read.tree import Node
 from derive.roles.assertion import force_of
 from derive.roles.case import Case
 from derive.roles.declarations import declaration_steps
-from derive.roles.grounds import Grounded, ground, is_definition, relation_job, stated_facts, unfolded
+from derive.roles.facts import stated_facts
+from derive.roles.grounds import Grounded, ground, is_definition, relation_job, unfolded
 from derive.roles.steps import Choice, Claim, Fault, NoClaim, Step, Unread, Way, Ways
 from derive.roles.world import Level, World
 

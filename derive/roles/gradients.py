@@ -12,7 +12,8 @@ from derive.problems.facts import is_open_to_assumption
 from derive.read import tree
 from derive.read.tree import Name, Node
 from derive.roles.case import Case
-from derive.roles.grounds import Grounded, ground, pair_job, premises_of, stated_facts
+from derive.roles.facts import stated_facts
+from derive.roles.grounds import Grounded, ground, pair_job, premises_of
 from derive.roles.identities import charitably, from_lines_above
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.wording import departure

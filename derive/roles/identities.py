@@ -19,6 +19,7 @@ from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Node
 from derive.roles.case import Case
+from derive.roles.facts import stated_facts
 from derive.roles.grounds import (
     Grounded,
     as_condition,
@@ -26,7 +27,6 @@ from derive.roles.grounds import (
     is_definition,
     premises_of,
     relation_job,
-    stated_facts,
 )
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.wording import difference

@@ -19,7 +19,8 @@ from derive.problems.facts import is_open_to_assumption
 from derive.read.tree import Node
 from derive.roles import habits
 from derive.roles.case import Case
-from derive.roles.grounds import Grounded, ground, number_job, stated_facts, unfolded
+from derive.roles.facts import stated_facts
+from derive.roles.grounds import Grounded, ground, number_job, unfolded
 from derive.roles.relations import NO_FEATURE_MAP, lacks_feature_map
 from derive.roles.steps import Choice, Fault, Reversed, Way
 from derive.roles.wording import departure

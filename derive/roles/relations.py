@@ -15,7 +15,8 @@ from derive.notation.binding import is_equation, sides_of
 from derive.read.tree import Node
 from derive.roles import habits
 from derive.roles.case import Case
-from derive.roles.grounds import Grounded, ground, premises_of, relation_job, stated_facts
+from derive.roles.facts import stated_facts
+from derive.roles.grounds import Grounded, ground, premises_of, relation_job
 from derive.roles.identities import from_lines_above, rounded
 from derive.roles.optima import as_one_optimum, at_known_optimum
 from derive.roles.steps import Choice, Fault, Way

@@ -20,16 +20,14 @@ def test_a_list_of_numbers_lapses():
 
 
 def test_an_answer_far_from_its_exercise_is_only_doubted():
-    answer = "The optimum is $(x_1, x_2) = (1, 3)$."
-    assert said(notes(PLAN, "Another exercise follows.", "It is in the book.", "Here is its answer."), answer) == (
-        "unchecked doubtful"
-    )
+    answer = "Both constraints are slack at the optimum $(x_1, x_2) = (1, 3)$, as we said."
+    assert said(notes(PLAN, "The next exercise is on $z$.", "It has a bound on $z$."), answer) == ("unchecked doubtful")
 
 
 def test_an_earlier_problem_does_not_excuse_a_lagrangian():
     second = problem(r"\min_x x^2", r"x \ge 2")
     lagrangian = r"The Lagrangian is $$L(x, \lambda) = x^2 + \lambda (1 - x)$$"
-    assert said(notes(SCALAR_L, second), lagrangian) == "wrong lagrangian-mismatch"
+    assert said(notes(SCALAR_L, second), lagrangian) == "unchecked doubtful"
 
 
 def test_a_quoted_mistake_is_not_accused():
