@@ -51,6 +51,7 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
     unpaired = step.node.reason if isinstance(step.node, tree.Unreadable) and step.node.unbalanced else ""
     is_unpaired = bool(unpaired) and step.statement.stands_out
     is_whole = len(case.known_in(step.node)) > len(strangers) and len(strangers) < 2 and bool(world.named)
+    is_whole = is_whole and not (strangers and case.stance.mood == "stipulated")  # it introduces the stranger
     if world.posed is None or not (is_unpaired or (is_whole and (strangers or isinstance(obstacle, ShapeError)))):
         return judgement
     retrial = Retrial(replace(outcome, way=None), case, move.unit, move.reading, step.statement)

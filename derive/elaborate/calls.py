@@ -316,10 +316,11 @@ def _unknown(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor
     if is_listed and not any(map(names.symbols, arguments)) and len(arguments) > 1 and _is_symbol(ctx, name):
         return None  # a number times a vector
     is_lettered = name.letter in FUNCTION_LETTERS or name.font in ("text", "bb", "cal") or name.letter[0].isupper()
-    is_single = isinstance(arguments[0], Name) and ctx.variables is None
+    is_single = isinstance(arguments[0], Name)  # nobody puts brackets round one letter to multiply by it
     if not (is_listed or (not _is_symbol(ctx, name) and (is_single or (is_lettered and name.letter not in "AC")))):
         return None
-    if not is_listed and name.font != "text" and (ctx.variables is not None or _is_factor(ctx, name)):
+    is_factor = _is_array(ctx, name) if is_single else ctx.variables is not None or _is_factor(ctx, name)
+    if not is_listed and name.font != "text" and is_factor:
         return None
     plain = replace(name, marks=tuple(mark for mark in name.marks if mark != "star"))
     is_undefined = not ctx.scope.definitions.named(names.key(plain), ctx.statement) and not _is_symbol(ctx, plain)
@@ -343,14 +344,19 @@ def _any_function(ctx: Context, name: Name, plain: Name, arguments: Arguments, e
     )
 
 
+def _is_array(ctx: Context, name: Name) -> bool:
+    return any(
+        declared.dimensions for declared in ctx.scope.notes.declarations(names.key(name), ctx.statement, _NEARBY)
+    )
+
+
 def _is_factor(ctx: Context, name: Name) -> bool:
     """Whether the letter stands without an argument in the formulas nearby."""
     near = (other.node for other in ctx.scope.notes.flow.around(ctx.statement, 4, 2))
     key = names.key(name)
-    is_array = any(declared.dimensions for declared in ctx.scope.notes.declarations(key, ctx.statement, _NEARBY))
     defined = ctx.scope.definitions.named(names.key(names.stem(name)), ctx.statement)[:1]
     return (
-        is_array
+        _is_array(ctx, name)
         or (name, 2) in hints(ctx.statement.node)
         or any(d.parameters is None for d in defined)
         or any(

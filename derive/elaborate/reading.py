@@ -46,6 +46,7 @@ def with_definitions(scope: Scope, statement: Statement, nodes: Iterable[Node], 
     """The formulas, then the bodies of the definitions that they may use."""
     found = list(nodes)
     wanted = [name for node in found for name in names.symbols(node) if not symbols_behind(scope, name)]
+    wanted = [name for name in wanted if not symbols_behind(scope, replace(name, marks=()))]  # f*, for a known f
     keys = dict.fromkeys(
         key for n in wanted for key in (names.key(n), names.key(names.stem(n)), names.key(replace(n, marks=())))
     )

@@ -28,7 +28,8 @@ def _multiplies(name: Node, following: Node) -> bool:
         other = isinstance(following, Name) and (not names.indices(following) or following.letter == name.letter)
         return (other or (isinstance(following, tree.Group) and name.letter != "a")) and name.letter in _VECTOR_FAMILIES
     if isinstance(following, tree.Group):
-        return name.letter not in FUNCTION_LETTERS  # f'(x) is a derivative
+        is_call = len(following.items) == 1 and isinstance(following.items[0], Name)
+        return name.letter not in FUNCTION_LETTERS and not is_call  # f'(x + h) and P'(Q) are derivatives
     return isinstance(following, Name) or names.number(following) == 1
 
 

@@ -1,5 +1,6 @@
 """Reads a sketched problem as a Problem: its symbols' roles, shapes and facts, then its formulas."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -35,6 +36,7 @@ from derive.read import tree
 from derive.read.tree import Name, Node
 
 _COUNTS = ("n", "N", "m", "M", "ell", "l")
+_RECENT = 60  # statements
 _WEAKENED = {"<": "<=", ">": ">="}
 
 
@@ -50,6 +52,7 @@ class Primal:
     supplied: tuple[Definition, ...] = ()  # the definitions that were assumed
     facts: tuple[Condition, ...] = ()  # of the data, beyond what a Quantity can say
     strict: tuple[Compare, ...] = ()  # the constraints that are written with < or >
+    doubts: tuple[str, ...] = ()  # liberties that may have made it another problem
 
 
 def _tells_groups_apart(objective: Expr) -> bool:
@@ -230,7 +233,15 @@ class _Reader:
             self.supplied,
             tuple(fact() for fact in ctx.facts),
             strict,
+            tuple(self._taken_for_data(q.name for q in quantities if q.role == "data" and not q.axes)),
         )
+
+    def _taken_for_data(self, keys: Iterable[str]) -> Iterator[str]:
+        """Letters are reused freely, but one that was just defined by the variables may still depend on them."""
+        for key in keys:
+            for above in (d.statement for d in self.notes.definitions.of(key, None, self.at)[:1]):
+                if 0 < self.at.number - above.number < _RECENT and names.keys(above.node) & set(self.variables):
+                    yield f"{key} is a constant, and not as on line {above.line}"
 
 
 def read_primal(notes: Notes, sketch: Sketch, *, literal: bool = False) -> Primal:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from derive.discourse.notes import Notes
 from derive.discourse.sketches import Sketch
 from derive.notation import names
+from derive.notation.binding import is_equation, sides_of
 from derive.notation.declarations import declared_by
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -64,6 +65,12 @@ def _shifts_a_sample(key: str, nodes: list[Node], variables: list[str]) -> bool:
     return False
 
 
+def _fills_an_equation(key: str, relations: list[Node]) -> bool:
+    """As s does in Ax + s = b."""
+    sums = (side for node in relations if is_equation(node) for side in sides_of(node) if isinstance(side, tree.Terms))
+    return any(_is_lone(term) and _keys(term) == [key] for side in sums for term in side.terms)
+
+
 def _is_target(key: str, objective: list[Node]) -> bool:
     """Whether the symbol occurs only as the z of x - z."""
     sums = (part for node in objective for part in tree.walk(node) if isinstance(part, tree.Terms))
@@ -99,6 +106,7 @@ def variables_of(
     for key in present:
         both = key in in_objective and key in in_constraints
         is_slack = both and (key in signed or key.split("_")[0] in _SLACKS)
+        is_slack = is_slack or (key in signed and _fills_an_equation(key, relations))
         declared = any(d.dimensions is not None for d in notes.declarations(key, sketch.statement, within=12))
         is_intercept = key in INTERCEPTS and has_weights and key not in indexed and not (declared and sketch.variables)
         sums = (part for node in objective + relations for part in tree.walk(node) if isinstance(part, tree.Terms))

@@ -70,6 +70,8 @@ def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[
         # Where the problem plays no part, failing to read the formula under another one explains nothing.
         rivals = [other for other in rivals if other.finds("holds", statement)]
     margin, reason = min(((other.total - best.total, other.reason) for other in rivals), default=(inf, ""))
+    if not best.world.letter and any(other.is_clean and other.confirms for other in rivals):
+        margin -= COSTS["doubt"]  # no Lagrangian ties it to this problem, and it is wholly right in another
     margin, reason = min((margin, reason), *_weaknesses(best, own, margin))
     yield from (Explained(outcome, best, margin, reason) for outcome in own)
 
@@ -85,6 +87,15 @@ def _weaknesses(best: Move, own: list[Outcome], margin: float) -> Iterator[tuple
     is_exercise = all(quantity.role == "variable" for quantity in best.world.problem.quantities)
     if is_far_off and any(outcome.kind == "number slip" or (is_exercise and outcome.needs_world) for outcome in own):
         yield margin - COSTS["doubt"], "it may answer another question"
+
+
+def _in_company(explained: Explained, astray: list[Statement]) -> Explained:
+    """Where another formula of the same display is far from true, the display may be about something else."""
+    own = explained.outcome.step.statement
+    if explained.outcome.status != "fails" or not any(s.math is own.math and s is not own for s in astray):
+        return explained
+    margin = min(explained.margin, COSTS["doubt"])
+    return replace(explained, margin=margin, rival="the formulas beside it do not fit this problem either")
 
 
 def _unvouched(explained: Explained) -> Explained:
@@ -115,7 +126,9 @@ class Search:
         )
         found = (found for best, moves, statement in statements for found in _explained(best, moves, statement))
         used = {best.world.posed for best, _ in path if best.tells}
-        return [_unvouched(one) if one.move.world.posed not in used - {None} else one for one in found]
+        explained = [_unvouched(one) if one.move.world.posed not in used - {None} else one for one in found]
+        astray = [one.outcome.step.statement for one in explained if one.outcome.is_far and not one.outcome.follows]
+        return [_in_company(one, astray) for one in explained]
 
     def path(self) -> list[tuple[Move, list[Move]]]:
         """For each unit, the winning move and all that were tried."""

@@ -17,9 +17,16 @@ _SLIPS = {
 }
 
 
+def _may_be_matrix(slip: Slip) -> bool:
+    """X_i w needs no transpose if X_i is a row or a matrix, as its capital suggests."""
+    factors = getattr(slip.node, "factors", ())[:-1] if slip.kind == "transpose" else ()
+    return any(isinstance(factor, tree.Name) and factor.letter.isupper() for factor in factors)
+
+
 def notation_slips(statement: Statement, slips: Iterable[Slip]) -> list[Loose]:
     """Those in the statement itself, and not in a definition that it uses."""
     own = {id(part) for part in tree.walk(statement.node)}
     sides = {id(side) for slip in slips for side in getattr(slip.node, "sides", ())}
     found = [slip for slip in slips if id(slip.node) in own or (sides and sides <= own)]
-    return [Loose(statement, slip.node, *_SLIPS[slip.kind]) for slip in found if slip.kind in _SLIPS]
+    told = (slip for slip in found if slip.kind in _SLIPS and not _may_be_matrix(slip))
+    return [Loose(statement, slip.node, *_SLIPS[slip.kind]) for slip in told]

@@ -10,6 +10,7 @@ from derive.elaborate.scope import Head
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.notation.binding import EQUALS, sense_of, unwrapped
+from derive.prove import plausible
 from derive.read import tree
 from derive.read.tree import Node
 from derive.roles import theorems
@@ -75,6 +76,11 @@ def _wrong_sense(case: Case, side: Side, is_problem: bool) -> Malformed | None:
             message = f"{what} is to be {wanted}imised over the {over}, not {sense_of(big)}imised"
             return Malformed(case.statement, side.node, "wrong-sense", message)
     return None
+
+
+def _is_lagrangian(case: Case, side: Side) -> bool:
+    ways = Ways(value_ways(case, side.core, Latitude(substituted=True)))
+    return any(all(plausible(*sequent) for sequent in way.sequents) for way in ways)
 
 
 def _latitude(case: Case, sides: list[Side], k: int, sketch: Sketch | None, is_first: bool) -> Latitude:
@@ -268,7 +274,10 @@ def value_steps(case: Case, chain: Chain, sketch: Sketch | None = None, is_first
             side = spelt_out(case, side)
         if sketch and side.wrappers and not side.kind and names.symbols(side.core) and not names.head(side.core):
             side = replace(side, kind="dual", is_formula=True)  # it has lost its multipliers
-        if wrong := _wrong_sense(case, side, sketch is not None):
+        wrong = _wrong_sense(case, side, sketch is not None)
+        if wrong and side.is_formula and not is_first and not _is_lagrangian(case, side):
+            return None  # some other extremum, such as a conjugate
+        if wrong:
             own = [replace(wrong, until=sketch.constraints[-1] if sketch and sketch.constraints else None)]
         elif (
             side.is_formula

@@ -150,6 +150,7 @@ def posed(primal: Primal, objective: Expr | None = None, choices: tuple[Choice, 
     sign = -1 if problem.sense == "max" else 1
     problem = problem if objective is None else replace(problem, objective=sign * objective)
     choices += tuple(Choice("usual", reason) for reason in primal.assuming)
+    choices += tuple(Choice("unread", reason) for reason in primal.doubts)
     choices += (Choice("usual", "the objective is taken as half the squared norm"),) * bool(squared)
     standard = _with_own_names(standard_form(problem).problem, problem.symbols)
     return Posed(primal, standard, len(problem.constraints), sign * problem.objective, sign, choices, roots)
