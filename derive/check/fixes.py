@@ -101,7 +101,7 @@ def weighed(judgement: Judgement, candidates: Candidates) -> Judgement:
     retrial = Retrial(outcome, case, move.unit, move.reading, judgement.step.statement)
     may_retype = judgement.margin - COSTS["unmended"] * is_far >= MARGIN
     found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, may_retype))[0]
-    is_linked = any(other.confirms and other.step.statement is outcome.step.statement for other in move.outcomes)
+    is_linked = sum(other.confirms and other.step.statement is outcome.step.statement for other in move.outcomes) > 1
     if is_far and found and found.cost is not None and (found.cost < _DEAR or is_linked):
         saving = COSTS["far slip"] - max(COSTS["near slip"], found.cost - 0.5)
         return replace(judgement, mending=found, margin=judgement.margin + saving)

@@ -39,7 +39,8 @@ def warnings_on(search: Search, judgements: list[Judgement]) -> list[Judgement]:
             warning = Loose(statement, judgement.step.node, "unknown-symbol", judgement.evidence.message)
             found[warning] = Judgement(warning, world, warning, mending=judgement.mending)
         way = judgement.way or (next(iter(judgement.step.ways), None) if isinstance(judgement.step, Claim) else None)
-        if way is None or not (judgement.way or (world.posed and all(c.kind != "guess" for c in way.choices))):
+        is_known = world.posed and not search.candidates.case(world, statement).undefined_in(statement.node)[1:]
+        if way is None or not (judgement.way or (is_known and all(c.kind != "guess" for c in way.choices))):
             continue  # its shapes are mere guesses
         for warning in notation_slips(statement, way.slips):
             if (key := (warning.message, statement)) not in found and counts[warning.message] < _HABITUAL:

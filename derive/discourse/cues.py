@@ -36,6 +36,7 @@ _CUES = {
     "denied": r"\b(no(?= constraint)|not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
     r"|mistake|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
     "governed": r"(?:(?<=\bto)|(?<=might)|(?<=would)|(?<=\bnot)) \w+",
+    "in brackets": r"\([^()]*\)",
     "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)"
     r"|^\s*\?|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
     "ends clause": r"[,;]|\bthen\b",

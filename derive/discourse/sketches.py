@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from derive.discourse.cues import last_said, only_joins, says, without
 from derive.discourse.features import MENTION
+from derive.discourse.stances import is_simple
 from derive.discourse.statements import Flow, Statement
 from derive.notation import names
-from derive.notation.binding import EQUALS, relations_under, sense_of, unwrapped, variables_under
+from derive.notation.binding import EQUALS, relations_under, sense_of, sides_of, unwrapped, variables_under
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -15,6 +16,7 @@ from derive.read.tree import Name, Node
 _COMPARISONS = {"<", "<=", ">", ">=", "succ", "prec"}
 _NEW_ITEM = re.compile(r"\n\s*(\n|[-*+] |\d+\. )")
 _STARTS_WITH_L = re.compile(r"\W*((math)?(cal|scr)\W*)?L\W")
+_JOINING = 25  # characters
 _LONGEST_LEAD = 160  # characters between two parts of one problem
 
 
@@ -158,16 +160,26 @@ def _continues(last: Statement, statement: Statement, started: bool) -> bool:
     is_next_in_list = only_joins(lead) and (compares or started or not _names_function(statement))
     if (says(lead, "subject to") and not is_afterthought) or is_next_in_list:
         return True
-    return (says(lead, "aside") and compares) or (not lead.isascii() and len(lead) < 25 and compares)
+    if len(lead) < _JOINING and not says(lead, "then") and not last.math.display and not is_simple(statement.node):
+        return compares or not (started or _names_function(statement))  # "subject to", in any words
+    return (says(lead, "aside") and compares) or (not lead.isascii() and len(lead) < _JOINING and compares)
 
 
-def _constraints(flow: Flow, objective: Statement) -> tuple[Statement, ...]:
+def _repeats(objective: Node, statement: Statement) -> bool:
+    """J = f(x) - λ g(x), under any letter, is a Lagrangian and no constraint."""
+    own, written = (getattr(node, "terms", (node,)) for node in (objective, sides_of(statement.node)[-1]))
+    return _names_function(statement) and len(names.keys(objective)) > 1 and written[:-1][: len(own)] == own
+
+
+def _constraints(flow: Flow, sketch: Sketch) -> tuple[Statement, ...]:
     found: list[Statement] = []
-    last = objective
-    for statement in flow.statements[objective.number + 1 : objective.number + 80]:
+    last = sketch.statement
+    for statement in flow.statements[last.number + 1 : last.number + 80]:
         if statement.is_mention:
             continue
         if not _could_constrain(statement) or not _continues(last, statement, bool(found)):
+            break
+        if statement.math is not last.math and _repeats(sketch.objective, statement):
             break
         found.append(statement)
         last = statement
@@ -205,7 +217,7 @@ def find_sketches(flow: Flow) -> list[Sketch]:
         found = None if statement in taken else _objective(statement)
         if found is None:
             continue
-        constraints = _constraints(flow, statement)
+        constraints = _constraints(flow, found)
         taken.update(constraints)
         variables, domain = found.variables, found.domain
         if found.by_words:

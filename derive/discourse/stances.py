@@ -118,7 +118,7 @@ def _may_be_antecedent(statement: Statement) -> bool:
 
 def _is_denied(statement: Statement, asked: bool) -> bool:
     words = statement.features.words
-    said = last_said(without(words.intro[-80:], "governed"), "denied", "then") == "denied"
+    said = last_said(without(without(words.intro, "in brackets")[-80:], "governed"), "denied", "then") == "denied"
     return asked or said or says(words.tail.partition("\n\n\n")[0], "retracted")
 
 

@@ -147,6 +147,7 @@ def _is_new_function(ctx: Context, name: Name, arguments: Arguments) -> bool:
         return False
     found = ctx.scope.definitions.of(key, len(arguments), ctx.statement)
     reach = _NEARBY if name.letter in _GENERIC else ctx.statement.number
+    found = [d for d in found if name.letter not in _GENERIC or d.statement.section == ctx.statement.section]
     formulas = (definition for definition in found if not unwrapped(definition.body)[0])
     return not any(-reach <= definition.statement.number - ctx.statement.number <= 6 for definition in formulas)
 
@@ -316,7 +317,8 @@ def _unknown(ctx: Context, name: Name, arguments: Arguments, env: Env) -> Tensor
     if is_listed and not any(map(names.symbols, arguments)) and len(arguments) > 1 and _is_symbol(ctx, name):
         return None  # a number times a vector
     is_lettered = name.letter in FUNCTION_LETTERS or name.font in ("text", "bb", "cal") or name.letter[0].isupper()
-    is_single = isinstance(arguments[0], Name)  # nobody puts brackets round one letter to multiply by it
+    # Nobody puts brackets round one letter to multiply by it.
+    is_single = isinstance(arguments[0], Name) or (not names.symbols(arguments[0]) and ctx.variables is None)
     if not (is_listed or (not _is_symbol(ctx, name) and (is_single or (is_lettered and name.letter not in "AC")))):
         return None
     is_factor = _is_array(ctx, name) if is_single else ctx.variables is not None or _is_factor(ctx, name)

@@ -98,6 +98,8 @@ def by_prime(
 
     def at() -> Expr:
         value = body.at()
+        if not isinstance(variable.at(), Entry):
+            raise Unlowerable("it differentiates by a name that stands for a formula", parameter)
         for _ in range(order):
             value = _partial(ctx, value, variable.at(), function)
         return substitute(value, variable.at(), point.at()) if point.at() != variable.at() else value

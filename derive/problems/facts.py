@@ -86,7 +86,8 @@ def with_facts(
     if is_wanted and is_open_to_assumption(name, notes, at):
         return replace(quantity, symmetric=True, definite="positive"), f"{spelt} is symmetric and positive definite"
     weight = rank == 0 and (_weighs_a_term(name, objective) or name in _WIDTHS)
-    if (weight or (rank == 1 and name == "C")) and quantity.low is None and quantity.high is None:
+    divides = any(power.exp.is_negative and getattr(power.base, "name", "") == name for power in objective.atoms(Pow))
+    if (weight or divides or (rank == 1 and name == "C")) and quantity.low is None and quantity.high is None:
         return replace(quantity, low=Bound(Fraction(0), strict=True)), f"{spelt} > 0"
     return quantity, ""
 

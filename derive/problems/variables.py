@@ -95,11 +95,20 @@ def variables_of(
         found = [names.key(name) for name in _optimised(objective[-1] if names.head(objective[0]) else objective[0])]
         if all(_is_plain(part) for node in objective + relations for part in tree.walk(node)):
             unknowns = [key for key in present if key[0] in "xyzuvwst" and key.partition("_")[0] == key[0]]
+            unknowns = [key for key in unknowns if not key.endswith("_bar")]  # ū is a level that is given
             found += [key for key in unknowns if not notes.declarations(key, sketch.statement, 0)]
         if set(found) & set(in_constraints):
             constants = {key for term in getattr(objective[0], "terms", ()) if _is_lone(term) for key in _keys(term)}
             found = [key for key in found if key in in_constraints or key not in constants or key in INTERCEPTS]
             found = [key for key in found if key in in_constraints or not _is_target(key, objective)]
+    calls = (pair for node in objective[:1] for pair in names.applications(node) if pair[0].letter in "fgh")
+    arguments = (
+        names.key(item)
+        for _, group in calls
+        for item in group.items
+        if isinstance(item, Name) and not names.indices(item)
+    )
+    found += [key for key in arguments if key in in_constraints and not literal]  # the z of f(x) + g(z)
     signed = {names.key(d.name) for node in relations for d in declared_by(node) if d.low and not d.low.strict}
     indexed = {names.key(name) for node in objective + relations for name in names.symbols(node) if names.indices(name)}
     has_weights = (bool(indexed) or "X" in present) and any(key in present for key in _WEIGHTS)

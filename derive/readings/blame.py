@@ -77,6 +77,7 @@ def _inherits(world: World, outcome: Outcome, earlier: Outcome) -> bool:
     equalities = tuple(c.relation for c in world.constraints if c.is_equality)
     return any(
         _follows(broken.goal, Setting(quantities, (*own, *more)))
+        and not plausible(broken.goal, Setting(quantities, more))
         for own in _consequences(world, earlier)
         for more in dict.fromkeys(((), equalities, world.derivation.kkt.stationarity))
     )

@@ -9,6 +9,7 @@ from derive.discourse.notes import Notes
 from derive.discourse.statements import Statement
 from derive.problems.reading import main_primal
 from derive.readings.candidates import Candidates, Reading, Unit, units_of
+from derive.readings.company import Company
 from derive.readings.costs import COSTS, MARGIN
 from derive.readings.moves import Move, State, move
 from derive.readings.options import Options
@@ -52,7 +53,7 @@ def unchecked(statement: Statement, error: Exception, faults: list[Fault]) -> st
     return f"not checked, through a fault in dualcheck: {type(error).__name__}: {error}"
 
 
-def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[Explained]:
+def _explained(best: Move, moves: list[Move], statement: Statement, company: Company) -> Iterator[Explained]:
     own = [outcome for outcome in best.outcomes if outcome.step.statement is statement]
     accuser = min((m for m in moves if m.finds("fails", statement)), key=lambda m: m.total, default=None)
     if accuser and not best.finds("fails", statement):
@@ -72,30 +73,9 @@ def _explained(best: Move, moves: list[Move], statement: Statement) -> Iterator[
     margin, reason = min(((other.total - best.total, other.reason) for other in rivals), default=(inf, ""))
     if not best.world.letter and any(other.is_clean and other.confirms for other in rivals):
         margin -= COSTS["doubt"]  # no Lagrangian ties it to this problem, and it is wholly right in another
-    margin, reason = min((margin, reason), *_weaknesses(best, own, margin))
+    if failed := [outcome for outcome in own if outcome.status == "fails"]:
+        margin, reason = min([(margin, reason), *company.doubts(best, failed, margin)])
     yield from (Explained(outcome, best, margin, reason) for outcome in own)
-
-
-def _weaknesses(best: Move, own: list[Outcome], margin: float) -> Iterator[tuple[float, str]]:
-    """What counts against a slip, besides the explanations that were tried."""
-    yield inf, ""
-    statement, last = own[0].step.statement, best.source.confirmed
-    is_unmatched = best.outcomes[0].status == "open" or ("open" in best.statuses and not best.confirms)
-    if best.unit.sketch and is_unmatched and all(outcome.needs_world for outcome in own):
-        yield min(margin, COSTS["doubt"]), "the rest of this problem was not matched"
-    is_far_off = not statement.stands_out and (last is None or statement.paragraph > last.paragraph + 1)
-    is_exercise = all(quantity.role == "variable" for quantity in best.world.problem.quantities)
-    if is_far_off and any(outcome.kind == "number slip" or (is_exercise and outcome.needs_world) for outcome in own):
-        yield margin - COSTS["doubt"], "it may answer another question"
-
-
-def _in_company(explained: Explained, astray: list[Statement]) -> Explained:
-    """Where another formula of the same display is far from true, the display may be about something else."""
-    own = explained.outcome.step.statement
-    if explained.outcome.status != "fails" or not any(s.math is own.math and s is not own for s in astray):
-        return explained
-    margin = min(explained.margin, COSTS["doubt"])
-    return replace(explained, margin=margin, rival="the formulas beside it do not fit this problem either")
 
 
 def _unvouched(explained: Explained) -> Explained:
@@ -124,11 +104,10 @@ class Search:
         statements = (
             (best, moves, s) for best, moves in path for s in dict.fromkeys(o.step.statement for o in best.outcomes)
         )
-        found = (found for best, moves, statement in statements for found in _explained(best, moves, statement))
+        company = Company([best for best, _ in path])
+        found = (one for best, moves, statement in statements for one in _explained(best, moves, statement, company))
         used = {best.world.posed for best, _ in path if best.tells}
-        explained = [_unvouched(one) if one.move.world.posed not in used - {None} else one for one in found]
-        astray = [one.outcome.step.statement for one in explained if one.outcome.is_far and not one.outcome.follows]
-        return [_in_company(one, astray) for one in explained]
+        return [_unvouched(one) if one.move.world.posed not in used - {None} else one for one in found]
 
     def path(self) -> list[tuple[Move, list[Move]]]:
         """For each unit, the winning move and all that were tried."""

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from derive.algebra.expr import Compare, Implies, names_in
 from derive.algebra.normal import vanishes
-from derive.notation.binding import sides_of
+from derive.notation.binding import is_equation, sides_of
 from derive.prove import plausible, prove
 from derive.read import tree
 from derive.read.document import Math
@@ -122,6 +122,7 @@ def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
         is_value = outcome.way is not None and outcome.way.written is not None and not retrial.is_of_definition
         rivals = (other for one, _, other in found if one.cost <= mender.dearest)
         is_sure = edit.cost <= _SMALL and (is_value or all(_mean_the_same(outcome, other) for other in rivals))
+        is_sure = is_sure and is_equation(outcome.step.statement.node) >= is_equation(retrial.target.node)
         is_telling = outcome.confirms or outcome.way is None or retrial.outcome.way is not None
         return Mending(old, math, edit.cost, is_telling, is_sure)
     if unproved:

@@ -74,7 +74,8 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
         true, written = found.built
         goal = Compare(written, "=", true)
         fault: Fault | None = Fault("gradient-mismatch", partial(_mismatch, found))
-        if found.strangers & names_in(written) - names_in(true) - _in_function(found) or scope is not case.scope:
+        unexplained = (found.strangers - _in_function(found)) | set(found.ctx.opaque)
+        if unexplained & names_in(written) - names_in(true) or scope is not case.scope:
             fault = None  # it may hold a name for something that was not read
         details: dict[str, Any] = {"code": "gradient", "message": "the derivative, for all values"}
         details |= {"written": written, "correct": true}

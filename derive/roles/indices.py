@@ -73,12 +73,16 @@ def _lost(notes: Notes, statement: Statement, big: tree.Big) -> str:
     return ""
 
 
+def _compares(node: Node) -> bool:
+    return isinstance(node, tree.Relation) and "in" not in node.signs
+
+
 def _idle(big: tree.Big) -> str:
     """Σ_j over terms that have another index in its place."""
     letters, used = set(written_letters(big)), set(free_letters(big.body, False))
     is_symbol = any(names.index_letter(name) in letters for name in names.symbols(big.body))
     is_computed = any(map(names.is_computed, names.symbols(big.body)))
-    tested = {letter for item in big.below for letter in free_letters(item)}
+    tested = {letter for item in big.below if _compares(item) for letter in free_letters(item)}
     if len(letters) == 1 and tested and not letters & tested:
         return f"the sum runs over {min(letters)}, and its condition is on the index {min(tested)}"
     if len(letters) != 1 or letters & used or not used or is_symbol or is_computed or letters - set("ijkn"):
@@ -119,7 +123,7 @@ def _other_index(statement: Statement) -> str:
     own = set(free_letters(statement.node))
     ranged = {names.index_letter(i) for span in statement.ranges[: statement.range_follows] for i in span.indices}
     is_ranged = any(own & set(map(names.index_letter, span.indices)) for span in statement.ranges)
-    if len(own) != 1 or len(ranged) != 1 or is_ranged:
+    if len(own) != 1 or len(ranged) != 1 or None in ranged or is_ranged:
         return ""
     return f"its index is {own.pop()}, and the range beside it is for {ranged.pop()}"
 

@@ -7,15 +7,27 @@ from typing import Any
 from sympy import Expr, Rational
 
 from derive.algebra.evaluate import evaluate
-from derive.algebra.expr import AllOf, Compare, Condition, Entry, free_indices
+from derive.algebra.expr import AllOf, Compare, Condition, Entry, free_indices, names_in
 from derive.elaborate.tensor import Unlowerable
-from derive.prove import Setting, domain_of, example
+from derive.prove import Setting, domain_of, example, plausible, prove
 from derive.prove.logic import conjuncts
 from derive.roles.grounds import Grounded
 from derive.roles.steps import Choice, Fault, Way
-from derive.roles.world import Level, World
+from derive.roles.world import Level, Posed, World
 
 _ROUNDS = 6
+
+
+@lru_cache(maxsize=32)
+def is_degenerate(posed: Posed) -> bool:
+    """Whether stationarity asks something of the data alone, as c = 0. Nearly anything follows from that."""
+    stationarity, quantities = posed.derivation.kkt.stationarity, posed.problem.quantities
+    data = [quantity for quantity in quantities if quantity.role == "data"]
+    if any(set() < names_in(condition) <= {quantity.name for quantity in data} for condition in stationarity):
+        return True
+    setting = Setting(quantities, stationarity)
+    zeros = (Compare(Entry(quantity.name), "=", 0) for quantity in data if not any(q.axes for q in quantities))
+    return any(plausible(zero, setting) and prove(zero, setting, thorough=False) for zero in zeros)
 
 
 @lru_cache(maxsize=32)

@@ -18,7 +18,7 @@ from derive.roles.case import Case
 from derive.roles.facts import stated_facts
 from derive.roles.grounds import Grounded, ground, premises_of, relation_job
 from derive.roles.identities import from_lines_above, rounded
-from derive.roles.optima import as_one_optimum, at_known_optimum
+from derive.roles.optima import as_one_optimum, at_known_optimum, is_degenerate
 from derive.roles.steps import Choice, Fault, Way
 from derive.roles.world import Level
 
@@ -53,7 +53,8 @@ def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
     world, said = case.world, case.statement.features
     unknowns = world.variables | world.multipliers
     is_case = [p for p in found.premises if names_in(p) & unknowns and not (isinstance(p, Compare) and p.sign == ">=")]
-    of_support, on_margin = "support vector" in said, "on the margin" in said
+    is_at_bound = any(getattr(p, "sign", "") == "=" and names_in(p) & world.multipliers for p in is_case)
+    of_support, on_margin = "support vector" in said, "on the margin" in said and not is_at_bound
     of_all = "all samples" in said or any(
         span.within is None for span in case.statement.ranges[: case.statement.range_follows]
     )
@@ -110,6 +111,8 @@ def _in_world(found: Grounded[Condition], node: Node) -> Iterator[Way]:
     def fault_at(level: Level) -> Fault | None:
         return Fault("false-claim", lambda: message(level)) if is_decisive else None
 
+    if is_degenerate(world.stated):
+        raise Unlowerable(f"{world.where}, as it was read, has an optimum only for special data")
     levels = _levels(found, is_starred)
     if world.stated.origin == "implied" and not (
         names_in(AllOf(claim, *found.premises)) & world.multipliers or habits.labels_of(world)

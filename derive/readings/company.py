@@ -1,0 +1,39 @@
+"""What the rest of the winning explanation says against a slip. Misreadings come in crowds, and slips come alone."""
+
+from collections.abc import Iterator
+
+from derive.readings.costs import COSTS
+from derive.readings.moves import Move
+from derive.readings.sift import Outcome
+
+
+class Company:
+    def __init__(self, path: list[Move]) -> None:
+        self._vouched = {move.world.posed for move in path if move.confirms}
+        outcomes = (outcome for move in path for outcome in move.outcomes)
+        self._astray = [outcome.step.statement for outcome in outcomes if outcome.is_far and not outcome.follows]
+
+    def doubts(self, move: Move, failed: list[Outcome], margin: float) -> Iterator[tuple[float, str]]:
+        """Lower margins for the slips in one formula, each with its reason."""
+        statement, world, last = failed[0].step.statement, move.world, move.source.confirmed
+        # No edit that is found later for a far slip may outweigh these.
+        doubted = min(margin, COSTS["doubt"] - any(o.is_far for o in failed) * (COSTS["far slip"] - COSTS["near slip"]))
+        if any(other.math is statement.math and other is not statement for other in self._astray):
+            yield doubted, "the formulas beside it do not fit either"
+        is_far_off = not statement.stands_out and (last is None or statement.paragraph > last.paragraph + 1)
+        is_exercise = all(quantity.role == "variable" for quantity in world.problem.quantities)
+        if is_far_off and any(o.kind == "number slip" or (is_exercise and o.needs_world) for o in failed):
+            yield margin - COSTS["doubt"], "it may answer another question"
+        if world.posed is None or not all(outcome.needs_world for outcome in failed):
+            return
+        if move.unit.sketch and (move.outcomes[0].status == "open" or ("open" in move.statuses and not move.confirms)):
+            yield doubted, "the rest of this problem was not matched"
+        if move.unit.sketch and world.posed.origin == "catalogue" and not world.letter and move.source.vouched:
+            yield doubted, "it may be the dual of yet another problem"
+        is_remote = world.posed.primal.sketch.statement.section != statement.section and not world.letter
+        if (
+            world.posed.origin == "stated"
+            and world.posed not in self._vouched
+            and (is_remote or world.posed.is_doubtful)
+        ):
+            yield doubted, "nothing shows that the notes go on from that problem"
