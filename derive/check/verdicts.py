@@ -155,9 +155,9 @@ def _of_survivor(claim: Claim, first: Way) -> Evidence:
                 survivors.append(way)
     for way in survivors:
         tried = _tried(way)
-        if isinstance(tried, Trials) and way.fault and way.fault.code == "missing-constraint":
-            # Random points seldom fall between a constraint and a looser one.
-            return Unread(claim.statement, claim.node, "undecided", "not shown to have every constraint of the dual")
+        if isinstance(tried, Trials) and way.code == "dual-constraint":
+            # Random points seldom fall between two constraints of which one is a little looser.
+            return Unread(claim.statement, claim.node, "undecided", "not shown to match the constraints of the dual")
         if isinstance(tried, Trials):
             return tried
         witness = tried if isinstance(tried, Witness) and way.fault else witness

@@ -44,6 +44,7 @@ _CUES = {
     # A supposition in words, or a change to the problem, under which a formula holds.
     "varies": r"\b(if|when|suppose|assum\w+) "
     r"(?!\w+ing\b|we (now )?(differ|take|set|subs|plug|put|insert|solve|look|use|write))[^,]{9,},"
+    r"|만약|만일|もし|假设|假如|предположим|angenommen|supposons|supongamos"
     r"|instead|(without|no) (the |an? )?(bias|intercept|offset)|special case|variant|\bdrop|\bomit|ignor|neglect"
     r"|absorb|redefin|reparam|rescal|normalis|normaliz|append|already|enough|origin\b|similarly|analogous|in the limit"
     r"|ridge\b(?<!bridge)|least.squares|perceptron|boost|representer|squared (slack|hinge)|term.{,30} is constant",

@@ -6,12 +6,25 @@ from derive.readings.costs import COSTS
 from derive.readings.moves import Move
 from derive.readings.sift import Outcome
 
+_AROUND = 7  # formulas on each side
+
 
 class Company:
     def __init__(self, path: list[Move]) -> None:
         self._vouched = {move.world.posed for move in path if move.confirms}
         outcomes = (outcome for move in path for outcome in move.outcomes)
         self._astray = [outcome.step.statement for outcome in outcomes if outcome.is_far and not outcome.follows]
+        self._path, self._place = path, {move: k for k, move in enumerate(path)}
+
+    def _is_outnumbered(self, move: Move) -> bool:
+        """Whether the formulas around it mostly fail or fit nothing, in the same problem and section."""
+        at, section = self._place[move], move.unit.first.section
+        around = (other for other in self._path[max(0, at - _AROUND) : at + _AROUND + 1] if other is not move)
+        near = [other for other in around if other.unit.first.section == section]
+        failing = sum(any(o.status == "fails" and o.needs_world and not o.follows for o in m.outcomes) for m in near)
+        unplaced = sum("open" in other.statuses for other in near)
+        holding = sum(other.cost < COSTS["sign confirmed"] for other in near)
+        return failing > 0 and failing + unplaced > holding + 2
 
     def doubts(self, move: Move, failed: list[Outcome], margin: float) -> Iterator[tuple[float, str]]:
         """Lower margins for the slips in one formula, each with its reason."""
@@ -26,6 +39,8 @@ class Company:
             yield margin - COSTS["doubt"], "it may answer another question"
         if world.posed is None or not all(outcome.needs_world for outcome in failed):
             return
+        if self._is_outnumbered(move):
+            yield doubted, "most formulas around it do not fit this problem either"
         if move.unit.sketch and (move.outcomes[0].status == "open" or ("open" in move.statuses and not move.confirms)):
             yield doubted, "the rest of this problem was not matched"
         if move.unit.sketch and world.posed.origin == "catalogue" and not world.letter and move.source.vouched:

@@ -76,7 +76,8 @@ def _as_identity(case: Case, nodes: list[Node], is_step: bool) -> Step:
     is_arithmetic, sides = not names.symbols(node), sides_of(node)
     letters = {frozenset(name.letter for name in names.symbols(side)) for side in sides}
     is_remark = is_equation(node) and len(letters) == 1 and not any(isinstance(side, Name) for side in sides)
-    if mood == "supposed" or (mood == "stipulated" and not (is_step or is_arithmetic or is_remark)):
+    is_bare = not is_step and all(names.number(side) is not None for side in sides)  # 0 ≥ 5, which ends a case
+    if is_bare or mood == "supposed" or (mood == "stipulated" and not (is_step or is_arithmetic or is_remark)):
         return _condition(case, node)
     if not is_equation(node) and not is_arithmetic and (is_simple(node) or not (is_step or mood == "concluded")):
         return (

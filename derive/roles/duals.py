@@ -12,6 +12,7 @@ from derive.elaborate.tensor import Unlowerable
 from derive.notation.binding import sides_of
 from derive.notation.declarations import declared_by, is_membership
 from derive.problems.parts import is_conic
+from derive.prove import Setting, plausible
 from derive.prove.logic import conjuncts
 from derive.read import tree
 from derive.read.tree import Node
@@ -102,7 +103,9 @@ def _supplied_nearby(case: Case, last: Statement, before: int) -> list[Condition
             with suppress(Unlowerable):
                 parts = conjuncts(_read(there, node).built)
                 found += [c for c in parts if names_in(c) <= case.world.quantities.keys() - case.world.variables]
-    return found
+    # A value that is found for a multiplier afterwards would make up for any constraint.
+    setting = Setting(tuple(case.world.quantities.values()), case.world.hypotheses(Level.STATIONARY))
+    return [condition for condition in found if plausible(condition, setting)]
 
 
 def _completeness(case: Case, written: Written, last: Statement | None, kind: str) -> Iterator[Way]:

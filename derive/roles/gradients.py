@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from derive.algebra.expr import Compare, Inverse, Inverted, free_indices, names_in
+from derive.algebra.normal import vanishes
 from derive.elaborate.tensor import Unlowerable
 from derive.notation import names
 from derive.problems.facts import is_open_to_assumption
@@ -77,6 +78,8 @@ def gradient_ways(case: Case, derivative: Node, side: Node) -> Iterator[Way]:
         unexplained = (found.strangers - _in_function(found)) | set(found.ctx.opaque)
         if unexplained & names_in(written) - names_in(true) or scope is not case.scope:
             fault = None  # it may hold a name for something that was not read
+        if not is_of_lagrangian(case, derivative) and vanishes(true, found.quantities):
+            fault = None  # nobody differentiates a constant, so some dependence was not read
         details: dict[str, Any] = {"code": "gradient", "message": "the derivative, for all values"}
         details |= {"written": written, "correct": true}
         details |= {"rests_on": tuple(d.statement for d in found.ctx.definitions)} if scope is not case.scope else {}

@@ -80,7 +80,7 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     """`is_step` marks a link of a chain, which is a claim whatever its form."""
     found = ground(case, [node], relation_job(node), premises_of(case), stated_facts(case))
     claim = found.built
-    is_arithmetic = not names_in(claim)
+    is_arithmetic = not names_in(claim) and not any(choice.kind == "remote" for choice in found.choices)
     is_derived = (
         bool(premises_of(case))
         and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts))

@@ -43,7 +43,7 @@ class Latitude:
 def read_value(case: Case, node: Node) -> Grounded[Expr]:
     found = ground(case, [node], number_job(node), facts=stated_facts(case))
     samples = case.scope.samples
-    if samples and any(q.latex == samples.latex for q in found.ctx.extra.values()):
+    if samples and case.has_new_point(node) and any(q.latex == samples.latex for q in found.ctx.extra.values()):
         raise ShapeError("a sample in it has no index")
     if lacks_feature_map(found):
         raise Unlowerable(NO_FEATURE_MAP)
