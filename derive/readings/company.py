@@ -21,7 +21,9 @@ class Company:
         at, section = self._place[move], move.unit.first.section
         around = (other for other in self._path[max(0, at - _AROUND) : at + _AROUND + 1] if other is not move)
         near = [other for other in around if other.unit.first.section == section]
-        failing = sum(any(o.status == "fails" and o.needs_world and not o.follows for o in m.outcomes) for m in near)
+        is_own = move.world.stated.primal.sketch.statement.section == section
+        failures = ((o for o in other.outcomes if o.status == "fails" and o.needs_world) for other in near)
+        failing = sum(any(not o.follows or not (is_own or o.follows in move.outcomes) for o in own) for own in failures)
         unplaced = sum("open" in other.statuses for other in near)
         holding = sum(other.cost < COSTS["sign confirmed"] for other in near)
         return failing > 0 and failing + unplaced > holding + 2

@@ -80,7 +80,7 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     """`is_step` marks a link of a chain, which is a claim whatever its form."""
     found = ground(case, [node], relation_job(node), premises_of(case), stated_facts(case))
     claim = found.built
-    is_arithmetic = not names_in(claim) and not any(choice.kind == "remote" for choice in found.choices)
+    is_arithmetic = not names_in(claim)
     is_derived = (
         bool(premises_of(case))
         and names_in(claim) <= names_in(Tuple(*found.premises, *found.facts))
@@ -91,6 +91,8 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     )
     is_worked_out = is_step and "optimised" in found.ctx.traits
     is_claimed = is_arithmetic or is_worked_out or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
+    if is_arithmetic and is_simple(node) and not is_step:
+        is_claimed = is_claimed and not names.symbols(node)  # the letter may have been given another number
     is_sure = (
         is_arithmetic
         or is_worked_out
