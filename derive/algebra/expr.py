@@ -307,6 +307,7 @@ def bound_by(node: Basic) -> tuple[Index, ...]:
     return (node.args[-1],) if isinstance(node, Greatest | Exists | ForAll) else ()
 
 
+@lru_cache(1 << 15)
 def free_indices(node: Basic) -> tuple[Index, ...]:
     """The indices that nothing binds, in order of first occurrence."""
     if isinstance(node, Index):

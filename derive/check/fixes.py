@@ -18,6 +18,7 @@ from derive.repair import Mending, Retrial, mending
 from derive.roles.steps import Claim, Unread
 
 _MOST_EFFORT = 150_000
+_MOST_ON_SUSPICION = 40_000  # for a formula that is not known to be false
 _SLIP_OF_THE_PEN = 2.0  # the cost of an edit
 _DEAR = 2.4  # such an edit adds or drops a whole term, which mends a formula of another problem too
 _NEAR = 12  # statements
@@ -55,7 +56,7 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
     if world.posed is None or not (is_unpaired or (is_whole and (strangers or isinstance(obstacle, ShapeError)))):
         return judgement
     retrial = Retrial(replace(outcome, way=None), case, move.unit, move.reading, step.statement)
-    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, False))[0]
+    found = within(_MOST_ON_SUSPICION, lambda: mending(retrial, candidates, False))[0]
     if found is None or not found.is_proved or (found.cost or 0) > _SLIP_OF_THE_PEN:
         return judgement
     if strangers:
@@ -76,7 +77,7 @@ def _shown_to_be_meant(judgement: Judgement, outcome: Outcome, move: Move, candi
     if not (is_claimed and outcome.way and outcome.broken) or outcome.way.rests_on or cost_of(outcome.way.choices):
         return judgement
     retrial = Retrial(outcome, case, move.unit, move.reading, case.statement)
-    found = within(_MOST_EFFORT, lambda: mending(retrial, candidates, False))[0]
+    found = within(_MOST_ON_SUSPICION, lambda: mending(retrial, candidates, False))[0]
     if found is None or not found.is_proved or (found.cost or 0) > _SLIP_OF_THE_PEN:
         return judgement
     if not isinstance(point := refute(*outcome.broken), Refuted):

@@ -47,7 +47,8 @@ class Options:
             yield self._staying(stay, any(m.reason == _GUESSED for m in adoptions))
         is_unsettled = stay is None or not stay.is_clean
         if unit.sketch:
-            yield from self._as_problem(unit.sketch, adoptions)
+            is_chain = stay and not unit.sketch.constraints and sum(o.confirms for o in stay.outcomes) > 1
+            yield from () if is_chain else self._as_problem(unit.sketch, adoptions)
         elif world.posed and not self.is_bound and (is_unsettled or is_superseded):
             price = 0.0 if state.is_away else self._switch()
             if is_superseded or price < COSTS["switch"] or (stay and "fails" in stay.statuses):

@@ -1,6 +1,7 @@
 """What a passage, a comment or a setting has said of the data."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
@@ -15,6 +16,7 @@ _FACTS_BEFORE = 12  # formulas above a problem that may state facts of its data
 _FACTS_BACK = 80
 
 
+@lru_cache(maxsize=256)
 def stated_facts(case: Case) -> list[Statement]:
     """What the passage has said of the data: C = 1, AAᵀ = I, x_1 = (1, 1). The latest word on each holds."""
     world, statement = case.world, case.statement
@@ -35,17 +37,13 @@ def stated_facts(case: Case) -> list[Statement]:
         if not (is_value or is_said) or is_membership(node) or (is_simple(node) and free_letters(node)):
             continue
         known = case.known_in(node)
-        is_about_data = known and all(world.quantities[key].role == "data" for key in known)
+        if not known or any(world.quantities[key].role != "data" for key in known):
+            continue
         # In "predict y = 1" the y is not the array of labels.
         is_whole = all(
             names.places(n) or not world.quantities[k].shown for n in names.symbols(node) for k in case.known_in(n)
         )
-        if (
-            is_about_data
-            and is_whole
-            and (is_value or not is_simple(node) or len(known) > 1)
-            and not _has_strangers(case, node)
-        ):
+        if is_whole and (is_value or not is_simple(node) or len(known) > 1) and not _has_strangers(case, node):
             found[sides_of(node)[0]] = other
     return [*found.values(), *_assumed(case)]
 
