@@ -5,6 +5,7 @@ from dataclasses import replace
 from derive.algebra.effort import within
 from derive.algebra.printing import plain
 from derive.check.verdicts import Judgement, Malformation, Witness, malformation
+from derive.discourse.statements import Statement
 from derive.elaborate.tensor import ShapeError
 from derive.notation import names
 from derive.notation.binding import is_answer, sides_of
@@ -24,6 +25,12 @@ _DEAR = 2.4  # such an edit adds or drops a whole term, which mends a formula of
 _NEAR = 12  # statements
 
 
+def _is_near(move: Move, statement: Statement, reach: int = _NEAR) -> bool:
+    """Whether its problem was stated or vouched for just above."""
+    last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
+    return is_fresh and last is not None and statement.number - last.number < reach
+
+
 def _is_plainly_read(judgement: Judgement) -> bool:
     """A whole formula, read with no liberty, right after its problem was stated or vouched for."""
     outcome, move, statement = judgement.outcome, judgement.move, judgement.step.statement
@@ -33,14 +40,14 @@ def _is_plainly_read(judgement: Judgement) -> bool:
         return True  # other links of its chain vouch for the shapes
     if outcome.way is None and (getattr(outcome.step, "force", "") != "founding" or move.world.stated.is_doubtful):
         return False
-    last, is_fresh = move.source.confirmed, move.source.world.posed is move.world.posed and not move.source.is_away
-    is_near = last is not None and last.section == statement.section and statement.number - last.number < _NEAR
+    last = move.source.confirmed
+    is_near = _is_near(move, statement) and last is not None and last.section == statement.section
     # Exercises in plain numbers all look alike.
     has_data = any(quantity.role in ("data", "function") for quantity in move.world.problem.quantities)
     is_vouched = move.world.is_confirmed or move.source.vouched > 2 or getattr(outcome.step, "force", "") == "founding"
     is_whole = len(sides_of(statement.node)) < 3 and outcome.slip == COSTS["far slip"]
     is_first = not any(m.is_far and m.step.statement.section == statement.section for m in move.source.mistakes)
-    return is_fresh and is_near and has_data and is_vouched and is_whole and is_first
+    return is_near and has_data and is_vouched and is_whole and is_first
 
 
 def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candidates: Candidates) -> Judgement:
@@ -53,6 +60,7 @@ def _given_a_meaning(judgement: Judgement, outcome: Outcome, move: Move, candida
     is_unpaired = bool(unpaired) and step.statement.stands_out
     is_whole = len(case.known_in(step.node)) > len(strangers) and len(strangers) < 2 and bool(world.named)
     is_whole = is_whole and not (strangers and case.stance.mood == "stipulated")  # it introduces the stranger
+    is_whole = is_whole and (bool(strangers) or (step.statement.stands_out and _is_near(move, step.statement)))
     if world.posed is None or not (is_unpaired or (is_whole and (strangers or isinstance(obstacle, ShapeError)))):
         return judgement
     retrial = Retrial(replace(outcome, way=None), case, move.unit, move.reading, step.statement)
@@ -129,6 +137,8 @@ def is_fix(judgement: Judgement, others: list[Judgement]) -> bool:
         return False
     if world.posed is None:
         return True
+    if root.move and not root.move.confirms and not _is_near(root.move, root.step.statement, 3 * _NEAR):
+        return False
     if not world.letter and any(naming.factor != 1 for naming in world.namings):
         return False  # the sign or scale of a multiplier was guessed, and may be what is at fault
     # Notes that go on from a false Lagrangian may as well have slipped in their primal.

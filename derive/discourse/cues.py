@@ -34,7 +34,7 @@ _CUES = {
     "either": r"\b(or|either|otherwise|else|unless|oder|ou)\b|или|或",
     "otherwise": r"otherwise|\belse\b|o\.w|sonst|sinon|иначе|其他|否则",
     "denied": r"\b(no(?= constraint)|not|never|cannot|violat\w+|wrong|incorrect|false|instead of|rather than|would"
-    r"|mistake|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
+    r"|claim(s|ed)|mistake|missing|contradiction|tempting|allow(ed|s)?|possibl[ey]|may be|might|can happen)\b|n't|\?",
     "governed": r"(?:(?<=\bto)|(?<=might)|(?<=would)|(?<=\bnot)) \w+",
     "in brackets": r"\([^()]*\)",
     "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)"

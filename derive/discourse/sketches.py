@@ -8,7 +8,7 @@ from derive.discourse.features import MENTION
 from derive.discourse.stances import is_simple
 from derive.discourse.statements import Flow, Statement
 from derive.notation import names
-from derive.notation.binding import EQUALS, relations_under, sense_of, sides_of, unwrapped, variables_under
+from derive.notation.binding import EQUALS, is_answer, relations_under, sense_of, sides_of, unwrapped, variables_under
 from derive.notation.declarations import is_membership
 from derive.read import tree
 from derive.read.tree import Name, Node
@@ -101,6 +101,8 @@ def _could_constrain(statement: Statement) -> bool:
         return "lagrangian" not in statement.features and not _STARTS_WITH_L.match(statement.math.text, node.span[0])
     if not isinstance(node, tree.Relation) or node.sides[0] is None or statement.link in ("implies", "iff"):
         return False
+    if is_answer(node) and (isinstance(node.sides[1], tree.Group) or any(map(names.is_marked, names.symbols(node)))):
+        return False  # y* = (2, 1) is a point
     return not any(side and unwrapped(side)[0] for side in node.sides)
 
 

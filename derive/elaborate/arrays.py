@@ -136,6 +136,8 @@ def norm(ctx: Context, node: tree.Norm, env: Env, squared: bool = False) -> Tens
     elif is_euclidean and (squared or body.rank):
         if body.rank == 2 and order == "2":
             raise Unlowerable("it holds the spectral norm", node)
+        if body.rank == 2 and node.single and not order:
+            raise Unlowerable("bars round a matrix may be its determinant", node)
         ctx.traits.update(["bars"] * (node.single and not order and not squared))
         total = over_all(ctx, body, lambda entry: entry**2)
         return total if squared else mapped(sympy.sqrt, total)

@@ -22,6 +22,7 @@ from derive.read.tree import Name, Node
 SIGNS = {":=": "=", "=:": "=", "succ": ">", "prec": "<"} | {s: s for s in ("=", "!=", "<", "<=", ">", ">=")}
 _INDEX_SETS = ("I", "J", "K", "T")
 _CONE_LETTERS = ("K", "C", "V", "Q")
+_MOST_LISTED = 30
 
 
 def components(tensor: Tensor) -> tuple[Index, ...]:
@@ -108,7 +109,17 @@ def _each(side: Node, other: Node | None) -> list[Node]:
     items = list(side.items if isinstance(side, tree.Group) and is_tuple else names.listed(side))
     if any(map(names.is_dots, items)) and isinstance(items[-1], Name) and names.indices(items[-1]):
         return [names.family(items[-1])]
-    return [item for item in items if not names.is_dots(item)]
+    ends = [item for item in items if not names.is_dots(item)]
+    return [*ends, *_left_out(*ends[-2:])] if 1 < len(ends) < len(items) else ends
+
+
+def _left_out(first: Node, last: Node) -> list[Node]:
+    """The members that the dots of y_1, ..., y_5 stand for."""
+    if not (isinstance(first, Name) and isinstance(last, Name) and first.below and last.below):
+        return []
+    low, high = names.number(first.below[0]), names.number(last.below[0])
+    between = range(int(low) + 1, int(high)) if low is not None and high is not None else range(0)
+    return [replace(last, below=(tree.Number(Fraction(k)),)) for k in between[:_MOST_LISTED]]
 
 
 def _numbered(ctx: Context, node: Node) -> list[Node]:

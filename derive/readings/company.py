@@ -47,6 +47,10 @@ class Company:
             yield doubted, "the rest of this problem was not matched"
         if move.unit.sketch and world.posed.origin == "catalogue" and not world.letter and move.source.vouched:
             yield doubted, "it may be the dual of yet another problem"
+        is_unnamed = world.named and not world.letter and "dual" not in move.unit.first.features
+        is_whole = any(outcome is move.outcomes[0] or outcome.step.is_quiet for outcome in failed)
+        if move.unit.sketch and world.posed.origin == "stated" and is_unnamed and is_whole:
+            yield doubted, "nothing calls it a dual"
         is_remote = world.posed.primal.sketch.statement.section != statement.section and not world.letter
         if (
             world.posed.origin == "stated"

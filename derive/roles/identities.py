@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from sympy import Pow, Rational, Tuple, log
 
-from derive.algebra.expr import Absolute, Compare, Condition, names_in
+from derive.algebra.expr import Absolute, Compare, Condition, free_indices, names_in
 from derive.algebra.quantity import Bound
 from derive.discourse.stances import is_simple
 from derive.discourse.statements import Statement
@@ -42,6 +42,9 @@ def _is_identity_in_form(found: Grounded[Condition]) -> bool:
         return not names_in(claim)
     left, right = names_in(claim.left), names_in(claim.right)
     opaque = set(found.ctx.opaque)
+    written = [{index for index in free_indices(side) if index.name.isalpha()} for side in (claim.left, claim.right)]
+    if all(written) and written[0].isdisjoint(written[1]):
+        return False  # c_i c_j = c_k relates different members
     # One symbol may cancel, or be the slip itself.
     return left & opaque == right & opaque and (left == right or (len(left & right) > 1 and len(left ^ right) < 2))
 
@@ -91,7 +94,7 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     )
     is_worked_out = is_step and "optimised" in found.ctx.traits
     is_claimed = is_arithmetic or is_worked_out or (is_equation(node) and (_is_identity_in_form(found) or is_derived))
-    if is_arithmetic and is_simple(node) and not is_step:
+    if is_simple(node) and not is_step and (is_arithmetic or not case.statement.stands_out):
         is_claimed = is_claimed and not names.symbols(node)  # the letter may have been given another number
     is_sure = (
         is_arithmetic
@@ -108,9 +111,8 @@ def identity_ways(case: Case, node: Node, is_step: bool) -> Iterator[Way]:
     if quantities:
         yield found.way(claim, fault=fault, quantities=quantities, choices=choices)
     if not is_arithmetic:
-        yield from from_lines_above(
-            case, node, case.scope, case.stance.mood == "concluded" and not (is_claimed or is_simple(node))
-        )
+        is_drawn = case.stance.mood == "concluded" and case.statement.stands_out and is_equation(node)
+        yield from from_lines_above(case, node, case.scope, is_drawn and not (is_claimed or is_simple(node)))
 
 
 @lru_cache(maxsize=512)

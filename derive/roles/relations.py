@@ -10,6 +10,7 @@ from derive.discourse.statements import Statement
 from derive.elaborate.scope import Scope
 from derive.elaborate.symbols import NEW_POINT, resolve
 from derive.elaborate.tensor import Unlowerable
+from derive.elaborate.unfold import has_positions
 from derive.notation import names
 from derive.notation.binding import is_equation, sides_of
 from derive.read.tree import Node
@@ -170,7 +171,9 @@ def relation_ways(case: Case, node: Node, scope: Scope | None = None) -> Iterato
         return
     has_data = any(quantity.role == "data" for quantity in world.problem.quantities)
     is_value = is_simple(node) and is_equation(node) and names.number(sides_of(node)[-1]) is not None
-    particular = (Choice("unread", "it may be said of particular data"),) * (is_value and has_data and not premises)
+    is_numeric = has_positions(claim) and names_in(claim) <= world.variables | world.multipliers
+    is_example = (is_value and not premises) or is_numeric
+    particular = (Choice("unread", "it may be said of particular data"),) * (is_example and has_data)
     for way in _in_world(found, node):
         yield replace(way, fault=None) if facts else replace(way, doubts=particular)
     if "sets" in found.ctx.traits and habits.has_slack(world):
