@@ -38,7 +38,7 @@ _CUES = {
     "governed": r"(?:(?<=\bto)|(?<=might)|(?<=would)|(?<=\bnot)) \w+",
     "in brackets": r"\([^()]*\)",
     "retracted": r"^\W*(this|that|which|it) (is|was|would be) (\w+ )?(wrong|false|incorrect|not|a mistake|an error)"
-    r"|^\s*\?|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
+    r"|^\s*(\?|would\b)|^\W*((which|that) is )?(an? )?(contradict|impossible|absurd|false|infeasible|violat)",
     "ends clause": r"[,;]|\bthen\b",
     "asks": r"\b(which of|true or false|spot the|find the (mistake|error|slip))\b",
     # A supposition in words, or a change to the problem, under which a formula holds.

@@ -73,7 +73,7 @@ def _moods(sentence: list[Statement]) -> list[Mood]:
         mood = _opening(statement, moods[-1] if k and isinstance(before.node, tree.Relation) else "plain")
         if mood is None and same_formula and before.row != statement.row:
             mood = first_row
-        elif mood is None and k and only_joins(lead):
+        elif mood is None and k and only_joins(lead) and not (";" in lead and _is_case(statement)):
             ends_condition = moods[-1] in _CONDITIONS and "and" not in lead and not same_formula
             is_listed = is_simple(statement.node) or (moods[-1] == "stipulated" and not statement.stands_out)
             mood = "concluded" if ends_condition and (":" in lead or not is_listed) else moods[-1]

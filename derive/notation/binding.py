@@ -22,7 +22,7 @@ def is_equation(node: Node) -> bool:
 def is_answer(node: Node) -> bool:
     """x* = 3, or (x, y) = (1, 2): it gives numbers to names."""
     sides = sides_of(node)
-    if not is_equation(node) or len(sides) != 2 or names.symbols(sides[1]) or names.number(sides[1]) == 0:
+    if not is_equation(node) or len(sides) != 2 or names.symbols(sides[1]):
         return False
     return all(map(names.head, sides[0].items if isinstance(sides[0], tree.Group) else sides[:1]))
 

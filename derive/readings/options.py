@@ -47,7 +47,8 @@ class Options:
             yield self._staying(stay, any(m.reason == _GUESSED for m in adoptions))
         is_unsettled = stay is None or not stay.is_clean
         if unit.sketch:
-            is_chain = stay and not unit.sketch.constraints and sum(o.confirms for o in stay.outcomes) > 1
+            links = [o for o in stay.outcomes if o.confirms and o.step.statement is unit.first] if stay else []
+            is_chain = len(links) > 1 and not unit.sketch.relations  # of this problem's values, and so no other
             yield from () if is_chain else self._as_problem(unit.sketch, adoptions)
         elif world.posed and not self.is_bound and (is_unsettled or is_superseded):
             price = 0.0 if state.is_away else self._switch()

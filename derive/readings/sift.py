@@ -9,7 +9,7 @@ from derive.algebra.expr import names_in
 from derive.discourse.definitions import Definition
 from derive.discourse.stances import is_simple
 from derive.elaborate.tensor import ShapeError, UnboundIndex
-from derive.notation.binding import is_answer, is_equation
+from derive.notation.binding import free_letters, is_answer, is_equation
 from derive.prove import Setting, holds_somewhere, plausible, prove, readily_satisfiable
 from derive.readings.costs import COSTS, cost_of
 from derive.readings.nearness import Nearness, nearness
@@ -116,7 +116,8 @@ def sift(step: Step, mistaken: frozenset[int] = frozenset()) -> Outcome:
             # A few points can miss the case in which it fails, so against a witness only a proof counts.
             return Outcome(step, "holds", way, is_untried=not all(holds_somewhere(*s) for s in way.sequents))
     if decisive and (slip := Nearness("near slip") if is_meant else slip_in(*decisive)):
-        kind = "number slip" if slip.kind == "far slip" and is_answer(step.statement.node) else slip.kind
+        is_number = is_answer(step.statement.node) and not free_letters(step.statement.node)
+        kind = "number slip" if slip.kind == "far slip" and is_number else slip.kind
         return Outcome(step, "fails", *decisive, kind, excuse, definition=slip.definition)
     obstacle = step.ways.obstacle
     is_sure = isinstance(obstacle, UnboundIndex) or (isinstance(obstacle, ShapeError) and step.has_sure_shapes)

@@ -122,9 +122,9 @@ def _by_edits(retrial: Retrial, may_retype: bool) -> Mending | None:
         is_value = outcome.way is not None and outcome.way.written is not None and not retrial.is_of_definition
         rivals = (other for one, _, other in found if one.cost <= mender.dearest)
         is_sure = edit.cost <= _SMALL and (is_value or all(_mean_the_same(outcome, other) for other in rivals))
-        is_sure = is_sure and is_equation(outcome.step.statement.node) >= is_equation(retrial.target.node)
+        is_loosened = is_equation(retrial.outcome.step.statement.node) > is_equation(outcome.step.statement.node)
         is_telling = outcome.confirms or outcome.way is None or retrial.outcome.way is not None
-        return Mending(old, math, edit.cost, is_telling, is_sure)
+        return Mending(old, math, edit.cost, is_telling, is_sure and not is_loosened)
     if unproved:
         return unproved
     retyped = mender.retyped() if may_retype else None

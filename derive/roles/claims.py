@@ -101,7 +101,8 @@ def _as_identity(case: Case, nodes: list[Node], is_step: bool) -> Step:
     is_idle = is_imposed if is_step else mood == "stipulated"
     otherwise = _condition(case, node) if is_idle else Unread(statement, node, "no-problem", _NO_PROBLEM)
     force = force_of(case, "anchored" if is_step and not is_imposed else "displayed")
-    if not (is_step or is_arithmetic) and (mood == "stipulated" or (mood == "plain" and isinstance(sides[0], Name))):
+    is_named = mood == "plain" and isinstance(sides[0], Name) and not statement.stands_out
+    if not (is_step or is_arithmetic) and (mood == "stipulated" or is_named):
         force = "passing"  # it may give a name a new meaning
     return Claim(statement, node, force, Ways(ways), otherwise)
 

@@ -19,9 +19,10 @@ def test_a_list_of_numbers_lapses():
     assert said(notes("Let $v = (1, 2)$.", filler), claim).startswith("unchecked")
 
 
-def test_an_answer_far_from_its_exercise_is_only_doubted():
-    answer = "Both constraints are slack at the optimum $(x_1, x_2) = (1, 3)$, as we said."
-    assert said(notes(PLAN, "The next exercise is on $z$.", "It has a bound on $z$."), answer) == ("unchecked doubtful")
+def test_an_answer_under_another_heading_is_only_doubted():
+    answer = "The optimum is $(x_1, x_2) = (1, 3)$."
+    assert said(PLAN, answer) == "wrong false-claim"
+    assert said(notes(PLAN, "# Solutions"), answer) == "unchecked doubtful"
 
 
 def test_an_earlier_problem_does_not_excuse_a_lagrangian():
