@@ -30,7 +30,9 @@ def with_origins(judgements: list[Judgement], weigh: Callable[[Judgement], Judge
         origin = outcome.follows if outcome else None
         root = by_step.get(origin.step) if origin else None
         untried = [d for d in (way.definitions if way else ()) if d.statement.number not in used and not d.assumed]
-        if outcome and isinstance(judgement.evidence, Witness) and outcome.definition in untried and not root:
+        # A remark in passing weighs less than the definition that it uses.
+        is_weighty = isinstance(judgement.evidence, Witness) and judgement.step.statement.stands_out
+        if outcome and is_weighty and outcome.definition in untried and not root:
             blamed[outcome.definition.statement.number] = weigh(_of_definition(judgement, outcome.definition))
         at_fault = next(
             (blamed[n] for d in (way.definitions if way else ()) if (n := d.statement.number) in blamed), None

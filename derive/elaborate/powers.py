@@ -13,7 +13,13 @@ from derive.read import tree
 _LARGEST_POWER = 12
 
 
+def _ends_in_t(ctx: Context, node: tree.Transpose) -> bool:
+    return ctx.statement.math.text[slice(*node.span)].replace("{", "").rstrip("} ").endswith("^t")
+
+
 def turned(ctx: Context, base: Tensor, node: tree.Transpose) -> Tensor:
+    if not base.rank and "t" in names.keys(ctx.statement.node) and _ends_in_t(ctx, node):
+        return mapped(lambda a, b: a**b, base, ctx.value(tree.Name("t"), Env()))
     if not base.rank:
         ctx.slip("scalar", node, 3)
     return transposed(base)

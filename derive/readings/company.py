@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 
+from derive.discourse.notes import Notes
+from derive.discourse.statements import Statement
 from derive.readings.costs import COSTS
 from derive.readings.moves import Move
 from derive.readings.sift import Outcome
 
 _AROUND = 7  # formulas on each side
+
+
+def _follows_a_supposition(notes: Notes, statement: Statement) -> bool:
+    before = (other for other in notes.flow.before(statement, _AROUND) if other.sentence == statement.sentence - 1)
+    return not notes.stance(statement).premises and any(
+        other.paragraph == statement.paragraph and notes.stance(other).mood == "supposed" for other in before
+    )
 
 
 class Company:
@@ -41,11 +50,14 @@ class Company:
             yield margin - COSTS["doubt"], "it may answer another question"
         if world.posed is None or not all(outcome.needs_world for outcome in failed):
             return
+        if not statement.stands_out and _follows_a_supposition(world.notes, statement):
+            yield doubted, "it may still be under the condition in the sentence before"
         if self._is_outnumbered(move):
             yield doubted, "most formulas around it do not fit this problem either"
         if move.unit.sketch and (move.outcomes[0].status == "open" or ("open" in move.statuses and not move.confirms)):
             yield doubted, "the rest of this problem was not matched"
-        if move.unit.sketch and world.posed.origin == "catalogue" and not world.letter and move.source.vouched:
+        is_anonymous = world.posed.origin == "catalogue" or (is_exercise and move.source.world is world)
+        if move.unit.sketch and is_anonymous and not world.letter and move.source.vouched:
             yield doubted, "it may be the dual of yet another problem"
         is_unnamed = world.named and not world.letter and "dual" not in move.unit.first.features
         is_whole = any(outcome is move.outcomes[0] or outcome.step.is_quiet for outcome in failed)

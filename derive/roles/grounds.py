@@ -145,9 +145,7 @@ class Grounded(Generic[Built]):
         incomplete = (Choice("unread", "one of its conditions was not read"),) * (not self.is_complete)
         spread = (Choice("guess", "a number is added to a vector"),) * any(s.kind == "spread" for s in self.ctx.slips)
         unknown = (Choice("unread", "nothing is known of the terms that have no rule"),) * bool(self.ctx.opaque)
-        is_forced = any(slip.kind == "scalar" and isinstance(slip.node, tree.Transpose) for slip in self.ctx.slips)
-        forced = (Choice("unread", "^t is no power"),) * (is_forced and bool({"t", "T"} & self.quantities.keys()))
-        return *own, *self._opened[1], *incomplete, *spread, *unknown, *forced
+        return *own, *self._opened[1], *incomplete, *spread, *unknown
 
     def show(self, node: Basic) -> str:
         return self.case.world.show(node, self.quantities)

@@ -52,6 +52,16 @@ RIGHT = {
     "a sum over a class": r"$$s = \sum_{c=1}^2 \sum_{i \in C_c} a_i$$",
     "noise that is positive": notes(WATER, r"Hence $$P_k = \max(0, 1 / \nu - N_k)$$"),
     "a certificate": notes(HARD_STATIONARY, r"A certificate has $$\sum_i \alpha_i y_i x_i = 0, \quad w^T w = -b^4$$"),
+    "a loss under the condition before": notes(
+        SOFT_L,
+        r"The loss is $$\ell(t) = \max(0, 1 - t)$$ where $t = y_i (w^T x_i + b)$.",
+        r"If $y_i = 1$ and the point is far on its own side, all is well. Therefore $\ell(t) = 0$.",
+    ),
+    "the dual of another exercise": notes(
+        PLAN,
+        dual(r"\min 4y_1 + 12y_2 + 18y_3", r"y_1 + 3y_3 \ge 3", r"2y_2 + 2y_3 \ge 5", r"y \ge 0"),
+        dual(r"\min 4y_1 + 12y_2 + 20y_3", r"y_1 + 3y_3 \ge 3", r"2y_2 + 2y_3 \ge 5", r"y \ge 0"),
+    ),
     "what somebody claims": notes(SCALAR_L, "A student claims that the optimum is $x^* = 3$."),
 }
 
@@ -59,6 +69,10 @@ RIGHT = {
 @pytest.mark.parametrize("text", RIGHT.values(), ids=RIGHT)
 def test_no_alarm_is_raised(text):
     assert alarms(text) == []
+
+
+def test_a_t_above_a_number_is_a_power():
+    assert said("", r"For $p \in \mathbb{R}$ with $p > 0$, $$\log(p^t) = t \log p$$") == "proved identity"
 
 
 def test_a_solution_found_later_does_not_complete_a_dual():
