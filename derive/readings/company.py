@@ -45,7 +45,7 @@ class Company:
         if any(other.math is statement.math and other is not statement for other in self._astray):
             yield doubted, "the formulas beside it do not fit either"
         is_far_off = not statement.stands_out and (last is None or statement.paragraph > last.paragraph + 1)
-        is_exercise = all(quantity.role == "variable" for quantity in world.problem.quantities)
+        is_exercise = all(quantity.role not in ("data", "function") for quantity in world.problem.quantities)
         if is_far_off and any(o.kind == "number slip" or (is_exercise and o.needs_world) for o in failed):
             yield margin - COSTS["doubt"], "it may answer another question"
         if world.posed is None or not all(outcome.needs_world for outcome in failed):

@@ -8,7 +8,7 @@ from math import isfinite
 from derive.read.tree import Name
 from derive.repair.probe import Gap, Probe
 from derive.repair.splices import Edit
-from derive.repair.terms import Term, scaled
+from derive.repair.terms import Term, coefficient, scaled
 
 _SCALES = tuple(map(Fraction, ("0", "2", "1/2", "-2", "-1/2")))
 _PATIENCE = 1.55  # a combination waits for the single edits that cost up to this much less than it does
@@ -22,6 +22,13 @@ def _key(number: float) -> str:
 def _simple(number: float) -> Fraction | None:
     fraction = Fraction(number).limit_denominator(8) if isfinite(number) else Fraction(100)
     return fraction if abs(fraction) <= 8 and abs(fraction - number) < 1e-8 else None
+
+
+def _to_whole_number(term: Term, ratio: float) -> Fraction | None:
+    """The ratio, if it turns a coefficient such as 20 into another whole number."""
+    old = coefficient(term.body)
+    new = float(old) * ratio
+    return round(new) / old if old > 1 and abs(new) < 10_000 and abs(new - round(new)) < 1e-8 else None
 
 
 class Search:
@@ -108,7 +115,7 @@ class Search:
             return
         share = -effect / 2
         self._shares.append((term, share))
-        exact = _simple(1 - self._gap / share)
+        exact = _simple(1 - self._gap / share) or _to_whole_number(term, 1 - self._gap / share)
         if exact is not None and (edit := scaled(text, term, exact)):
             self._waiting.append(edit)
         for by in _SCALES:

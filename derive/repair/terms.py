@@ -138,7 +138,7 @@ def _with_coefficient(text: str, node: Node, number: Fraction) -> list[Splice]:
     return [] if number == _plain_number(first) else [instead(first, _spelt(number))]
 
 
-def _coefficient(node: Node) -> Fraction:
+def coefficient(node: Node) -> Fraction:
     return _plain_number(factors_of(node)[0]) or Fraction(1)
 
 
@@ -151,11 +151,11 @@ def scaled(text: str, term: Term, by: Fraction) -> Edit | None:
     sign = edit(1 if isinstance(term.node, tree.Signed) else 1.05, flipped(text, term)) if by < 0 else edit(0)
     if abs(by) == 1:
         return sign
-    first, number = term.factors[0], _coefficient(term.body) * abs(by)
+    first, number = term.factors[0], coefficient(term.body) * abs(by)
     cost = 1.15 if number == 1 else 1.2 if abs(by) in (2, Fraction(1, 2)) else 1.9
     if not isinstance(first, tree.Quotient) or _plain_number(first) is not None:
         return sign + edit(cost, *_with_coefficient(text, term.body, number))
-    number = _coefficient(first.top) / _coefficient(first.bottom) * abs(by)
+    number = coefficient(first.top) / coefficient(first.bottom) * abs(by)
     if number.denominator == 1 and _plain_number(first.bottom) is not None and not isinstance(first.top, tree.Terms):
         frame = Splice(first.span[0], first.top.span[0], ""), Splice(first.top.span[1], first.span[1], "")
         return sign + edit(cost, *frame, *_with_coefficient(text, first.top, number))
@@ -229,7 +229,7 @@ def coefficient_edits(text: str, formula: Node) -> Iterator[Edit]:
     """For relations, whose gap need not be linear in a term."""
     for term in all_terms(formula):
         if names.number(term.node) != 0:
-            scales = dict.fromkeys((1 / _coefficient(term.body), Fraction(2), Fraction(1, 2), Fraction(0)))
+            scales = dict.fromkeys((1 / coefficient(term.body), Fraction(2), Fraction(1, 2), Fraction(0)))
             yield from filter(None, (scaled(text, term, by) for by in scales if by != 1))
 
 

@@ -11,6 +11,7 @@ from tests.check.notes import (
     dual,
     findings,
     notes,
+    only,
     problem,
     said,
 )
@@ -73,6 +74,12 @@ def test_no_alarm_is_raised(text):
 
 def test_a_t_above_a_number_is_a_power():
     assert said("", r"For $p \in \mathbb{R}$ with $p > 0$, $$\log(p^t) = t \log p$$") == "proved identity"
+
+
+def test_a_coefficient_is_mended_in_one_piece():
+    slipped = dual(r"\min 4y_1 + 12y_2 + 20y_3", r"y_1 + 3y_3 \ge 3", r"2y_2 + 2y_3 \ge 5", r"y \ge 0")
+    finding = only("wrong", PLAN, slipped)
+    assert (finding.fix or finding.suggestion) == r"\min 4y_1 + 12y_2 + 18y_3"
 
 
 def test_a_solution_found_later_does_not_complete_a_dual():
