@@ -1,5 +1,6 @@
 """The `dualcheck` command: parse the call, run one command, turn what stops it into an exit status."""
 
+import atexit
 import gc
 import io
 import sys
@@ -22,7 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Formulas make millions of small objects and hardly a cycle, so collecting often only costs time.
-    gc.set_threshold(200_000, 50)
+    gc.set_threshold(1_000_000, 50)
+    atexit.register(gc.freeze)
     try:
         options = parse_arguments(arguments)
         return import_module(f"derive.commands.{options.module}").run(options)

@@ -53,7 +53,8 @@ def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
     case, claim = found.case, found.built
     world, said = case.world, case.statement.features
     unknowns = world.variables | world.multipliers
-    is_case = [p for p in found.premises if names_in(p) & unknowns and not (isinstance(p, Compare) and p.sign == ">=")]
+    is_supposed = any(case.notes.stance(premise).mood == "supposed" for premise in case.stance.premises)
+    is_case = [p for p in found.premises if names_in(p) & unknowns and (is_supposed or getattr(p, "sign", "") != ">=")]
     is_at_bound = any(getattr(p, "sign", "") == "=" and names_in(p) & world.multipliers for p in is_case)
     of_support, on_margin = "support vector" in said, "on the margin" in said and not is_at_bound
     of_all = "all samples" in said or any(
@@ -61,6 +62,8 @@ def _unsaid(found: Grounded[Condition], fault: Fault | None) -> Iterator[Way]:
     )
     if not isinstance(claim, Compare) or (claim.sign != "=" and not (of_support or on_margin)):
         return
+    own = (entry for entry in claim.atoms(Entry) if entry.name in unknowns)
+    of_all = of_all or (not claim.has(Total) and all(entry.indices for entry in own))  # as slackness is
     if (is_case and not on_margin) or (of_all and not (of_support or on_margin)) or _weighs_own_sample(case, claim):
         earlier = (s for s in case.notes.flow.before(case.statement, 6) if s.paragraph == case.statement.paragraph)
         may_linger = any(

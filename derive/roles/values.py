@@ -173,7 +173,7 @@ def _cases(case: Case, side: Side, kind: str, force: str) -> list[Step]:
 
 def _optimum_ways(case: Case, left: Side, sign: str, right: Side) -> Iterator[Way]:
     """p* = 6, or L(x*, λ*) = f(x*): a relation like any other, once the optimal values stand for the objective."""
-    world, heads = case.world, dict(case.scope.heads)
+    world, heads, said = case.world, dict(case.scope.heads), case.statement.features
     assuming: tuple[str, ...] = ()
     for side in (left, right):
         head, kind = names.head(side.core), wrapped_kind(case, side)
@@ -188,7 +188,7 @@ def _optimum_ways(case: Case, left: Side, sign: str, right: Side) -> Iterator[Wa
                 else world.sign * world.stated.objective
             )
     if (
-        "all" in case.statement.features
+        ("all" in said or ("lagrangian" in said and "optimal" not in said and "result" not in said))
         and not any(map(names.is_marked, names.symbols(left.core)))
         and left.kind == "lagrangian"
     ):

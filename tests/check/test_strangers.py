@@ -82,6 +82,13 @@ def test_a_coefficient_is_mended_in_one_piece():
     assert (finding.fix or finding.suggestion) == r"\min 4y_1 + 12y_2 + 18y_3"
 
 
+@pytest.mark.parametrize(
+    "claim", [r"\alpha_i \ge 0 \implies y_i (w^T x_i + b) = 1 - \xi_i", r"\xi_i \xi_i = 0", r"C \xi_i = 0"]
+)
+def test_a_false_slackness_is_not_saved_by_supposing_a_support_vector(claim):
+    assert "proved" not in said(SOFT_L, f"At the optimum $${claim}$$")
+
+
 def test_a_solution_found_later_does_not_complete_a_dual():
     looser = dual(r"\min 4y_1 + 12y_2 + 18y_3", r"y_1 + 3y_3 \ge 3", r"2y_2 + 3y_3 \ge 5", r"y \ge 0")
     solution = "Slackness gives $y_1 = 0$, $y_2 = 3/2$ and $y_3 = 1$."
