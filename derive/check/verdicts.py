@@ -129,7 +129,7 @@ def _unexplained(claim: Claim, reason: str) -> Remark:
 def malformation(claim: Claim) -> Malformation:
     obstacle = claim.ways.obstacle
     if isinstance(obstacle, Reversed):
-        return Malformation("wrong-sense", str(obstacle))
+        return Malformation(obstacle.code, str(obstacle))
     assert isinstance(obstacle, ShapeError)
     code = "unbound-index" if isinstance(obstacle, UnboundIndex) else "shape-mismatch"
     return Malformation(code, f"has no meaning as written: {obstacle}")

@@ -189,7 +189,11 @@ def domain_steps(case: Case, relations: Written, whole: Node, last: Statement | 
             )
     force = force_of(case, "anchored" if "dual" in case.statement.features or last is None else "passing")
     ways, unknown = Ways(_completeness(case, written, last, kind)), NoClaim(case.statement, whole, "condition", "")
+    said = case.statement.features
+    is_final = case.statement.stands_out and case.world.is_confirmed and "called dual" in said and kind == "dual"
     return [
         *steps,
-        Claim(case.statement, whole, force if written else "passing", ways, unknown, until=last, is_quiet=True),
+        Claim(
+            case.statement, whole, force if written or is_final else "passing", ways, unknown, until=last, is_quiet=True
+        ),
     ]

@@ -12,6 +12,7 @@ from derive.algebra.substitute import substitute
 from derive.duality.convexity import is_convex
 from derive.duality.least import least_value
 from derive.duality.scope import Scope
+from derive.duality.unbounded import falls_along_a_line
 from derive.elaborate.tensor import ShapeError, UnknownSymbol, Unlowerable
 from derive.elaborate.unfold import has_positions
 from derive.notation import names
@@ -22,7 +23,7 @@ from derive.roles.case import Case
 from derive.roles.facts import stated_facts
 from derive.roles.grounds import Grounded, ground, number_job, unfolded
 from derive.roles.relations import NO_FEATURE_MAP, lacks_feature_map
-from derive.roles.steps import Choice, Fault, Reversed, Way
+from derive.roles.steps import Choice, Fault, NeverFinite, Reversed, Way
 from derive.roles.wording import departure
 from derive.roles.world import Level, World
 
@@ -145,6 +146,9 @@ def value_ways(case: Case, node: Node, latitude: Latitude) -> Iterator[Way]:
         return
     closed = closed_form(world, written)
     if closed is None and not (is_lagrangian or _is_least_where_stationary(world)):
+        is_whole_space = world.is_confirmed and not world.omitted and "called dual" in case.statement.features
+        if is_whole_space and falls_along_a_line(world.derivation.lagrangian, Scope(world.problem)):
+            raise NeverFinite(f"the dual function of {world.where} is infinite: its Lagrangian is unbounded on a line")
         raise Unlowerable(f"its dual function was not derived. {world.derivation.obstacle}".strip(". "))
     if closed is None or is_lagrangian:
         target, hypotheses = world.sign * world.derivation.lagrangian, world.hypotheses(Level.STATIONARY)

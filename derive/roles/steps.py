@@ -100,6 +100,14 @@ class Malformed(Remark):
 class Reversed(Unlowerable):
     """An inequality that a theorem has the other way round."""
 
+    code = "wrong-sense"
+
+
+class NeverFinite(Reversed):
+    """A formula for a dual function that is infinite everywhere."""
+
+    code = "dual-mismatch"
+
 
 class Ways:
     """The ways of one claim, each worked out when it is first needed."""

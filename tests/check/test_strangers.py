@@ -4,6 +4,7 @@ import pytest
 
 from tests.check.notes import (
     HARD_STATIONARY,
+    LINEAR_L,
     MATRICES,
     SCALAR_L,
     SOFT_L,
@@ -87,6 +88,15 @@ def test_a_coefficient_is_mended_in_one_piece():
 )
 def test_a_false_slackness_is_not_saved_by_supposing_a_support_vector(claim):
     assert "proved" not in said(SOFT_L, f"At the optimum $${claim}$$")
+
+
+def test_a_finite_formula_for_an_infinite_dual_function_is_wrong():
+    before = notes(problem(r"\min_{s, t} s t", "s + t = 4"), r"$$L(s, t, \mu) = s t + \mu (s + t - 4)$$")
+    assert said(before, r"The dual function is $$g(\mu) = -\mu^2 - 4 \mu$$") == "wrong dual-mismatch"
+
+
+def test_a_dual_that_has_none_of_its_constraints_is_wrong():
+    assert "wrong missing-constraint" in said(LINEAR_L, r"The dual is $$\max_\lambda -b^T \lambda$$")
 
 
 def test_a_solution_found_later_does_not_complete_a_dual():
