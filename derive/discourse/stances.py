@@ -113,7 +113,8 @@ def _may_be_antecedent(statement: Statement) -> bool:
     """Before an arrow, a case or an inequality is supposed. An equation there is a step of the derivation."""
     node = statement.node
     compares = isinstance(node, tree.Relation) and bool(set(node.signs) & {*INEQUALITIES, "!=", "in"})
-    return statement.link not in ARROWS and (compares or is_simple(node))
+    is_at_bound = isinstance(node, tree.Relation) and all(isinstance(side, tree.Name) for side in node.sides)
+    return statement.link not in ARROWS and (compares or is_simple(node) or is_at_bound)
 
 
 def _is_denied(statement: Statement, asked: bool) -> bool:
@@ -173,6 +174,8 @@ def stances_of(formulas: list[Statement], constraints: set[Statement]) -> dict[i
             premises = tuple(p for p in stance.premises if p not in constraints or statement in constraints)
             found[statement.number] = replace(stance, mood="denied" if denied else stance.mood, premises=premises)
         if opens_case or all(mood in _CONDITIONS for mood in moods):
-            in_force += [s for s, mood in zip(sentence, moods, strict=True) if mood in _CONDITIONS]
+            # A formula that is displayed after "where" is a result or a definition, and no lasting condition.
+            pairs = zip(sentence, moods, strict=True)
+            in_force += [s for s, m in pairs if m in _CONDITIONS and not (s.stands_out and "explained" in s.features)]
             is_case = is_case or opens_case
     return found

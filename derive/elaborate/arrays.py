@@ -113,7 +113,12 @@ def _is_unspecified(ctx: Context, node: tree.Norm) -> bool:
     if node.order or node.single:
         return _is_dual(node)
     near = (s for s in ctx.scope.notes.flow.around(ctx.statement, _NEAR, _NEAR) if s.section == ctx.statement.section)
-    return any("any norm" in s.features or _has_dual_norm(s.node) for s in near)
+    notes = ctx.scope.notes
+    problems = [sketch.statement for sketch in notes.sketches if sketch.statement.number <= ctx.statement.number]
+    beside = (s for at in problems[-1:] if ctx.scope.quantities for s in notes.flow.around(at, 3, 3))
+    return any("any norm" in s.features for s in beside) or any(
+        "any norm" in s.features or _has_dual_norm(s.node) for s in near
+    )
 
 
 def _is_dual(node: tree.Norm) -> bool:

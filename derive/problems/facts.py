@@ -113,4 +113,7 @@ def as_matrix_variable(quantity: Quantity, notes: Notes, at: Statement, relation
     declared = next((d for d in notes.declarations(quantity.name, at, _NEAR) if d.symmetric), None)
     is_held = any(isinstance(r, Within) and names_in(r.args[0]) == {quantity.name} for r in relations)
     definite: Definiteness = "positive" if declared and declared.definite == "positive" else ""
+    near = (other.node for other in notes.mentions(quantity.name, at, _NEAR) if other.number < at.number)
+    if any(getattr(node, "signs", ()) == ("succ",) for node in near):
+        return replace(quantity, symmetric=True, definite="positive")
     return replace(quantity, symmetric=bool(declared or is_held), definite=definite)

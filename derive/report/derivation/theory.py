@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.algebra.expr import AllOf, Compare, Condition, Implies, Within
+from derive.algebra.expr import AllOf, Compare, Condition, Implies, Norm, Within
 from derive.algebra.printing import Printer, Statement
 from derive.algebra.quantity import Bound, Quantity
 from derive.duality.derivation import Derivation, Dual, Equation, Recovery
@@ -99,6 +99,8 @@ class Theory:
         own = [quantity for quantity in data if not quantity.picks]
         given = f"We are given {declarations(self._printer, own)}. " if own else ""
         given += "".join(self._brought_in(quantity) for quantity in problem.quantities)
+        if any(part.has(Norm) for part in (problem.objective, *(c.relation for c in problem.constraints))):
+            given += r"Here $\|\cdot\|$ is any norm. "
         yield Paragraph(given + self._declared("variable", "variables", list(problem.variables)) + "The problem is")
         yield problem_display(self._printer, problem)
 
