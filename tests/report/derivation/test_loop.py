@@ -12,8 +12,8 @@ from tests.reports.regenerate import FOLDER
 # One of each kind runs every time, and the rest with `pytest -m thorough`.
 ALWAYS = {"abstract", "quadratic-program", "soft-margin"}
 NAMES = [pytest.param(name, marks=() if name in ALWAYS else pytest.mark.thorough) for name in catalogue.names()]
-# In each of these, one right formula may stay unproved: a multiplier that is declared before its Lagrangian, an identity
-# of logarithms, or the domain of a dual function.
+# In each of these, one right formula may stay unproved: a multiplier that is declared before its Lagrangian, an
+# identity of logarithms, or the domain of a dual function.
 UNPROVED = {"l1-svm": "doubtful", "socp": "doubtful", "logistic": "dual-function", "partitioning": "doubtful"}
 
 
