@@ -115,7 +115,10 @@ class Search:
             return
         share = -effect / 2
         self._shares.append((term, share))
-        exact = _simple(1 - self._gap / share) or _to_whole_number(term, 1 - self._gap / share)
+        ratio = 1 - self._gap / share
+        exact = _simple(ratio)
+        if exact is None:
+            exact = _to_whole_number(term, ratio)
         if exact is not None and (edit := scaled(text, term, exact)):
             self._waiting.append(edit)
         for by in _SCALES:

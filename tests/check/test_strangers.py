@@ -130,3 +130,8 @@ def test_a_constraint_is_found_after_any_short_word():
 def test_a_lagrangian_under_any_letter_is_no_constraint():
     stated = problem(r"\max_v v^T A v", "v^T v = 1")
     assert said(stated, r"$$J = v^T A v - \lambda (v^T v - 1)$$") != "given primal"
+
+
+def test_a_stray_term_is_dropped():
+    finding = only("wrong", SCALAR_L, r"So $$\nabla_x L = 2x - \lambda + x^3$$")
+    assert (finding.fix or finding.suggestion) == r"\nabla_x L = 2x - \lambda"
